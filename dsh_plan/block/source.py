@@ -1,0 +1,38 @@
+"""Pieces of a text that remember where they stood, so that every finding has a place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dsh_plan.model import Finding
+
+# Each maps one character to one, so columns stay true.
+_ASCII_FORMS = str.maketrans("：，、､＃０１２３４５６７８９［］－\u3000\u00a0\t", ":,,,#0123456789[]-   ")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Part of one line."""
+
+    text: str
+    line: int
+    column: int
+
+    @classmethod
+    def at(cls, text: str, start: int, end: int) -> Piece:
+        """The piece between two offsets of a whole text."""
+        return cls(text[start:end], text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start))
+
+    @property
+    def folded(self) -> str:
+        """The text with full-width punctuation, digits and spaces in their ASCII forms."""
+        return self.text.translate(_ASCII_FORMS)
+
+    def cut(self, start: int, end: int | None = None) -> Piece:
+        """A part of this piece, without the spaces around it."""
+        text = self.text[start:end]
+        stripped = text.lstrip()
+        return Piece(stripped.rstrip(), self.line, self.column + start + (len(text) - len(stripped) if stripped else 0))
+
+    def error(self, rule: str, message: str) -> Finding:
+        return Finding(self.line, self.column, rule, message, length=max(1, len(self.text)))

@@ -1,0 +1,226 @@
+"""The records that the layers hand to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Severity = Literal["error", "warning"]
+StatementKind = Literal["waits", "blocks", "lifts", "releases", "lifts-all"]
+
+GITHUB_COM = "github.com"
+
+
+@dataclass(frozen=True, slots=True)
+class Repo:
+    """A repo on a GitHub host, in lower case."""
+
+    owner: str
+    name: str
+    host: str = GITHUB_COM
+
+    @property
+    def slug(self) -> str:
+        return f"{self.owner}/{self.name}"
+
+    def __str__(self) -> str:
+        return self.slug if self.host == GITHUB_COM else f"{self.host}/{self.slug}"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Ref:
+    """An issue or pull request. `repo` is `owner/name` in lower case, or empty for the repo being planned."""
+
+    number: int
+    repo: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+    @classmethod
+    def parse(cls, text: str) -> Ref:
+        """The inverse of `str`."""
+        repo, _, number = text.rpartition("#")
+        return cls(int(number), repo)
+
+    def to_json(self) -> Json:
+        return {"issue": self.number, "repo": self.repo} if self.repo else {"issue": self.number}
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """The values of a valid block. `schema/dsh-plan.schema.json` says what is valid."""
+
+    areas: tuple[str, ...]
+    size: str
+    _: KW_ONLY
+    files: tuple[str, ...] = ()
+    depends_on: tuple[int, ...] = ()
+    acceptance: str | None = None
+    v: int = 1
+
+    def to_json(self) -> Json:
+        optional = {"files": list(self.files), "dependsOn": list(self.depends_on), "acceptance": self.acceptance}
+        required = {"v": self.v, "areas": list(self.areas), "size": self.size}
+        return required | {key: value for key, value in optional.items() if value}
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Block:
+        return cls(
+            tuple(values["areas"]),
+            values["size"],
+            files=tuple(values.get("files", ())),
+            depends_on=tuple(values.get("dependsOn", ())),
+            acceptance=values.get("acceptance"),
+            v=values["v"],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something wrong at a place in a text. Lines and columns count from 1; `length` is what to underline."""
+
+    line: int
+    column: int
+    rule: str
+    message: str
+    severity: Severity = "error"
+    length: int = 1
+
+    def to_json(self) -> Json:
+        return {
+            "line": self.line,
+            "column": self.column,
+            "severity": self.severity,
+            "rule": self.rule,
+            "message": self.message,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """What one sentence says about waiting.
+
+    The issue that it stands on `waits` for `ref` or `blocks` it. `lifts` takes back a `waits`,
+    `releases` takes back a `blocks`, and `lifts-all` says that the issue waits for nothing any more.
+    """
+
+    kind: StatementKind
+    ref: Ref | None
+    quote: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """All that the planner takes from a body or a comment, so that the text is parsed only once."""
+
+    statements: tuple[Statement, ...] = ()
+    block: Block | None = None
+    block_error: str | None = None
+    files: tuple[str, ...] = ()
+    closes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """Who wrote a text. `association` is GitHub's `author_association`; a deleted user has no login."""
+
+    login: str | None = None
+    association: str = "OWNER"
+    bot: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """A comment. Give `body`, or `reading` where the body has been read before."""
+
+    body: str = ""
+    _: KW_ONLY
+    id: int = 0
+    author: Author = Author()
+    created_at: str = ""
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Issue:
+    """An open issue or pull request. Give `body`, or `reading` where the body has been read before.
+
+    Times are UTC, written `2026-10-22T05:00:00Z`. `due` is the date of an open milestone.
+    """
+
+    number: int
+    title: str = ""
+    body: str = ""
+    _: KW_ONLY
+    author: Author = Author()
+    labels: tuple[str, ...] = ()
+    type: str | None = None
+    milestone: str | None = None
+    due: str | None = None
+    assignees: tuple[str, ...] = ()
+    votes: int = 0
+    comment_count: int = 0
+    created_at: str = ""
+    updated_at: str = ""
+    is_pull_request: bool = False
+    blocked_by: tuple[Ref, ...] = ()
+    blockers_unread: bool = False
+    parent: int | None = None
+    sub_issues: tuple[Ref, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """A repo's open issues and pull requests, and what else the last sync learned.
+
+    `elsewhere` has the state of issues in other repos: `open`, `closed` or `unreadable`. `viewer` owns the token.
+    `listed_up_to` is set while the first listing is incomplete: higher numbers may yet turn out to be open.
+    """
+
+    repo: Repo
+    issues: tuple[Issue, ...]
+    _: KW_ONLY
+    elsewhere: Mapping[Ref, str] = field(default_factory=dict)
+    private: bool = False
+    viewer: str | None = None
+    synced_at: str | None = None
+    listed_up_to: int | None = None
+    partial: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    """A `pin` or a `defer`. A deferral ends on the date `until`, if it has one."""
+
+    issue: int
+    action: str
+    at: str = ""
+    until: str | None = None
+
+    def to_json(self) -> Json:
+        row = {"issue": self.issue, "action": self.action, "at": self.at}
+        return row | {"until": self.until} if self.until else row
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A package started on this machine, with its issues in order."""
+
+    issues: tuple[int, ...]
+    at: str = ""
+    done: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overrides:
+    """What the user told us, which cannot be fetched again. `added` and `lifted` hold (issue, blocker) pairs."""
+
+    marks: tuple[Override, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    added: tuple[tuple[int, Ref], ...] = ()
+    lifted: tuple[tuple[int, Ref], ...] = ()

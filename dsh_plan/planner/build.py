@@ -1,0 +1,106 @@
+"""From a backlog to a plan, stage by stage. The same input, in any order, gives the same plan."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from dsh_plan.model import Backlog, Overrides
+from dsh_plan.planner.dependencies import Dependencies, find_dependencies
+from dsh_plan.planner.facts import Facts, gather_facts
+from dsh_plan.planner.graph import Graph
+from dsh_plan.planner.human import find_cycles, find_needs_human
+from dsh_plan.planner.options import Options
+from dsh_plan.planner.order import Ordering, rank_keys
+from dsh_plan.planner.packing import pack
+from dsh_plan.planner.records import NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.planner.trust import Trust
+
+STATUSES = ("in_progress", "done", "ready", "blocked")
+
+
+def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Plan:
+    """Plan a backlog whose texts have all been read (see `reading`)."""
+    items = {item.number: item for item in sorted(backlog.issues, key=lambda item: item.number)}
+    trust = Trust(backlog, options)
+    facts = gather_facts(backlog, items, overrides, options, trust)
+    dependencies = find_dependencies(backlog, items, {number: items[number] for number in facts}, overrides, trust)
+    graph = dependencies.graph()
+    cycles = find_cycles(dependencies, graph)
+    needs_human = find_needs_human(facts, dependencies, graph, cycles)
+    bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, options)
+    packages = Ordering(facts, dependencies, graph, cycles, options).packages(bundles)
+    summary = _summary(facts, graph, packages, needs_human)
+    marks = (mark for mark in overrides.marks if mark.issue in facts)
+    return Plan(
+        repo=backlog.repo.slug,
+        generated_at=backlog.synced_at,
+        synced_until=backlog.synced_at,
+        packages=tuple(packages),
+        issues={number: _planned(backlog, own, dependencies) for number, own in facts.items()},
+        needs_human=tuple(needs_human),
+        cycles=tuple(cycles),
+        warnings=(*_warnings(backlog, facts), *dependencies.warnings),
+        notes=tuple(_notes(summary)),
+        overrides=tuple(
+            sorted((m for m in marks if facts[m.issue].pinned or facts[m.issue].deferred), key=lambda m: m.issue)
+        ),
+        summary=summary,
+        rank_keys=rank_keys(options),
+    )
+
+
+def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies) -> PlannedIssue:
+    issue, block = facts.issue, facts.reading.block
+    blockers = dependencies.of(issue.number)
+    return PlannedIssue(
+        number=issue.number,
+        title=issue.title,
+        url=f"https://{backlog.repo.host}/{backlog.repo.slug}/issues/{issue.number}",
+        size=facts.size,
+        size_from=facts.size_from,
+        importance=facts.importance,
+        blocked_by=tuple(blockers[ref] for ref in sorted(blockers, key=lambda ref: (ref.repo, ref.number))),
+        labels=tuple(sorted(issue.labels)),
+        areas=block.areas if block else (),
+        files=facts.reading.files,
+        acceptance=block.acceptance if block else None,
+        milestone=issue.milestone,
+        assignees=tuple(sorted(issue.assignees)),
+        pull_requests=facts.pull_requests,
+    )
+
+
+def _summary(
+    facts: Mapping[int, Facts], graph: Graph, packages: list[Package], needs_human: list[NeedsHuman]
+) -> Summary:
+    statuses = Counter(package.status for package in packages)
+    return Summary(
+        issues=len(facts),
+        packages={status: statuses[status] for status in STATUSES},
+        needs_human=dict(sorted(Counter(row.reason for row in needs_human).items())),
+        with_priority=sum(own.priority_label is not None for own in facts.values()),
+        with_block=sum(own.reading.block is not None for own in facts.values()),
+        with_dependency=len(graph),
+    )
+
+
+def _warnings(backlog: Backlog, facts: Mapping[int, Facts]) -> Iterator[PlanWarning]:
+    if backlog.partial:
+        missing = "Some issues" if backlog.listed_up_to is not None else "Some comments or blockers"
+        yield PlanWarning("partial-sync", f"{missing} have not been fetched yet. The next sync goes on from there.")
+    for number, own in facts.items():
+        if own.reading.block_error:
+            yield PlanWarning("invalid-block", f"The block of #{number} is ignored: {own.reading.block_error}", number)
+
+
+def _notes(summary: Summary) -> Iterator[str]:
+    """What would sharpen the plan, where fewer than one issue in ten gives it."""
+    gaps = (
+        (summary.with_priority, "a priority", "Label the few that matter most P0 or P1."),
+        (summary.with_dependency, "a blocker", 'Where one must wait, write "Blocked by #N" in it.'),
+        (summary.with_block, "a dsh-plan block", "Add one to give a size, and files by which to group work."),
+    )
+    for number, what, remedy in gaps:
+        if summary.issues > 1 and 10 * number < summary.issues:
+            yield f"{number:,} of {summary.issues:,} issues {'has' if number == 1 else 'have'} {what}. {remedy}"

@@ -1,0 +1,108 @@
+"""What the planner knows of each issue apart from its dependencies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from dsh_plan.model import Backlog, Claim, Issue, Overrides, Reading
+from dsh_plan.planner.labels import Labels, kinds_of, size_of
+from dsh_plan.planner.options import WEIGHTS, Options
+from dsh_plan.planner.records import Reason
+from dsh_plan.planner.trust import Trust
+
+ACTIVE_PULL_REQUEST_DAYS = 14
+ACTIVE_ISSUE_DAYS = 90
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Facts:
+    """`taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it."""
+
+    issue: Issue
+    reading: Reading
+    trusted: bool
+    size: str
+    size_from: str
+    rank_weight: int
+    importance: str
+    priority_label: str | None
+    hold_label: str | None
+    is_bug: bool
+    is_umbrella: bool
+    is_active: bool
+    pinned: bool
+    deferred: bool
+    claim: Claim | None
+    taken: Reason | None
+    pull_requests: tuple[int, ...]
+
+
+def gather_facts(
+    backlog: Backlog, items: Mapping[int, Issue], overrides: Overrides, options: Options, trust: Trust
+) -> dict[int, Facts]:
+    labels = Labels(options)
+    today = (backlog.synced_at or "")[:10]
+    marks = {
+        mark.issue: mark.action
+        for mark in sorted(overrides.marks, key=lambda mark: (mark.at, mark.action))
+        if not mark.until or mark.until > today
+    }
+    claims = {
+        n: claim for claim in sorted(overrides.claims, key=lambda c: (c.at, c.issues, c.done)) for n in claim.issues
+    }
+    pull_requests: dict[int, list[Issue]] = {}
+    for item in items.values():
+        for number in item.reading.closes if item.reading and item.is_pull_request else ():
+            pull_requests.setdefault(number, []).append(item)
+    active_since = _days_before(backlog.synced_at, ACTIVE_ISSUE_DAYS)
+    worked_on_since = _days_before(backlog.synced_at, ACTIVE_PULL_REQUEST_DAYS)
+
+    facts = {}
+    for number, issue in items.items():
+        if issue.is_pull_request:
+            continue
+        reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
+        labelled_size = size_of(issue)
+        size = reading.block.size if reading.block else labelled_size or "M"
+        importance, priority_label = labels.priority(issue) or ("medium", None)
+        linked = pull_requests.get(number, [])
+        active = [pr.number for pr in linked if trust.trusts(pr.author) and pr.updated_at >= worked_on_since]
+        facts[number] = Facts(
+            issue=issue,
+            reading=reading,
+            trusted=trusted,
+            size=size,
+            size_from="block" if reading.block else "label" if labelled_size else "default",
+            rank_weight=WEIGHTS[size if trusted else labelled_size or "M"],
+            importance=importance,
+            priority_label=priority_label,
+            hold_label=labels.hold(issue),
+            is_bug="bug" in kinds,
+            is_umbrella="umbrella" in kinds,
+            is_active=issue.updated_at >= active_since,
+            pinned=marks.get(number) == "pin",
+            deferred=marks.get(number) == "defer",
+            claim=claims.get(number),
+            taken=_taken(issue, claims.get(number), active, backlog.viewer),
+            pull_requests=tuple(pr.number for pr in linked),
+        )
+    return facts
+
+
+def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], viewer: str | None) -> Reason | None:
+    if claim:
+        return Reason("marked-done" if claim.done else "started", {"at": claim.at})
+    if pull_requests:
+        return Reason("pull-request", {"issue": issue.number, "pullRequests": pull_requests})
+    if viewer and issue.assignees and viewer.lower() not in map(str.lower, issue.assignees):
+        return Reason("assigned", {"issue": issue.number, "assignees": sorted(issue.assignees)})
+    return None
+
+
+def _days_before(time: str | None, days: int) -> str:
+    """With no time to go by, everything counts as recent."""
+    if not time:
+        return ""
+    return (datetime.fromisoformat(time[:19]) - timedelta(days=days)).isoformat() + "Z"

@@ -1,0 +1,73 @@
+"""The issues that no order can help, and what waits behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from dsh_plan.model import Ref
+from dsh_plan.planner.dependencies import Dependencies
+from dsh_plan.planner.facts import Facts
+from dsh_plan.planner.graph import Graph, contract, count_waiting, shortest_cycle, spread, tangles
+from dsh_plan.planner.labels import label_meaning
+from dsh_plan.planner.options import LEVELS
+from dsh_plan.planner.records import Cycle, NeedsHuman
+
+
+def find_cycles(dependencies: Dependencies, graph: Graph) -> list[Cycle]:
+    cycles = []
+    for tangle in tangles(graph):
+        path = shortest_cycle(graph, tangle)
+        steps = zip(path, [*path[1:], path[0]], strict=True)
+        cycles.append(Cycle(tuple(tangle), tuple((issue, dependencies.of(issue)[Ref(to)]) for issue, to in steps)))
+    return cycles
+
+
+def find_needs_human(
+    facts: Mapping[int, Facts], dependencies: Dependencies, graph: Graph, cycles: list[Cycle]
+) -> list[NeedsHuman]:
+    """Those that hold up the most important work come first."""
+    leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
+    reasons: dict[int, tuple[str, str | None]] = dict.fromkeys(leader, ("dependency-cycle", None))
+    for number, own in facts.items():
+        blocked = bool(dependencies.of(number)) or number in dependencies.unread
+        if number not in leader and (reason := _reason(own, blocked)):
+            reasons[number] = reason
+    if not reasons:
+        return []
+
+    acyclic = contract(graph, leader)
+    sizes = {cycle.issues[0]: len(cycle.issues) for cycle in cycles}
+    waiting = count_waiting(acyclic, lambda node: sizes.get(node, 1))
+    # Seeded with the blockers of the most important issues first.
+    level_of: dict[int, str] = {}
+    for number in sorted(graph, key=lambda number: LEVELS.index(facts[number].importance)):
+        for blocker in acyclic.get(leader.get(number, number), ()):
+            level_of.setdefault(blocker, facts[number].importance)
+    reached = spread(acyclic, level_of)
+    levels = {node: level_of[seed] for node, seed in reached.items()}
+    rows = [
+        NeedsHuman(
+            issue=number,
+            reason=reason,
+            label=label,
+            cycle=leader.get(number),
+            waiting=waiting.get(leader.get(number, number), 0),
+            waiting_importance=levels.get(leader.get(number, number)),
+        )
+        for number, (reason, label) in reasons.items()
+    ]
+    return sorted(rows, key=_urgency)
+
+
+def _reason(facts: Facts, blocked: bool) -> tuple[str, str | None] | None:
+    if facts.pinned or facts.claim:
+        return None
+    if facts.is_umbrella and not blocked:
+        return "umbrella", None
+    label = facts.hold_label or (None if blocked else label_meaning(facts.issue, "blocked"))
+    return ("held-by-label", label) if label else None
+
+
+def _urgency(row: NeedsHuman) -> tuple[int, ...]:
+    level = LEVELS.index(row.waiting_importance) if row.waiting_importance else len(LEVELS)
+    return level, -row.waiting, row.cycle is None, row.reason != "umbrella", row.cycle or row.issue, row.issue

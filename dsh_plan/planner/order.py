@@ -1,0 +1,160 @@
+"""Turn bundles into packages: their status, their rank and reasons, and the order of both packages and issues."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from dsh_plan.planner.dependencies import Dependencies
+from dsh_plan.planner.facts import Facts
+from dsh_plan.planner.graph import Graph, contract, count_waiting, in_order, reverse, spread
+from dsh_plan.planner.options import LEVELS, WEIGHTS, Options
+from dsh_plan.planner.packing import Bundle
+from dsh_plan.planner.records import Cycle, Package, Reason, package_id
+
+TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
+_NO_DATE = "~"  # sorts after every date
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    """Issues that are ranked as one. `leading` is the issue, here or waiting, whose importance they have."""
+
+    members: list[Facts]
+    tier: str
+    leading: Facts
+    unblocks: int
+
+
+# The lower value comes first. The `order` setting names these keys; `hint` has no value without a decision model.
+_KEYS: dict[str, Callable[[_Candidate], int | str]] = {
+    "importance": lambda c: LEVELS.index(c.leading.importance),
+    "unblocks": lambda c: -c.unblocks,
+    "size": lambda c: sum(own.rank_weight for own in c.members),
+    "due": lambda c: min(own.issue.due or _NO_DATE for own in c.members),
+    "bug": lambda c: -any(own.is_bug for own in c.members),
+    "votes": lambda c: -sum(own.issue.votes for own in c.members),
+    "activity": lambda c: -max(1 + own.issue.comment_count if own.is_active else 0 for own in c.members),
+}
+
+
+def rank_keys(options: Options) -> tuple[str, ...]:
+    return ("tier", *(key for key in options.order if key in _KEYS))
+
+
+class Ordering:
+    def __init__(
+        self,
+        facts: Mapping[int, Facts],
+        dependencies: Dependencies,
+        graph: Graph,
+        cycles: list[Cycle],
+        options: Options,
+    ) -> None:
+        self._facts, self._dependencies, self._graph = facts, dependencies, graph
+        self._keys = [_KEYS[key] for key in rank_keys(options)[1:]]
+        self._trusted = dependencies.graph(strangers=False)
+        self._cycle_leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
+        self._pinned_by = spread(graph, [number for number, own in facts.items() if own.pinned])
+        by_importance = sorted(self._trusted, key=lambda number: (self._level(number), number))
+        self._leading = spread(self._trusted, by_importance) if options.inherit_importance else {}
+        self._issues_waiting = count_waiting(contract(self._trusted, self._cycle_leader), lambda _: 1)
+
+    def packages(self, bundles: list[Bundle]) -> list[Package]:
+        """In the plan's order. In the graphs here, a package goes by its lowest issue."""
+        by_lowest = {bundle.lowest: bundle for bundle in bundles}
+        issues = {lowest: self._inner_order(bundle) for lowest, bundle in by_lowest.items()}
+        leader = self._cycle_leader | {number: lowest for lowest, own in issues.items() for number in own}
+        waits_for = contract(self._graph, leader)
+        unblocks = count_waiting(contract(self._trusted, leader), lambda node: node in issues)
+        candidates = {lowest: self._candidate(own, unblocks.get(lowest, 0)) for lowest, own in issues.items()}
+        ranks = {lowest: self._rank(candidate) for lowest, candidate in candidates.items()}
+
+        in_packages = {number for own in issues.values() for number in own}
+        outside = {lowest: list(self._outside(own, in_packages)) for lowest, own in issues.items()}
+        idle = {lowest for lowest, candidate in candidates.items() if candidate.tier not in ("in_progress", "done")}
+        last = spread(
+            reverse({node: blockers for node, blockers in waits_for.items() if node in idle}),
+            [lowest for lowest in idle if outside[lowest]],
+        )
+        order = in_order(issues, waits_for, lambda lowest: (lowest in last, ranks[lowest]))
+        position = {lowest: index for index, lowest in enumerate(order)}
+
+        packages = []
+        for lowest in order:
+            candidate, own = candidates[lowest], issues[lowest]
+            blockers = sorted((node for node in waits_for.get(lowest, ()) if node in issues), key=position.__getitem__)
+            waiting = "blocked" if blockers or outside[lowest] else "ready"
+            packages.append(
+                Package(
+                    issues=own,
+                    depends_on=tuple(package_id(issues[node]) for node in blockers),
+                    size=sum(WEIGHTS[member.size] for member in candidate.members),
+                    status=waiting if lowest in idle else candidate.tier,
+                    importance=candidate.leading.importance,
+                    unblocks=candidate.unblocks,
+                    rationale=(*self._reasons(candidate, by_lowest[lowest]), *outside[lowest]),
+                    rank=ranks[lowest],
+                )
+            )
+        return packages
+
+    def _level(self, number: int) -> int:
+        return LEVELS.index(self._facts[number].importance)
+
+    def _inner_order(self, bundle: Bundle) -> tuple[int, ...]:
+        if len(bundle.issues) == 1 or self._facts[bundle.issues[0]].claim:
+            return tuple(bundle.issues)
+        ranks = {n: self._rank(self._candidate((n,), self._issues_waiting.get(n, 0))) for n in bundle.issues}
+        return tuple(in_order(bundle.issues, self._graph, ranks.__getitem__))
+
+    def _candidate(self, issues: tuple[int, ...], unblocks: int) -> _Candidate:
+        members = [self._facts[number] for number in issues]
+        # On a tie an issue's own label is named, not one that it inherits.
+        leading = min((*issues, *(self._leading.get(number, number) for number in issues)), key=self._level)
+        if members[0].taken:
+            tier = "done" if members[0].taken.kind == "marked-done" else "in_progress"
+        elif any(number in self._pinned_by for number in issues):
+            tier = "pinned"
+        else:
+            tier = "deferred" if all(own.deferred for own in members) else "normal"
+        return _Candidate(members, tier, self._facts[leading], unblocks)
+
+    def _rank(self, candidate: _Candidate) -> tuple[int | str, ...]:
+        return (TIERS.index(candidate.tier), *[key(candidate) for key in self._keys])
+
+    def _outside(self, issues: tuple[int, ...], in_packages: set[int]) -> Iterator[Reason]:
+        """What the issues wait for that no package holds."""
+        refs = {ref for n in issues for ref in self._dependencies.of(n) if ref.repo or ref.number not in in_packages}
+        if refs:
+            yield Reason("waits-outside", {"blockers": [ref.to_json() for ref in sorted(refs)]})
+        yield from (Reason("blockers-unread", {"issue": n}) for n in issues if n in self._dependencies.unread)
+
+    def _reasons(self, candidate: _Candidate, bundle: Bundle) -> Iterator[Reason]:
+        members, leading = candidate.members, candidate.leading
+        issues = [own.issue for own in members]
+        if members[0].taken:
+            yield members[0].taken
+        if candidate.tier == "pinned":
+            pinned = [own.issue.number for own in members if own.pinned]
+            source = next(self._pinned_by[n] for n in sorted(bundle.issues) if n in self._pinned_by)
+            yield Reason("pinned", {"issue": pinned[0]}) if pinned else Reason("blocks-pinned", {"issue": source})
+        if candidate.tier == "deferred":
+            yield Reason("deferred")
+        priority = {"issue": leading.issue.number, "importance": leading.importance, "label": leading.priority_label}
+        if leading.issue.number not in bundle.issues:
+            yield Reason("inherits-priority", priority)
+        elif leading.priority_label:
+            yield Reason("priority", priority)
+        if candidate.unblocks:
+            yield Reason("unblocks", {"packages": candidate.unblocks})
+        if bundle.shared:
+            yield Reason("files-overlap", {"files": sorted(bundle.shared)})
+        if dated := min((issue for issue in issues if issue.due), key=lambda issue: issue.due or "", default=None):
+            yield Reason("due", {"issue": dated.number, "date": dated.due, "milestone": dated.milestone})
+        if bug := next((own.issue.number for own in members if own.is_bug), None):
+            yield Reason("bug", {"issue": bug})
+        if votes := sum(issue.votes for issue in issues):
+            yield Reason("votes", {"votes": votes})
+        if comments := max(own.issue.comment_count if own.is_active else 0 for own in members):
+            yield Reason("activity", {"comments": comments})

@@ -1,0 +1,95 @@
+"""Which issues name the same files, found without comparing every issue with every other."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+
+from dsh_plan.text.globs import covers, is_glob, spelled_out
+
+# An entry that at least this many issues and this share of them touch says nothing about any two.
+COMMON_ISSUES = 8
+COMMON_SHARE = 0.25
+
+_TOKEN = re.compile(r"[\w*?]+")
+
+
+class Overlap:
+    """An entry is one path, folder or glob, with its braces spelled out. Only entries that count are kept."""
+
+    def __init__(self, files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> None:
+        named = {number: spelled_out(paths) for number, paths in files.items()}
+        issues_of: defaultdict[str, set[int]] = defaultdict(set)
+        for number, entries in named.items():
+            for entry in entries:
+                issues_of[entry].add(number)
+        for entry in _ignored(issues_of, ignore):
+            del issues_of[entry]
+        pairs = list(_covering_pairs(issues_of.keys(), issues_of.keys()))
+        common = _common(issues_of, pairs, max(COMMON_ISSUES, COMMON_SHARE * len(named)))
+
+        self._issues_of = {entry: numbers for entry, numbers in issues_of.items() if entry not in common}
+        self._above: defaultdict[str, set[str]] = defaultdict(set)
+        self._below: defaultdict[str, set[str]] = defaultdict(set)
+        for wide, narrow in pairs:
+            if wide != narrow and wide not in common and narrow not in common:
+                self._above[narrow].add(wide)
+                self._below[wide].add(narrow)
+        self.entries = {number: self._issues_of.keys() & entries for number, entries in named.items()}
+
+    def shared(self, one: Set[str], other: Set[str]) -> set[str]:
+        """The entries on which two sets of them overlap. Of a glob and a path that it covers, that is the path."""
+        return {
+            entry
+            for own, theirs in ((one, other), (other, one))
+            for entry in own
+            if entry in theirs or not theirs.isdisjoint(self._above.get(entry, ()))
+        }
+
+    def meetings(self) -> Iterator[tuple[set[int], set[int]]]:
+        """For each entry, the issues that name it, and those that name it or anything that it covers."""
+        for entry, numbers in sorted(self._issues_of.items()):
+            covered = numbers.union(*(self._issues_of[narrow] for narrow in self._below.get(entry, ())))
+            if len(covered) > 1:
+                yield numbers, covered
+
+
+def _ignored(entries: Iterable[str], ignore: Iterable[str]) -> set[str]:
+    globs = spelled_out(glob if "/" in glob.rstrip("/") else f"**/{glob}" for glob in map(str.lower, ignore))
+    by_lower_case = defaultdict(list)
+    for entry in entries:
+        by_lower_case[entry.lower()].append(entry)
+    return {entry for _, narrow in _covering_pairs(set(globs), by_lower_case.keys()) for entry in by_lower_case[narrow]}
+
+
+def _covering_pairs(wide: Set[str], narrow: Set[str]) -> Iterator[tuple[str, str]]:
+    """Each pair in which the first covers the second."""
+    with_token: defaultdict[str, list[str]] = defaultdict(list)
+    for entry in narrow:
+        for token in set(_TOKEN.findall(entry)):
+            with_token[token].append(entry)
+        path = entry
+        while path:
+            if path in wide and not is_glob(path):
+                yield path, entry
+            path = path.rpartition("/")[0]
+    for glob in filter(is_glob, wide):
+        # A word of the glob that no wildcard touches stands in all that the glob covers.
+        holders = [with_token[token] for token in _TOKEN.findall(glob) if not is_glob(token)]
+        candidates = min(holders, key=len) if holders else narrow
+        yield from ((glob, entry) for entry in candidates if entry == glob or covers(glob, entry))
+
+
+def _common(issues_of: Mapping[str, set[int]], pairs: list[tuple[str, str]], threshold: float) -> set[str]:
+    neighbours = {entry: {entry} for entry in issues_of}
+    for wide, narrow in pairs:
+        neighbours[wide].add(narrow)
+        neighbours[narrow].add(wide)
+    common = set()
+    for entry, others in neighbours.items():
+        groups = [issues_of[other] for other in others]
+        sizes = list(map(len, groups))
+        if max(sizes) >= threshold or (sum(sizes) >= threshold and len(set().union(*groups)) >= threshold):
+            common.add(entry)
+    return common

@@ -1,0 +1,151 @@
+"""Put issues that touch the same files together, wherever that holds nothing up."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from dsh_plan.model import Ref
+from dsh_plan.planner.dependencies import Dependencies
+from dsh_plan.planner.facts import Facts
+from dsh_plan.planner.graph import Graph, contract, tangles
+from dsh_plan.planner.options import WEIGHTS, Options
+from dsh_plan.planner.overlap import Overlap
+
+# Up to this many pairs meet on an entry, each is weighed. A larger crowd is packed in the order of its numbers.
+_MAX_PAIRS = 1024
+
+
+@dataclass(slots=True, eq=False)
+class Bundle:
+    """A package in the making. `waits` is what it waits for outside itself; `shared` the entries that joined it."""
+
+    issues: list[int]
+    weight: int = 0
+    waits: frozenset[Ref] = frozenset()
+    entries: set[str] = field(default_factory=set)
+    deferred: bool = False
+    shared: set[str] = field(default_factory=set)
+
+    @property
+    def lowest(self) -> int:
+        return min(self.issues)
+
+
+def pack(
+    facts: Mapping[int, Facts], outside: set[int], dependencies: Dependencies, graph: Graph, options: Options
+) -> list[Bundle]:
+    """A bundle for every issue that is not `outside` the packages."""
+    # A stranger's files are left out altogether, so that they can neither cause a merge nor prevent one.
+    files = {number: own.reading.files for number, own in facts.items() if own.reading.files and own.trusted}
+    overlap = Overlap(files, options.ignore_files)
+    free = {
+        number: Bundle([number], WEIGHTS[own.size], frozenset(dependencies.of(number)), set(entries), own.deferred)
+        for number, entries in overlap.entries.items()
+        if entries and number not in outside and number not in dependencies.unread and not (own := facts[number]).taken
+    }
+    _Packer(free, overlap, options.max_package_size).run()
+    bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
+    placed = outside.union(*(bundle.issues for bundle in bundles))
+    return bundles + [Bundle([number]) for number in facts if number not in placed]
+
+
+def _claimed(facts: Mapping[int, Facts], outside: set[int], graph: Graph, free: Mapping[int, Bundle]) -> list[Bundle]:
+    """Started packages stay as they are, unless a later dependency leads out of one and back into it."""
+    claims = dict.fromkeys(own.claim for own in facts.values() if own.claim)
+    members = (
+        [n for n in claim.issues if n in facts and n not in outside and facts[n].claim == claim] for claim in claims
+    )
+    bundles = [Bundle(list(dict.fromkeys(issues))) for issues in members if len(issues) > 1]
+    if not bundles:
+        return []
+    leader = {number: bundle.issues[0] for bundle in [*bundles, *free.values()] for number in bundle.issues}
+    tangled = {node for tangle in tangles(contract(graph, leader)) for node in tangle}
+    return [bundle for bundle in bundles if bundle.issues[0] not in tangled]
+
+
+class _Packer:
+    def __init__(self, bundle_of: dict[int, Bundle], overlap: Overlap, capacity: int) -> None:
+        self._bundle_of, self._overlap, self._capacity = bundle_of, overlap, capacity
+
+    def run(self) -> None:
+        meetings = list(self._overlap.meetings())
+        while self._round(meetings):
+            pass
+
+    def _round(self, meetings: list[tuple[set[int], set[int]]]) -> bool:
+        pairs, crowds = set(self._waiting_pairs()), []
+        for naming, covered in meetings:
+            left, right = self._with_room(naming), self._with_room(covered)
+            if len(left) * len(right) > _MAX_PAIRS:
+                crowds.append((left, right))
+            else:
+                pairs.update((min(a, b), max(a, b)) for a in left for b in right if a != b)
+        scored = (
+            (-len(self._overlap.shared(self._bundle_of[a].entries, self._bundle_of[b].entries)), a, b)
+            for a, b in pairs
+            if self._bundle_of[a].weight + self._bundle_of[b].weight <= self._capacity
+        )
+        merges = sum(self._merge(a, b) for score, a, b in sorted(scored) if score)
+        return merges + sum(self._pack_crowd(left, right) for left, right in crowds) > 0
+
+    def _with_room(self, numbers: set[int]) -> list[int]:
+        """The lowest number of each bundle that holds one of these issues and is not full."""
+        bundles = {self._bundle_of[number] for number in numbers if number in self._bundle_of}
+        return sorted(bundle.lowest for bundle in bundles if bundle.weight < self._capacity)
+
+    def _waiting_pairs(self) -> Iterator[tuple[int, int]]:
+        for bundle in set(self._bundle_of.values()):
+            for ref in bundle.waits:
+                if not ref.repo and ref.number in self._bundle_of:
+                    a, b = bundle.lowest, self._bundle_of[ref.number].lowest
+                    yield min(a, b), max(a, b)
+
+    def _pack_crowd(self, left: list[int], right: list[int]) -> int:
+        """Fill each bundle on the left with the lowest numbers on the right that wait for the same and fit."""
+        shelves: defaultdict[tuple[frozenset[Ref], bool], defaultdict[int, deque[int]]]
+        shelves = defaultdict(lambda: defaultdict(deque))
+        for number in right:
+            bundle = self._bundle_of[number]
+            shelves[bundle.waits, bundle.deferred][bundle.weight].append(number)
+        merges = 0
+        for number in left:
+            while True:
+                bundle = self._bundle_of[number]
+                fitting = (
+                    queue
+                    for weight, queue in shelves[bundle.waits, bundle.deferred].items()
+                    if weight + bundle.weight <= self._capacity and self._has_candidate(queue, weight, bundle)
+                )
+                queue = min(fitting, key=lambda queue: queue[0], default=None)
+                if queue is None:
+                    break
+                merges += self._merge(number, queue.popleft())
+        return merges
+
+    def _has_candidate(self, queue: deque[int], weight: int, taker: Bundle) -> bool:
+        """Drop from the front of a shelf the taker itself and what has merged since. A later round sees those again."""
+        while queue and ((first := self._bundle_of[queue[0]]) is taker or first.weight != weight):
+            queue.popleft()
+        return bool(queue)
+
+    def _merge(self, one: int, other: int) -> bool:
+        head, tail = self._bundle_of[one], self._bundle_of[other]
+        if head is tail or head.weight + tail.weight > self._capacity or head.deferred != tail.deferred:
+            return False
+        if not self._may_follow(tail, head):
+            head, tail = tail, head
+            if not self._may_follow(tail, head):
+                return False
+        head.shared |= tail.shared | self._overlap.shared(head.entries, tail.entries)
+        head.issues += tail.issues
+        head.weight += tail.weight
+        head.entries |= tail.entries
+        self._bundle_of.update(dict.fromkeys(tail.issues, head))
+        return True
+
+    def _may_follow(self, tail: Bundle, head: Bundle) -> bool:
+        """Either way the whole waits for just what the head waits for, so no merge delays work or makes a cycle."""
+        others = {ref for ref in tail.waits if ref.repo or self._bundle_of.get(ref.number) is not head}
+        return others <= head.waits if len(others) < len(tail.waits) else others == head.waits

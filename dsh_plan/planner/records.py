@@ -1,0 +1,288 @@
+"""A plan as data. `schema/plan.schema.json` describes its JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from dsh_plan.model import Json, Override, Ref
+
+SCHEMA_VERSION = 1
+
+
+def _present(**values: Any) -> Json:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in values.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class Blocker:
+    """Why an issue waits. `via` is the ancestor that hands it down, or the other issue on which the `quote` stands."""
+
+    ref: Ref
+    source: str
+    quote: str = ""
+    via: int | None = None
+    by_stranger: bool = False
+    is_pull_request: bool = False
+
+    def to_json(self) -> Json:
+        more = _present(quote=self.quote, via=self.via, byStranger=self.by_stranger, pullRequest=self.is_pull_request)
+        return self.ref.to_json() | {"source": self.source} | more
+
+    @classmethod
+    def from_json(cls, row: Json) -> Blocker:
+        ref = Ref(row["issue"], row.get("repo", ""))
+        return cls(ref, row["source"], row.get("quote", ""), row.get("via"), "byStranger" in row, "pullRequest" in row)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PlannedIssue:
+    """An open issue. `size_from` is `block`, `label` or `default`."""
+
+    number: int
+    title: str
+    url: str
+    size: str
+    size_from: str
+    importance: str
+    blocked_by: tuple[Blocker, ...] = ()
+    labels: tuple[str, ...] = ()
+    areas: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    acceptance: str | None = None
+    milestone: str | None = None
+    assignees: tuple[str, ...] = ()
+    pull_requests: tuple[int, ...] = ()
+
+    def to_json(self) -> Json:
+        return {
+            "title": self.title,
+            "url": self.url,
+            "size": self.size,
+            "sizeFrom": self.size_from,
+            "importance": self.importance,
+            "blockedBy": [blocker.to_json() for blocker in self.blocked_by],
+        } | _present(
+            labels=self.labels,
+            areas=self.areas,
+            files=self.files,
+            acceptance=self.acceptance,
+            milestone=self.milestone,
+            assignees=self.assignees,
+            pullRequests=self.pull_requests,
+        )
+
+    @classmethod
+    def from_json(cls, number: int, row: Json) -> PlannedIssue:
+        return cls(
+            number=number,
+            title=row["title"],
+            url=row["url"],
+            size=row["size"],
+            size_from=row["sizeFrom"],
+            importance=row["importance"],
+            blocked_by=tuple(map(Blocker.from_json, row["blockedBy"])),
+            labels=tuple(row.get("labels", ())),
+            areas=tuple(row.get("areas", ())),
+            files=tuple(row.get("files", ())),
+            acceptance=row.get("acceptance"),
+            milestone=row.get("milestone"),
+            assignees=tuple(row.get("assignees", ())),
+            pull_requests=tuple(row.get("pullRequests", ())),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """One fact behind a package's make-up, status or place. `facts` has the JSON keys of its kind."""
+
+    kind: str
+    facts: Json = field(default_factory=dict)
+
+    def to_json(self) -> Json:
+        return {"kind": self.kind} | self.facts
+
+    @classmethod
+    def from_json(cls, row: Json) -> Reason:
+        return cls(row["kind"], {key: value for key, value in row.items() if key != "kind"})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Package:
+    """One sitting and one pull request. `importance` includes what it inherits from the issues that wait for it."""
+
+    issues: tuple[int, ...]
+    depends_on: tuple[str, ...]
+    size: int
+    status: str
+    importance: str
+    unblocks: int
+    rationale: tuple[Reason, ...]
+    # Its value for each of the plan's `rank_keys`; the lower comes first.
+    rank: tuple[int | str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return package_id(self.issues)
+
+    def reason(self, kind: str) -> Reason | None:
+        return next((reason for reason in self.rationale if reason.kind == kind), None)
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "issues": list(self.issues),
+            "dependsOn": list(self.depends_on),
+            "size": self.size,
+            "status": self.status,
+            "importance": self.importance,
+            "unblocks": self.unblocks,
+            "rationale": [reason.to_json() for reason in self.rationale],
+        }
+
+    @classmethod
+    def from_json(cls, row: Json, rank: list[int | str]) -> Package:
+        return cls(
+            issues=tuple(row["issues"]),
+            depends_on=tuple(row["dependsOn"]),
+            size=row["size"],
+            status=row["status"],
+            importance=row["importance"],
+            unblocks=row["unblocks"],
+            rationale=tuple(map(Reason.from_json, row["rationale"])),
+            rank=tuple(rank),
+        )
+
+
+def package_id(issues: tuple[int, ...]) -> str:
+    return "wp-" + "-".join(map(str, issues))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NeedsHuman:
+    """An issue outside the packages. `waiting` issues wait behind it, the most important at `waiting_importance`."""
+
+    issue: int
+    reason: str
+    label: str | None = None
+    cycle: int | None = None
+    waiting: int = 0
+    waiting_importance: str | None = None
+
+    def to_json(self) -> Json:
+        more = _present(label=self.label, cycle=self.cycle, waitingImportance=self.waiting_importance)
+        return {"issue": self.issue, "reason": self.reason, "waiting": self.waiting} | more
+
+    @classmethod
+    def from_json(cls, row: Json) -> NeedsHuman:
+        return cls(
+            issue=row["issue"],
+            reason=row["reason"],
+            label=row.get("label"),
+            cycle=row.get("cycle"),
+            waiting=row["waiting"],
+            waiting_importance=row.get("waitingImportance"),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Cycle:
+    """Issues that wait for each other, named by the lowest. `path` is one way round, as (issue, its blocker)."""
+
+    issues: tuple[int, ...]
+    path: tuple[tuple[int, Blocker], ...]
+
+    def to_json(self) -> Json:
+        path = [{"issue": issue, "blockedBy": blocker.to_json()} for issue, blocker in self.path]
+        return {"id": self.issues[0], "issues": list(self.issues), "path": path}
+
+    @classmethod
+    def from_json(cls, row: Json) -> Cycle:
+        path = tuple((step["issue"], Blocker.from_json(step["blockedBy"])) for step in row["path"])
+        return cls(tuple(row["issues"]), path)
+
+
+@dataclass(frozen=True, slots=True)
+class PlanWarning:
+    kind: str
+    message: str
+    issue: int | None = None
+
+    def to_json(self) -> Json:
+        return {"kind": self.kind} | _present(issue=self.issue) | {"message": self.message}
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What differs from the plan last shown."""
+
+    new: tuple[int, ...] = ()
+    closed: tuple[int, ...] = ()
+    reordered: tuple[str, ...] = ()
+
+    def to_json(self) -> Json:
+        return {key: list(values) for key, values in asdict(self).items()}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    """A plan's size, and how much its issues gave it to go by. `packages` and `needs_human` count by status and reason."""
+
+    issues: int
+    packages: Mapping[str, int]
+    needs_human: Mapping[str, int]
+    with_priority: int
+    with_block: int
+    with_dependency: int
+
+    def to_json(self) -> Json:
+        return {
+            "issues": self.issues,
+            "packages": dict(self.packages),
+            "needsHuman": dict(self.needs_human),
+            "withPriority": self.with_priority,
+            "withBlock": self.with_block,
+            "withDependency": self.with_dependency,
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    """Every open issue, in exactly one of `packages` or in `needs_human`."""
+
+    repo: str
+    generated_at: str | None
+    synced_until: str | None
+    packages: tuple[Package, ...]
+    issues: Mapping[int, PlannedIssue]
+    needs_human: tuple[NeedsHuman, ...]
+    cycles: tuple[Cycle, ...]
+    warnings: tuple[PlanWarning, ...]
+    notes: tuple[str, ...]
+    overrides: tuple[Override, ...]
+    summary: Summary
+    rank_keys: tuple[str, ...]
+    changes: Changes = Changes()
+
+    @property
+    def ready(self) -> list[Package]:
+        """The packages that can start now, best first."""
+        return [package for package in self.packages if package.status == "ready"]
+
+    def to_json(self) -> Json:
+        return {
+            "schema": SCHEMA_VERSION,
+            "repo": self.repo,
+            "generatedAt": self.generated_at,
+            "syncedUntil": self.synced_until,
+            "summary": self.summary.to_json(),
+            "workPackages": [package.to_json() for package in self.packages],
+            "issues": {str(number): issue.to_json() for number, issue in self.issues.items()},
+            "needsHuman": [row.to_json() for row in self.needs_human],
+            "cycles": [cycle.to_json() for cycle in self.cycles],
+            "warnings": [warning.to_json() for warning in self.warnings],
+            "notes": list(self.notes),
+            "overrides": [override.to_json() for override in self.overrides],
+            "changesSinceLast": self.changes.to_json(),
+        }

@@ -1,0 +1,68 @@
+"""Which of the dependencies stated in prose still stand, given who said what, where and when."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from dsh_plan.model import Author, Comment, Issue, Ref, Statement
+from dsh_plan.planner.records import Blocker
+from dsh_plan.planner.trust import Trust, same_person
+
+
+@dataclass(frozen=True, slots=True)
+class _Said:
+    """A statement in the thread of issue `thread`. `post` is 0 for the body, and grows with each comment."""
+
+    statement: Statement
+    thread: int
+    post: int
+    position: int
+    at: str
+    author: Author
+    trusted: bool
+
+    def is_after(self, other: _Said) -> bool:
+        if self.thread == other.thread:
+            return (self.post, self.position) > (other.post, other.position)
+        return self.at > other.at
+
+
+def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[int, Blocker]]:
+    """Each (issue, blocker) that a body or a human comment states and nothing later lifts."""
+    stated: list[tuple[int, Ref, _Said]] = []
+    # By the waiting issue and its blocker, which is None for all of them; then the last lift of each thread and trust.
+    lifts: defaultdict[tuple[int, Ref | None], dict[tuple[int, bool], _Said]] = defaultdict(dict)
+    for item in items.values():
+        for said in _thread(item, trust):
+            waiter, blocker = item.number, said.statement.ref
+            if blocker and said.statement.kind in ("blocks", "releases"):
+                if blocker.repo:
+                    continue
+                waiter, blocker = blocker.number, Ref(item.number)
+            if waiter not in items:
+                continue
+            own_issue = (waiter == item.number and said.post == 0) or same_person(said.author, items[waiter].author)
+            if not said.trusted and not own_issue:
+                continue
+            if blocker and said.statement.kind in ("waits", "blocks"):
+                stated.append((waiter, blocker, said))
+            else:
+                lifts[waiter, blocker][said.thread, said.trusted] = said
+    for waiter, blocker, said in stated:
+        later = (lift for key in (blocker, None) for lift in lifts.get((waiter, key), {}).values())
+        if not any(lift.is_after(said) and (lift.trusted or not said.trusted) for lift in later):
+            via = said.thread if said.thread != waiter else None
+            yield waiter, Blocker(blocker, "text", said.statement.quote, via, by_stranger=not said.trusted)
+
+
+def _thread(item: Issue, trust: Trust) -> Iterator[_Said]:
+    comments = sorted(item.comments, key=lambda comment: (comment.id, comment.created_at))
+    posts: list[Issue | Comment] = [item, *comments]
+    for index, post in enumerate(posts):
+        if post.reading and not post.author.bot:
+            for position, statement in enumerate(post.reading.statements):
+                yield _Said(
+                    statement, item.number, index, position, post.created_at, post.author, trust.trusts(post.author)
+                )

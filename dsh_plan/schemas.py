@@ -1,0 +1,47 @@
+"""The JSON Schemas that ship with the package."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsh_plan.model import Json
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator
+
+FILES = {"block": "dsh-plan.schema.json", "plan": "plan.schema.json", "config": "config.schema.json"}
+
+
+def schema_text(name: str = "block") -> str:
+    """The `block`, `plan` or `config` schema, as it is written."""
+    package = Path(__file__).parent
+    # A wheel carries the folder inside the package; a checkout has it beside the package.
+    folder = package / "_schema" if (package / "_schema").is_dir() else package.parent / "schema"
+    return (folder / FILES[name]).read_text("utf-8")
+
+
+@cache
+def schema(name: str) -> Json:
+    loaded: Json = json.loads(schema_text(name))
+    return loaded
+
+
+@cache
+def validator(name: str) -> Draft202012Validator:
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(schema(name))
+
+
+def defaults(rules: Json) -> Json:
+    """The `default` of each property of an object's schema, at any depth."""
+    values: Json = {}
+    for name, inner in rules.get("properties", {}).items():
+        if "default" in inner:
+            values[name] = inner["default"]
+        elif nested := defaults(inner):
+            values[name] = nested
+    return values

@@ -1,0 +1,46 @@
+"""The paths on an explicit `File:` or `Files:` line. A path mentioned in passing is not read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from dsh_plan.text.visible import spoken
+
+_HINT = re.compile(r"(?:files?|file\(s\)|ファイル|文件)[*_ ]{0,4}[:：]", re.IGNORECASE)
+_LABEL = re.compile(rf"[*_]{{0,2}}{_HINT.pattern}(?:\*\*|__)?(?![*_]\S)\s*", re.IGNORECASE)
+_ASIDE = re.compile(r"(?:(?<=\s)\(|（)[^()（）]*[)）]")
+_WORD = re.compile(r"`([^`]+)`|\[`?([^\[\]`]+)`?\]\([^()\s]*\)|((?:\{[^{}\s]*\}|[^\s,;、，`])+)")
+_LINE_NUMBERS = re.compile(r"(?::\d+(?:[-:,]\d+)*|#L\d+(?:-L?\d+)?)$")
+_LOOKS_LIKE_PATH = re.compile(r"(?!n/a$|e\.g$|i\.e$)(?!\w+://)(?=.*[/\\]|.*\.[A-Za-z]\w{0,9}$|\w+file$)", re.IGNORECASE)
+_JOINERS = ("and", "&", "+", "と", "和")
+_MAX_LINE = 4000
+
+
+def named_files(text: str) -> list[str]:
+    """The paths as typed, from the line itself or from a list right under it."""
+    if not _HINT.search(text):
+        return []
+    paths: list[str] = []
+    list_below: int | None = None
+    for leaf, lines in spoken(text, keep_code=True):
+        if list_below is not None and leaf.list_depth > list_below:
+            paths += _paths(lines[0]) if leaf.opens_item else ()
+            continue
+        list_below = None
+        for line in filter(None, lines):
+            label = _LABEL.match(line)
+            list_below = leaf.list_depth if label and not line[label.end() :] else None
+            if label:
+                paths += _paths(line[label.end() :])
+    return paths
+
+
+def _paths(line: str) -> Iterator[str]:
+    """The paths with which a line starts. The first word that is no path ends them."""
+    for word in _WORD.finditer(_ASIDE.sub(" ", line[:_MAX_LINE])):
+        path = _LINE_NUMBERS.sub("", (word[1] or word[2] or word[3].rstrip(".。:")).strip())
+        if _LOOKS_LIKE_PATH.match(path):
+            yield path
+        elif path not in _JOINERS:
+            return

@@ -1,0 +1,214 @@
+"""Where a Markdown text has prose, code, comments and quotations.
+
+This follows CommonMark's block structure in one pass and builds no tree. A full parser would cost a hook
+more to import than the whole run takes, and would not give offsets inside a paragraph.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+LeafKind = Literal["paragraph", "heading", "rule", "fence", "indented", "pre", "comment"]
+
+_MAX_NESTING = 32
+_QUOTE = 0  # a container is a quotation, or a list item given as the width of its indent
+_SPACES = re.compile(" *")
+_ITEM = re.compile(r"(?:[-+*]|(\d{1,9})[.)])(?= |$)")
+_FENCE = re.compile(r"`{3,}(?=[^`]*$)(?!`)|~{3,}")
+_HEADING = re.compile(r"#{1,6}(?: +|$)")
+_UNDERLINE = re.compile(r"(?:=+|-+) *$")
+_PRE = re.compile(r"<(pre|script|style|textarea)(?=[ >]|$)", re.IGNORECASE)
+_INLINE = re.compile(r"\\[\\`<]|`+|<!--")
+_BACKTICKS = re.compile(r"`+")
+
+
+@dataclass(slots=True)
+class Leaf:
+    """A run of lines of one kind. Each line is given by its offsets, without list and quotation markers."""
+
+    kind: LeafKind
+    quoted: bool
+    list_depth: int
+    opens_item: bool
+    level: int = 0
+    lines: list[tuple[int, int]] = field(default_factory=list)
+
+    @property
+    def start(self) -> int:
+        return self.lines[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.lines[-1][1]
+
+
+def unix_lines(text: str) -> str:
+    """The text with `\\n` line ends and no byte order mark. Lines and columns stay as they were."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def leaves(text: str) -> list[Leaf]:
+    """Split a text with `\\n` line ends into its leaves, in order."""
+    scanner = _Scanner()
+    offset = 0
+    for line in text.split("\n"):
+        scanner.feed(line, offset)
+        offset += len(line) + 1
+    return scanner.leaves
+
+
+def inline_spans(text: str, start: int, end: int) -> Iterator[tuple[Literal["code", "comment"], int, int]]:
+    """The inline code and HTML comments between two offsets. Whichever opens first wins."""
+    runs: defaultdict[int, deque[int]] = defaultdict(deque)
+    for run in _BACKTICKS.finditer(text, start, end):
+        runs[len(run[0])].append(run.start())
+    last_comment_end = text.rfind("-->", start, end)
+    position = start
+    while opener := _INLINE.search(text, position, end):
+        position = opener.end()
+        if opener[0] == "<!--":
+            if last_comment_end >= opener.start() + 2:
+                position = text.index("-->", opener.start() + 2) + 3
+                yield "comment", opener.start(), position
+        elif opener[0][0] == "`":
+            closers = runs[len(opener[0])]
+            while closers and closers[0] < position:
+                closers.popleft()
+            if closers:
+                position = closers[0] + len(opener[0])
+                yield "code", opener.start(), position
+
+
+class _Scanner:
+    def __init__(self) -> None:
+        self.leaves: list[Leaf] = []
+        self._containers: list[int] = []
+        self._open: Leaf | None = None
+        self._closer = ""
+        self._item_is_empty = False
+
+    def feed(self, raw: str, offset: int) -> None:
+        line = raw.expandtabs(4).rstrip(" ")
+        matched, column = self._continue_containers(line)
+        all_matched = matched == len(self._containers)
+        if self._open and self._closer and all_matched:
+            self._open.lines.append((offset + _index_at(raw, column), offset + len(raw)))
+            if self._closes(line, column):
+                self._open, self._closer = None, ""
+            return
+
+        paragraph = self._open if self._open and self._open.kind == "paragraph" else None
+        opened, column = _open_containers(line, column, _MAX_NESTING - matched, bool(paragraph and all_matched))
+        first = _first_word(line, column)
+        blank, indented = first >= len(line), first - column >= 4
+        if paragraph and all_matched and not opened and not indented and _UNDERLINE.match(line, first):
+            paragraph.kind, paragraph.level = "heading", 1 if line[first] == "=" else 2
+            self._open = None
+            return
+
+        kind, closer, level = ("indented", "", 0) if indented else _leaf_at(line, first)
+        content = _first_word(line, first + level)
+        span = (offset + _index_at(raw, content), offset + len(raw))
+        if not blank and not opened and self._open:
+            continues_paragraph = paragraph and kind in ("paragraph", "indented")
+            if continues_paragraph or (all_matched and kind == self._open.kind == "indented"):
+                self._open.lines.append(span)
+                return
+        if blank and all_matched and not opened and self._open and self._open.kind == "indented":
+            return
+
+        opens_item = any(opened) or (self._item_is_empty and all_matched)
+        self._containers[matched:] = opened
+        self._item_is_empty = blank and bool(opened) and opened[-1] != _QUOTE
+        self._open, self._closer = None, ""
+        if blank:
+            return
+        quotes = self._containers.count(_QUOTE)
+        leaf = Leaf(kind, quotes > 0, len(self._containers) - quotes, opens_item, level, [span])
+        self.leaves.append(leaf)
+        ends_here = kind in ("heading", "rule") or (kind in ("pre", "comment") and closer in line[first:].lower())
+        if not ends_here:
+            self._open, self._closer = leaf, closer
+
+    def _continue_containers(self, line: str) -> tuple[int, int]:
+        column = 0
+        for index, width in enumerate(self._containers):
+            first = _first_word(line, column)
+            if width == _QUOTE:
+                if first - column > 3 or not line.startswith(">", first):
+                    return index, column
+                column = first + 1 + line.startswith(" ", first + 1)
+            elif first >= len(line):
+                if self._item_is_empty and index == len(self._containers) - 1:
+                    return index, column
+            elif first - column >= width:
+                column += width
+            else:
+                return index, column
+        return len(self._containers), column
+
+    def _closes(self, line: str, column: int) -> bool:
+        if self._closer[0] not in "`~":
+            return self._closer in line[column:].lower()
+        first = _first_word(line, column)
+        return first - column < 4 and line.startswith(self._closer, first) and not line[first:].strip(self._closer[0])
+
+
+def _open_containers(line: str, column: int, room: int, in_paragraph: bool) -> tuple[list[int], int]:
+    opened: list[int] = []
+    while len(opened) < room and (first := _first_word(line, column)) - column < 4:
+        if line.startswith(">", first):
+            opened.append(_QUOTE)
+            column = first + 1 + line.startswith(" ", first + 1)
+            continue
+        item = _ITEM.match(line, first)
+        if not item or _is_rule(line, first):
+            break
+        content = _first_word(line, item.end())
+        empty = content >= len(line)
+        if in_paragraph and not opened and (empty or int(item[1] or 1) != 1):
+            break
+        if empty or content - item.end() > 4:
+            content = item.end() + 1
+        opened.append(content - column)
+        column = content
+    return opened, column
+
+
+def _leaf_at(line: str, first: int) -> tuple[LeafKind, str, int]:
+    """The kind of leaf that starts here, the text that ends it, and its level if it is a heading."""
+    if fence := _FENCE.match(line, first):
+        return "fence", fence[0], 0
+    if line.startswith("<!--", first):
+        return "comment", "-->", 0
+    if pre := _PRE.match(line, first):
+        return "pre", f"</{pre[1].lower()}>", 0
+    if heading := _HEADING.match(line, first):
+        return "heading", "", heading[0].count("#")
+    return "rule" if _is_rule(line, first) else "paragraph", "", 0
+
+
+def _is_rule(line: str, first: int) -> bool:
+    mark = line[first : first + 1]
+    return mark in ("-", "*", "_") and line.count(mark, first) >= 3 and not line[first:].strip(mark + " ")
+
+
+def _first_word(line: str, column: int) -> int:
+    spaces = _SPACES.match(line, column)
+    return max(column, spaces.end()) if spaces else column
+
+
+def _index_at(raw: str, column: int) -> int:
+    """The index in a line of a column in that line with its tabs expanded."""
+    if "\t" not in raw:
+        return min(column, len(raw))
+    reached = 0
+    for index, character in enumerate(raw):
+        if reached >= column:
+            return index
+        reached += 4 - reached % 4 if character == "\t" else 1
+    return len(raw)
