@@ -37,7 +37,7 @@ def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry
     findings: list[Finding] = []
     current: Entry | None = None
     for line in lines:
-        rules = properties.get(current.name, {}) if current else {}
+        rules = properties.get(current.name, {}) if current and current.name else {}
         if not line.text or (line.folded.startswith("#") and not _is_number_line(line, current, rules)):
             continue
         key = _KEY.match(line.folded)

@@ -110,7 +110,7 @@ class _Scanner:
             self._open = None
             return
 
-        kind, closer, level = ("indented", "", 0) if indented else _leaf_at(line, first)
+        kind, closer, level = _leaf_at(line, first, indented)
         content = _first_word(line, first + level)
         span = (offset + _index_at(raw, content), offset + len(raw))
         if not blank and not opened and self._open:
@@ -179,8 +179,10 @@ def _open_containers(line: str, column: int, room: int, in_paragraph: bool) -> t
     return opened, column
 
 
-def _leaf_at(line: str, first: int) -> tuple[LeafKind, str, int]:
+def _leaf_at(line: str, first: int, indented: bool) -> tuple[LeafKind, str, int]:
     """The kind of leaf that starts here, the text that ends it, and its level if it is a heading."""
+    if indented:
+        return "indented", "", 0
     if fence := _FENCE.match(line, first):
         return "fence", fence[0], 0
     if line.startswith("<!--", first):

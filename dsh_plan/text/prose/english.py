@@ -72,7 +72,10 @@ _WAIT_VERB = (
     r"wait(?:s|ing)?(?: with this)?[ -](?:on|for|until|till)|await(?:s|ing)?)\b"
 )
 _NEED = r"\b(?:needs?|requires?)"
-_BLOCKER = r"(?:(?:hard|direct|strict|blocking|main|only|last|remaining|real|current|known|sole|one) )*(?:blocker|pre-?req(?:uisite)?|precondition|dependency)s?"
+_BLOCKER = (
+    r"(?:(?:hard|direct|strict|blocking|main|only|last|remaining|real|current|known|sole|one) )*"
+    r"(?:blocker|pre-?req(?:uisite)?|precondition|dependency)s?"
+)
 _NOT_A_VERB = r"(?!'s| (?:is|are|was|has|have|will|to)\b)"
 
 RULES = (
@@ -109,19 +112,22 @@ RULES = (
         "waits",
         rf"{_NEED} (?:to (?:get|have) )?{_OBJECT}",
         rf"⟩?(?: to)?(?: (?:be|get|have))?(?: (?:{_FINISHED}|{_FINISH}))? (?:first|beforehand|before)\b"
-        rf"|⟩? (?:to (?:be|get|have) {_FINISHED}|to {_FINISH}|merged|done|landed|finished|in place)(?:{_END}| (?:to|for|in order) )",
+        rf"|⟩? (?:to (?:be|get|have) {_FINISHED}|to {_FINISH}|merged|done|landed|finished|in place)"
+        rf"(?:{_END}| (?:to|for|in order) )",
     ),
     Rule("waits", rf"{_NEED} (?:the )?(?:completion|merge|landing|resolution) of "),
     Rule("waits", rf"(?<!i ){_NEED} the (?:{_WORD}){{1,4}}(?:from |⟨)", rf"⟩?{_END}", "self"),
     Rule(
         "waits",
         rf"\b(?:{_MUST})?(?:first )?(?:finish|land|merge|complete|fix|resolve|do|close|implement|solve) ",
-        rf" (?:first|beforehand|before (?:(?:\w+ing(?: on| up)?|(?:you|we) \w+(?: on)?) )?{_THIS}|before (?:starting|you start))",
+        rf" (?:first|beforehand|before (?:(?:\w+ing(?: on| up)?|(?:you|we) \w+(?: on)?) )?{_THIS}"
+        rf"|before (?:starting|you start))",
         "self",
     ),
     Rule(
         "waits",
-        rf"\b{_CANNOT} (?:[^\s§,;:]+ ){{0,3}}{_WORK} ?(?:[^\s§,;:]+ ){{0,5}}(?:until|till|before|without|unless)(?: after)? {_OBJECT}",
+        rf"\b{_CANNOT} (?:[^\s§,;:]+ ){{0,3}}{_WORK} ?(?:[^\s§,;:]+ ){{0,5}}"
+        rf"(?:until|till|before|without|unless)(?: after)? {_OBJECT}",
         negative=True,
     ),
     Rule(
@@ -134,19 +140,23 @@ RULES = (
     Rule("waits", r"\b(?:does not|doesn't) (?:work|compile|build) (?:until|without) ", subject="self", negative=True),
     Rule(
         "waits",
-        rf"{_START}(?:first|before (?:(?:we|you|i|anyone|work) (?:can )?)?{_WORK}(?: on| up)?(?: {_THIS})?|before {_THIS}(?: can(?: be)? \w+)?),? "
-        rf"(?:(?:we|you|i|someone) )?(?:first )?(?:(?:{_MUST}|please )?(?:finish|land|merge|complete|fix|resolve|close|do) |need |make sure )",
+        rf"{_START}(?:first|before (?:(?:we|you|i|anyone|work) (?:can )?)?{_WORK}(?: on| up)?"
+        rf"(?: {_THIS})?|before {_THIS}(?: can(?: be)? \w+)?),? "
+        rf"(?:(?:we|you|i|someone) )?(?:first )?"
+        rf"(?:(?:{_MUST}|please )?(?:finish|land|merge|complete|fix|resolve|close|do) |need |make sure )",
     ),
     Rule("waits", rf"{_START}not (?:before|until) ", negative=True),
     Rule(
         "waits",
         rf"{_START}(?:until|before|without) {_OBJECT}",
-        rf"⟩?(?: {_FINISHES})?,? (?:{_THIS}|we|i|there is|there's|nothing) (?:\w+ )?(?:{_CANNOT}|nothing|blocked|on hold|can )",
+        rf"⟩?(?: {_FINISHES})?,? "
+        rf"(?:{_THIS}|we|i|there is|there's|nothing) (?:\w+ )?(?:{_CANNOT}|nothing|blocked|on hold|can )",
     ),
     Rule(
         "waits",
         # Without a helper verb, "started after #3" and "happens after #3" describe a regression.
-        rf"\b(?:(?:{_MUST}|can (?:only )?|will |'ll |to |let's |please |best )(?:only )?(?:be )?{_WORK}|(?:only )?{_WORK}(?<!ed)(?<![^s]s)(?<!starting)"
+        rf"\b(?:(?:{_MUST}|can (?:only )?|will |'ll |to |let's |please |best )(?:only )?(?:be )?{_WORK}"
+        rf"|(?:only )?{_WORK}(?<!ed)(?<![^s]s)(?<!starting)"
         rf"|comes|goes|(?:scheduled|planned)(?: for)?) (?:(?:on |to |with )?(?:{_THIS}|it) )?"
         rf"(?:up |on |out |again )?(?:only |right |immediately )?(?:after|once|when|as soon as) {_OBJECT}",
         rf"⟩?(?: {_FINISHES}|{_END})",
@@ -154,14 +164,16 @@ RULES = (
     ),
     Rule(
         "waits",
-        rf"\b(?:can only|only(?: makes sense| possible| actionable)|(?:is |becomes |will be )(?:possible|actionable|ready|doable))"
+        rf"\b(?:can only|only(?: makes sense| possible| actionable)"
+        rf"|(?:is |becomes |will be )(?:possible|actionable|ready|doable))"
         rf"(?: [^\s§,;:]+){{0,4}} (?:after|once|when) {_OBJECT}",
         rf"⟩?(?: {_FINISHES}|{_END})",
     ),
     Rule(
         "waits",
         rf"{_START}(?:only )?(?:once|after|when|as soon as) {_OBJECT}",
-        rf"⟩? {_FINISHES}(?:[^,§]{{0,30}}?),? (?:then )?(?:(?:(?:we|i|you|someone|{_THIS}|work|it)(?: can| should| will| needs? to| must|'ll)"
+        rf"⟩? {_FINISHES}(?:[^,§]{{0,30}}?),? (?:then )?"
+        rf"(?:(?:(?:we|i|you|someone|{_THIS}|work|it)(?: can| should| will| needs? to| must|'ll)"
         rf"(?: be able to| need to| have to)?|let's|please|can we) {_ADVERBS}(?:finally |safely )?(?:be )?)?"
         rf"(?:{_CHORE}|{_THIS} (?:is|becomes|will be) (?:unblocked|ready|possible|actionable))",
     ),
@@ -169,7 +181,8 @@ RULES = (
     Rule("waits", rf"\b{_BLOCKER}(?: (?:here|now|left|(?:for|of|on) {_THIS}))? {_BE}{_OBJECT}"),
     Rule(
         "waits",
-        rf"\b(?:what|thing|all)(?: that)?(?:'s| is)? (?:block(?:s|ing) {_THIS}|hold(?:s|ing) {_THIS} (?:up|back)) {_BE}",
+        rf"\b(?:what|thing|all)(?: that)?(?:'s| is)? (?:block(?:s|ing) {_THIS}|hold(?:s|ing) {_THIS} (?:up|back))"
+        rf" {_BE}",
     ),
     Rule(
         "waits",
@@ -209,7 +222,9 @@ RULES = (
     Rule("blocks", r"\b(?:required|needed) (?:by|for|before) ", _END + "| can ", "self"),
     Rule(
         "blocks",
-        rf"\b(?:{_MUST}(?:(?:be|get) {_FINISHED}|{_FINISH}|go)|(?:do|land|merge|finish|fix) {_THIS}) (?:before|ahead of|prior to) (?:\w+ing (?:on )?|(?:we|anyone) can \w+ (?:on )?)?",
+        rf"\b(?:{_MUST}(?:(?:be|get) {_FINISHED}|{_FINISH}|go)|(?:do|land|merge|finish|fix) {_THIS}) "
+        rf"(?:before|ahead of|prior to) "
+        rf"(?:\w+ing (?:on )?|(?:we|anyone) can \w+ (?:on )?)?",
         subject="self",
     ),
     Rule(
@@ -222,36 +237,49 @@ RULES = (
 ENGLISH = Language(
     script=r"[a-z]",
     rules=RULES,
-    boundary=r"[,;:|·—–→。、]| -+ |^\W+(?<![§⟨])|\b(?:but|and|so|because|since|though|although|however|which|hence|then|as(?= it| this| we))\b",
+    boundary=r"[,;:|·—–→。、]| -+ |^\W+(?<![§⟨])"
+    r"|\b(?:but|and|so|because|since|though|although|however|which|hence|then|as(?= it| this| we))\b",
     filler=rf"(?:\b(?:{_ADVERB}|is|are|am|be|been|being|has|have|do|does|will|must|should|remains?|stays?|gets?|please|let's|"
-    r"turns out to be|(?:needs?|has|have|going|got) to|require|need|longer|to|any way|in|by|an?)\b|'(?:s|re|m|ll)\b|[ ¤-])",
+    r"turns out to be|(?:needs?|has|have|going|got) to|require|need|longer|to|any way|in|by|an?)\b"
+    r"|'(?:s|re|m|ll)\b|[ ¤-])",
     this=rf"(?P<plainly>(?:(?:note|(?:for|right) now|at the moment|marking|\w+ing|(?:the )?work on|all of) (?:that )?)?"
-    rf"(?:this|we|i|our|my|(?:the )?work here|the current {_THING})\b)|it\b|that$|(?:the )?(?:work|implementation|{_THING})\b",
-    other=rf"^(?:that(?= )|those|they|their|he|she|another|other|some|part|parts|half|most|only|one of|its|each|every|any)\b"
+    rf"(?:this|we|i|our|my|(?:the )?work here|the current {_THING})\b)"
+    rf"|it\b|that$|(?:the )?(?:work|implementation|{_THING})\b",
+    other=rf"^(?:that(?= )|those|they|their|he|she|"
+    r"another|other|some|part|parts|half|most|only|one of|its|each|every|any)\b"
     rf"|\b(?:other|parent|upstream|sibling|linked|related|follow-?up|next|previous|separate|downstream) {_THING}"
     rf"|^the (?:parent|epic|latter|former|rest|follow-?up)\b|\b(?:part|half|portion|bit|piece)$"
-    r"|\b(?:first|second|third|fourth|last|final|remaining|optional|stretch) (?:\w+ )?(?:item|step|point|bullet|box|checkbox|part|goal|task|one)"
-    r"|\b(?:item|step|point|bullet|checkbox|phase|part|option) [\da-d]\b|\b(?:issues|tickets|tasks|anything|everything|anyone|people|users)\b",
-    about_other=r"(?:^\W*|(?:notes?|planning|context|update|fyi|status|memo|reference): |, |\b(?:that|because|but|since|while|as|however|meanwhile|also|fyi|see) )§(?!.*\bthis\b)"
+    r"|\b(?:first|second|third|fourth|last|final|remaining|optional|stretch) (?:\w+ )?"
+    r"(?:item|step|point|bullet|box|checkbox|part|goal|task|one)"
+    r"|\b(?:item|step|point|bullet|checkbox|phase|part|option) [\da-d]\b"
+    r"|\b(?:issues|tickets|tasks|anything|everything|anyone|people|users)\b",
+    about_other=r"(?:^\W*|(?:notes?|planning|context|update|fyi|status|memo|reference): |, "
+    r"|\b(?:that|because|but|since|while|as|however|meanwhile|also|fyi|see) )§(?!.*\bthis\b)"
     r"|§⟩?,? (?:which|that|who|it)\b(?!.*\bthis\b)",
-    negation_before=r"\b(?:no longer|no need|not|never|no|neither|nor|nothing(?: here| in this)?|cannot|without)\b|(?:do|does|is|are|wo|ca|has|have|should|need)?n't\b",
+    negation_before=r"\b(?:no longer|no need|not|never|no|neither|nor|nothing(?: here| in this)?|cannot|without)\b"
+    r"|(?:do|does|is|are|wo|ca|has|have|should|need)?n't\b",
     negation_after=r"[ ,]*(?:no longer|no more)\b",
     doubt_before=r"\b(?:might|may|could|would|maybe|perhaps|possibly|probably|likely|potentially|presumably|arguably|"
     r"seems?|appears?|looks like|think|thought|guess|suspect|believe|wonder\w*|assum\w+|ideally|prefer\w*|optional\w*|"
     r"soft(?:ly)?|loosely|weakly|partly|partially|somewhat|sort of|kind of|possible|potential|"
     r"was|were|wasn't|had|did|didn't|used to|previously|formerly|originally|initially|earlier|wrongly|mistakenly|"
     r"instead of|rather than|avoid|says?|said|claims?|prints?|shows?|displays?|reads?|writes?|writing|types?|typing)\b|'d\b|^while $",
-    doubt_after=r"[^§]*\?\W*$|⟩?,? (?:maybe|perhaps|possibly|probably|i think|i guess|if|unless|only if|at most|in theory)\b"
+    doubt_after=r"[^§]*\?\W*$"
+    r"|⟩?,? (?:maybe|perhaps|possibly|probably|i think|i guess|if|unless|only if|at most|in theory)\b"
     r"|⟩?,? (?:but|though) (?:only|not (?:strictly|really|hard|block))"
-    r"|.{0,40}\b(?:(?:can|could|will|should) be closed|close this|obsolete|go(?:es)? away|moot|(?:the rest|everything else) (?:can|is not))\b",
-    frame=r"\b(?:if|unless|whether|in case|e\.g\.|for example|for instance|such as|example:|suppose|imagine|not sure|unsure|unclear)"
-    r"(?![a-z])(?!.*\b(?:but|either way|regardless)\b)|^\W*(?:optional|maybe|previously|formerly|history|was|soft)\b[\w ]*:",
+    r"|.{0,40}\b(?:(?:can|could|will|should) be closed|close this|obsolete|go(?:es)? away|moot"
+    r"|(?:the rest|everything else) (?:can|is not))\b",
+    frame=r"\b(?:if|unless|whether|in case|e\.g\.|for example|for instance|such as|example:|"
+    r"suppose|imagine|not sure|unsure|unclear)"
+    r"(?![a-z])(?!.*\b(?:but|either way|regardless)\b)"
+    r"|^\W*(?:optional|maybe|previously|formerly|history|was|soft)\b[\w ]*:",
     all_clear=r"\bunblocked(?: now| again| at last)?(?= ?(?:$|[.,!;:¤—–-]|now|since|as|and|so|because))"
     r"|\bno longer (?:blocked|on hold|waiting)(?! (?:by|on|for|until)\b)"
     r"|(?:\bnot|\bisn't) (?:blocked|waiting(?: (?:on|for) anything)?) any ?(?:more|longer)\b(?! (?:by|on))"
     r"|\bno longer (?:blocked by|waiting (?:on|for)|depends on) anything"
     rf"|\bnothing (?:is )?(?:block(?:s|ing)|hold(?:s|ing)) (?:up )?(?:{_THIS}|it\b)"
-    r"|\b(?:all |the |both |that |its |our )*(?:blockers?|(?:dependenc(?:y|ies)|prerequisites?)(?= \w+ (?:now|been|gone)))"
+    r"|\b(?:all |the |both |that |its |our )*(?:blockers?"
+    r"|(?:dependenc(?:y|ies)|prerequisites?)(?= \w+ (?:now|been|gone)))"
     r" (?:is |are |has |have )?(?:now |all |been )*"
     r"(?:gone|cleared|lifted|removed|dropped|resolved|met)(?= ?(?:$|[.,!;:¤—–-]|now|so|and))"
     r"|\bno (?:more blockers|blockers (?:left|remain))|^unblocking(?: this)?\W*$",

@@ -21,7 +21,8 @@ _LABELS: tuple[tuple[StatementKind, str], ...] = (
     ("waits", rf"(?:blocking|prerequisite|required) {_THINGS}|(?:do|start|comes?) after"),
     (
         "waits",
-        r"(?:(?:must|needs? to|has to|to) )?(?:be )?(?:land|merged?|done|do|close[d]?|finish(?:ed)?|completed?|required|needed) (?:first|before this)",
+        r"(?:(?:must|needs? to|has to|to) )?(?:be )?"
+        r"(?:land|merged?|done|do|close[d]?|finish(?:ed)?|completed?|required|needed) (?:first|before this)",
     ),
     (
         "waits",
@@ -34,7 +35,8 @@ _LABELS: tuple[tuple[StatementKind, str], ...] = (
     ("blocks", r"(?:this (?:issue |task )?)?(?:blocks|unblocks|is blocking)|blocking|dependents|depended (?:up)?on by"),
     (
         "blocks",
-        rf"(?:required|needed)[ -](?:by|for)|(?:blocker|prerequisite|dependency) (?:for|of)|blocked {_THINGS}|{_THINGS} blocked by this",
+        rf"(?:required|needed)[ -](?:by|for)|(?:blocker|prerequisite|dependency) (?:for|of)"
+        rf"|blocked {_THINGS}|{_THINGS} blocked by this",
     ),
     (
         "blocks",
@@ -54,7 +56,8 @@ NO_DEPENDENCY = re.compile(
     r"|関連|参考|参照|任意|並行|独立|不要|親|かも|相关|参考|可选|并行|父"
 )
 ALREADY_DONE = re.compile(
-    r"^\W*(?:(?:already|now) )?(?:done|merged|closed|resolved|completed?|landed|完了済?み?|済み?|マージ済み?|已完成|已合并)\W*$|[✅✔☑]"
+    r"^\W*(?:(?:already|now) )?(?:done|merged|closed|resolved|completed?|landed"
+    r"|完了済?み?|済み?|マージ済み?|已完成|已合并)\W*$|[✅✔☑]"
 )
 # A heading that only sorts the entries of the section above it.
 SUBDIVISION = re.compile(r"(?:upstream|internal|external|required|hard|direct|issues?|this repo|other repos?)\W*")

@@ -25,7 +25,8 @@ _TITLE = re.compile(rf"[^\w{LIST}]*|[^{LIST}]{{1,80}}(?:⟨|: ?|[-—–] )|(?:[
 _OWN_RELATION = re.compile(r"(?:block|depend|enable|downstream|ブロック|依存|阻塞|依赖).{0,20}: ?$")
 _OWN_VERB = re.compile(r" (?:is|are|was|has|had|will|can|should|depends|blocks|needs|covers|tracks|does)\b")
 _GOES_ON = re.compile(
-    rf"⟩?[^{LIST},;:]{{0,50}}?(?:,? (?:and|plus|as well as)|,|、)(?: also)?(?: on| by| for)? ?(?:(?:[\w-]+ ){{1,5}}(?:⟨|in |from ))?"
+    rf"⟩?[^{LIST},;:]{{0,50}}?(?:,? (?:and|plus|as well as)|,|、)(?: also)?(?: on| by| for)? ?"
+    rf"(?:(?:[\w-]+ ){{1,5}}(?:⟨|in |from ))?"
 )
 _NEW_TOPIC = re.compile(
     r"\b(?:not|but|unlike|like|which|that|as|found|fixes|closes|discussed|context|background|details)\b|[はが]"
@@ -35,7 +36,8 @@ _POINTS_BACK = re.compile(r"(?:but |and )?(?:that|it)\b|それ|そちら|它")
 _WAIT_FOR_IT = re.compile(
     r"\b((?:until|once|after|before|(?:wait\w*|blocked|depends) (?:for|on|by)) )(?:that(?: one| pr| issue)?|it)"
     r"(?= (?:is|has|gets|to|lands|merges|ships|closes|first)\b|[.,;]|$)"
-    r"|(?<=, )(?:(?:and|so|but) )?(?:that(?: one)?|it)(?= (?:has to|must|needs to|should|blocks this|is blocking this)\b)"
+    r"|(?<=, )(?:(?:and|so|but) )?(?:that(?: one)?|it)"
+    r"(?= (?:has to|must|needs to|should|blocks this|is blocking this)\b)"
     r"|^(?:that(?: one)?|it)(?= (?:has to|must|needs to|should|blocks this|is blocking this)\b)"
     r"|それ(?=が|を待|に依存|の(?:完了|マージ))"
 )

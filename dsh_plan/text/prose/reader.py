@@ -30,7 +30,8 @@ _CHECKBOX = re.compile(r"\[([ xX])\] ?")
 _TABLE_RULE = re.compile(r"[|: -]*-[|: -]*")
 _RUNS_ON = re.compile(r"(?:\b(?:on|by|for|and|until|not|is|be|the|to|of|longer)|\d,)$", re.IGNORECASE)
 _LEAD_IN = re.compile(
-    r"(?:the following|these|all of)(?: \w+){0,2}(?= ?(?::|to |must |need|ha|first))|(?:以下|次|下記|下列)(?:の?(?:issue|タスク|任务))?"
+    r"(?:the following|these|all of)(?: \w+){0,2}(?= ?(?::|to |must |need|ha|first))"
+    r"|(?:以下|次|下記|下列)(?:の?(?:issue|タスク|任务))?"
 )
 
 

@@ -31,7 +31,10 @@ _QUOTATION = re.compile(
     r"""\"[^"]{1,300}"|“[^“”]{1,300}”|「[^「」]{1,300}」|『[^『』]{1,300}』"""
     r"""|(?<!\w)'(?=\S)(?:[^']|(?<=\w)'(?=\w)){1,200}(?<=\S)'(?!\w)"""
 )
-_KIND = r"(?:(?:sub-?)?issues?|prs?|pull requests?|tickets?|tasks?|bugs?|epics?|stor(?:y|ies)|イシュー|タスク|チケット|任务)"
+_KIND = (
+    r"(?:(?:sub-?)?issues?|prs?|pull requests?|tickets?|tasks?|bugs?|epics?|stor(?:y|ies)"
+    r"|イシュー|タスク|チケット|任务)"
+)
 _KIND_BEFORE_REF = re.compile(rf"(?<!this )(?<!この)(?<!この )(?<!本)(?<![a-z-]){_KIND} ?(?={_REF})")
 _BRACKETED_REF = re.compile(rf"\[({_REF})\]")
 _PARENTHESES = re.compile(r" ?\(([^()]{0,400})\)")
