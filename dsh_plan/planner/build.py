@@ -31,7 +31,6 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, options)
     packages = Ordering(facts, dependencies, graph, cycles, options).packages(bundles)
     summary = _summary(facts, graph, packages, needs_human)
-    marks = (mark for mark in overrides.marks if mark.issue in facts)
     return Plan(
         repo=backlog.repo.slug,
         generated_at=backlog.synced_at,
@@ -42,9 +41,7 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
         cycles=tuple(cycles),
         warnings=(*_warnings(backlog, facts), *dependencies.warnings),
         notes=tuple(_notes(summary)),
-        overrides=tuple(
-            sorted((m for m in marks if facts[m.issue].pinned or facts[m.issue].deferred), key=lambda m: m.issue)
-        ),
+        overrides=tuple(own.mark for own in facts.values() if own.mark),
         summary=summary,
         rank_keys=rank_keys(options),
     )

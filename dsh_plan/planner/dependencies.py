@@ -101,9 +101,8 @@ def _stated(
         if issue.reading and issue.reading.block:
             for other in issue.reading.block.depends_on:
                 yield number, Blocker(Ref(other), "block", by_stranger=not trust.trusts(issue.author))
-        for ref in issue.sub_issues:
-            if ref.repo:
-                yield number, Blocker(ref, "sub-issue")
+    for ref, parent in family.absent.items():
+        yield parent, Blocker(ref, "sub-issue")
     for child, parent in family.parent.items():
         yield parent, Blocker(Ref(child), "sub-issue")
     for number, ref in overrides.added:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from dsh_plan.model import Backlog, Claim, Issue, Overrides, Reading
+from dsh_plan.model import Backlog, Claim, Issue, Override, Overrides, Reading
 from dsh_plan.planner.labels import Labels, kinds_of, size_of
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.records import Reason
@@ -32,11 +32,18 @@ class Facts:
     is_bug: bool
     is_umbrella: bool
     is_active: bool
-    pinned: bool
-    deferred: bool
+    mark: Override | None
     claim: Claim | None
     taken: Reason | None
     pull_requests: tuple[int, ...]
+
+    @property
+    def pinned(self) -> bool:
+        return self.mark is not None and self.mark.action == "pin"
+
+    @property
+    def deferred(self) -> bool:
+        return self.mark is not None and self.mark.action == "defer"
 
 
 def gather_facts(
@@ -45,8 +52,8 @@ def gather_facts(
     labels = Labels(options)
     today = (backlog.synced_at or "")[:10]
     marks = {
-        mark.issue: mark.action
-        for mark in sorted(overrides.marks, key=lambda mark: (mark.at, mark.action))
+        mark.issue: mark
+        for mark in sorted(overrides.marks, key=lambda mark: (mark.at, mark.action, mark.until or ""))
         if not mark.until or mark.until > today
     }
     claims = {
@@ -82,8 +89,7 @@ def gather_facts(
             is_bug="bug" in kinds,
             is_umbrella="umbrella" in kinds,
             is_active=issue.updated_at >= active_since,
-            pinned=marks.get(number) == "pin",
-            deferred=marks.get(number) == "defer",
+            mark=marks.get(number),
             claim=claims.get(number),
             taken=_taken(issue, claims.get(number), active, backlog.viewer),
             pull_requests=tuple(pr.number for pr in linked),

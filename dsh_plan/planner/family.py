@@ -20,7 +20,10 @@ class Family:
         # Halfway through a sync, two issues may each seem to be the other's parent.
         for loop in tangles({child: [own] for child, own in self.parent.items()}):
             del self.parent[loop[0]]
-        self._elsewhere = {ref: n for n, issue in issues.items() for ref in issue.sub_issues if ref.repo}
+        # The parent of each sub-issue that is in another repo, is closed, or has not been listed yet.
+        self.absent = {
+            ref: n for n, issue in issues.items() for ref in issue.sub_issues if ref.repo or ref.number not in issues
+        }
 
         children = reverse({child: [own] for child, own in sorted(self.parent.items())})
         self.top_down: list[int] = []
@@ -37,7 +40,7 @@ class Family:
 
     def holds(self, ancestor: int, ref: Ref) -> bool:
         """Whether an issue is the ancestor or lies below it."""
-        member = self._elsewhere.get(ref) if ref.repo else ref.number
+        member = self.absent.get(ref, None if ref.repo else ref.number)
         if member not in self._position or ancestor not in self._position:
             return False
         return 0 <= self._position[member] - self._position[ancestor] < self._size[ancestor]

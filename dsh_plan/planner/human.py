@@ -40,8 +40,10 @@ def find_needs_human(
     waiting = count_waiting(acyclic, lambda node: sizes.get(node, 1))
     # Seeded with the blockers of the most important issues first.
     level_of: dict[int, str] = {}
+    unseeded = dict(acyclic)
     for number in sorted(graph, key=lambda number: LEVELS.index(facts[number].importance)):
-        for blocker in acyclic.get(leader.get(number, number), ()):
+        # A cycle's blockers are seeded once, by its most important issue.
+        for blocker in unseeded.pop(leader.get(number, number), ()):
             level_of.setdefault(blocker, facts[number].importance)
     reached = spread(acyclic, level_of)
     levels = {node: level_of[seed] for node, seed in reached.items()}

@@ -9,7 +9,7 @@ from functools import lru_cache
 from dsh_plan.model import Issue
 from dsh_plan.planner.options import LEVELS, Options
 
-_PRIORITY = r"priority|prio|pri|importance|urgency|severity|p|優先度|優先順位|重要度|優先|优先级|優先級|优先"
+_PRIORITY = r"priority|prio|pri|importance|urgency|severity|sev|p|優先度|優先順位|重要度|優先|优先级|優先級|优先"
 # Most specific first: "important longterm" is not "important".
 _LEVEL_WORDS = (
     ("low", r"(?:not|non) (?:urgent|important|critical)"),
@@ -24,14 +24,16 @@ _LEVEL_WORDS = (
 )
 # These mean a priority even with no word such as "priority" beside them.
 _ALONE = re.compile(
-    r"(?:release |ship )?blocker|show ?stopper|(?:very )?(?:critical|urgent|important|high|medium|low)|nice to have"
-    r"|緊急|紧急|至急|重要"
+    r"(?:release |ship |launch |beta )?blocker|show ?stopper|(?:very )?(?:critical|urgent|important|high|medium|low)"
+    r"|(?:critical|urgent) (?:bug|fix|issue)|bug (?:critical|urgent)|nice to have|asap|emergency|緊急|紧急|至急|重要"
 )
 _MARKED = re.compile(rf"(?:^| )(?:{_PRIORITY})(?: |$)|優先|优先|重要度")
 _NUMBERED = re.compile(rf"(?:^| )(?:{_PRIORITY}) ?(?:p ?)?([0-9])(?: |$)")
 _ASKS_FOR_ONE = re.compile(r"^(?:needs?|no|missing) ")
 
-_SIZE = re.compile(r"(?:size|effort|estimate|t ?shirt(?: size)?|サイズ|規模|工数) ?(.+)|(.+) (?:size|effort)")
+_SIZE = re.compile(
+    r"(?:(?:size|effort|estimate|t ?shirt(?: size)?) |(?:サイズ|規模|工数) ?)(.+)|(.+) (?:size|effort)|(x{0,2}[sl]|m)"
+)
 _SIZES = {
     "S": ("xxs", "xs", "s", "small", "tiny", "x small", "extra small", "low", "小"),
     "M": ("m", "medium", "中"),
@@ -40,34 +42,41 @@ _SIZES = {
 
 # What a label's name may stand under without changing its meaning: "status: on hold", "kind/bug", "S-blocked".
 _GROUP = re.compile(
-    r"^(?:(?:issue )?type|kind|category|status|state|resolution|triage|closed?|flag|is|meta|[scrtk]|種別|状態|类型) "
+    r"^(?:(?:issue )?type|issue|kind|category|status|state|resolution|triage|closed?|flag|is|meta|[scrtk]"
+    r"|種別|状態|类型) (?!issue$)"
 )
 _SAME = (
     ("wontfix", r"won ?t ?(?:fix|do)|will not fix|not planned|対応しない"),
     ("duplicate", r"dupe?|duplicated|重複|重复"),
     ("question", r"questions|質問"),
     ("onhold", r"hold|保留"),
-    (
-        "needsinfo",
-        r"(?:needs?|awaiting|waiting (?:for|on)) ?(?:more )?info(?:rmation)?|(?:more )?info(?:rmation)? (?:needed|required)",
-    ),
+    ("needsinfo", r"(?:needs?|awaiting|waiting (?:for|on)) ?(?:more )?info(?:rmation)?"),
+    ("needsinfo", r"(?:more )?info(?:rmation)? (?:needed|required)"),
     ("needsdecision", r"(?:needs?|awaiting) (?:a )?decision|decision (?:needed|required)"),
     ("needsrfc", r"needs? (?:an )?rfc|rfc (?:needed|required)"),
     ("blocked", r"blocked (?:by|on) .+|blocked (?:upstream|externally|external)|ブロック中"),
-    ("bug", r"bugs|bug report|confirmed bug|defect|バグ|不具合|缺陷"),
+    ("bug", r"bugs|bug (?:report|confirmed)|(?:confirmed|critical|urgent) bug|defect|バグ|不具合|缺陷"),
     ("umbrella", r"epics?|(?:tracking|meta|umbrella)(?: issue)?|エピック"),
 )
 _TAG = re.compile(r"\W{0,4}?[\[【(]([^\[\]【】()]{1,30})[\]】)]")
 _PREFIX = re.compile(
-    r"\W{0,4}([^\W\d]+(?: issue| report)?)(?: ?#?[\d.]+)?(?:\([^()]{0,40}\))?!?(?: ?:| [-–—|] )|(tracking issue)\b"
+    r"\W{0,4}([^\W\d]+(?: issue| report)?)(?:[ -]?#?[\d.]+)?(?:\([^()]{0,40}\))?!?(?: ?:| [-–—|] )|(tracking issue)\b"
 )
+# As a title's prefix these name a bug. As a label they may as well say that a fix exists.
+_FIXES = ("fix", "bugfix", "hotfix")
 
 
 @lru_cache(maxsize=4096)
 def _words(label: str) -> str:
     """Lower-case words with one space between them, without emoji or marks."""
-    label = re.sub(r"(?<!\w):\w+:", " ", unicodedata.normalize("NFKC", label).lower())
-    return " ".join(re.findall(r"[^\W_]+", label))
+    label = re.sub(r"(?<!\w):\w+:", " ", unicodedata.normalize("NFKC", label))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", label).lower()))
+
+
+@lru_cache(maxsize=4096)
+def _name(label: str) -> str:
+    """A label without its case and separators. Marks stay, since "prio ★" and "prio ★★★" differ only in them."""
+    return re.sub(r"(?<=\w)[\s:/_-]+(?=\S)", "", unicodedata.normalize("NFKC", label).lower())
 
 
 @lru_cache(maxsize=4096)
@@ -96,7 +105,7 @@ class Labels:
     """Reads an issue's labels with the user's settings."""
 
     def __init__(self, options: Options) -> None:
-        self._levels = {_words(label) or label: level for label, level in options.priority_labels}
+        self._levels = {_name(label): level for label, level in options.priority_labels}
         self._holds = {meaning(label) for label in options.hold_labels}
 
     def priority(self, issue: Issue) -> tuple[str, str] | None:
@@ -104,7 +113,7 @@ class Labels:
         found = [
             ("severity" in label.lower(), LEVELS.index(level), label)
             for label in issue.labels
-            if (level := self._levels.get(_words(label) or label) or _usual_level(label))
+            if (level := self._levels.get(_name(label)) or _usual_level(label))
         ]
         return (LEVELS[min(found)[1]], min(found)[2]) if found else None
 
@@ -114,7 +123,7 @@ class Labels:
 
 def size_of(issue: Issue) -> str | None:
     """The largest size that a label gives."""
-    words = {match[1] or match[2] for label in issue.labels if (match := _SIZE.fullmatch(_words(label)))}
+    words = {match[1] or match[2] or match[3] for label in issue.labels if (match := _SIZE.fullmatch(_words(label)))}
     return next((size for size in "LMS" if words.intersection(_SIZES[size])), None) if words else None
 
 
@@ -124,11 +133,12 @@ def label_meaning(issue: Issue, wanted: str) -> str | None:
 
 def kinds_of(issue: Issue) -> set[str]:
     """The meanings of an issue's type, labels and title prefixes. `bug` and `umbrella` are among them if it is one."""
-    names = [*issue.labels, issue.type or ""]
+    prefixes = []
     title, position = unicodedata.normalize("NFKC", issue.title[:120]).lower(), 0
     while tag := _TAG.match(title, position):
-        names.append(tag[1])
+        prefixes.append(tag[1])
         position = tag.end()
     if prefix := _PREFIX.match(title, position):
-        names.append(prefix[1] or prefix[2])
+        prefixes.append(prefix[1] or prefix[2])
+    names = [*issue.labels, issue.type or "", *("bug" if word in _FIXES else word for word in prefixes)]
     return {meaning(name) for name in names if name}

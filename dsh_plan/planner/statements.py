@@ -13,13 +13,16 @@ from dsh_plan.planner.trust import Trust, same_person
 
 @dataclass(frozen=True, slots=True)
 class _Said:
-    """A statement in the thread of issue `thread`. `post` is 0 for the body, and grows with each comment."""
+    """A statement in the thread of issue `thread`. `post` is 0 for the body, and grows with each comment.
+
+    `at` is the time and the comment's id: times are in whole seconds, and ids grow across all threads.
+    """
 
     statement: Statement
     thread: int
     post: int
     position: int
-    at: str
+    at: tuple[str, int]
     author: Author
     trusted: bool
 
@@ -62,7 +65,6 @@ def _thread(item: Issue, trust: Trust) -> Iterator[_Said]:
     posts: list[Issue | Comment] = [item, *comments]
     for index, post in enumerate(posts):
         if post.reading and not post.author.bot:
+            at = post.created_at, post.id if isinstance(post, Comment) else 0
             for position, statement in enumerate(post.reading.statements):
-                yield _Said(
-                    statement, item.number, index, position, post.created_at, post.author, trust.trusts(post.author)
-                )
+                yield _Said(statement, item.number, index, position, at, post.author, trust.trusts(post.author))
