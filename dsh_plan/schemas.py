@@ -45,3 +45,14 @@ def defaults(rules: Json) -> Json:
         elif nested := defaults(inner):
             values[name] = nested
     return values
+
+
+def property_rules(rules: Json, name: str) -> Json | None:
+    """The schema of one property of an object, or None if the object allows no such property."""
+    inner = rules.get("properties", {}).get(name, rules.get("additionalProperties"))
+    return inner if isinstance(inner, dict) else None
+
+
+def types_of(rules: Json) -> set[str]:
+    types = rules.get("type", ())
+    return {types} if isinstance(types, str) else set(types)

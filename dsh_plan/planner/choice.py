@@ -45,6 +45,10 @@ class Standing:
     def to_json(self) -> Json:
         return {"among": self.among, "cuts": [asdict(cut) for cut in self.cuts], "tied": self.tied}
 
+    @classmethod
+    def from_json(cls, row: Json) -> Standing:
+        return cls(row["among"], tuple(Cut(**cut) for cut in row["cuts"]), row["tied"])
+
 
 def standing(keys: Sequence[str], ranks: Sequence[Sequence[int | str]]) -> Standing:
     """`ranks` are those of the ready packages, best first."""

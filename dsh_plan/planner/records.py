@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dsh_plan.model import Json, Override, Ref
+from dsh_plan.planner.options import LEVELS
 
 SCHEMA_VERSION = 1
 
@@ -174,6 +175,11 @@ class NeedsHuman:
         more = _present(label=self.label, cycle=self.cycle, waitingImportance=self.waiting_importance)
         return {"issue": self.issue, "reason": self.reason, "waiting": self.waiting} | more
 
+    def urgency(self) -> tuple[int, int, bool, int]:
+        """A sort key: first what holds up the most important work, then the most, then cycles."""
+        level = LEVELS.index(self.waiting_importance) if self.waiting_importance else len(LEVELS)
+        return level, -self.waiting, self.cycle is None, self.issue
+
     @classmethod
     def from_json(cls, row: Json) -> NeedsHuman:
         return cls(
@@ -212,6 +218,10 @@ class PlanWarning:
     def to_json(self) -> Json:
         return {"kind": self.kind} | _present(issue=self.issue) | {"message": self.message}
 
+    @classmethod
+    def from_json(cls, row: Json) -> PlanWarning:
+        return cls(row["kind"], row["message"], row.get("issue"))
+
 
 @dataclass(frozen=True, slots=True)
 class Changes:
@@ -227,7 +237,7 @@ class Changes:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
-    """A plan's size, and how much its issues gave it to go by. `packages` and `needs_human` count by status and reason."""
+    """A plan's size, and how much its issues gave it to go by. The mappings count by status and by reason."""
 
     issues: int
     packages: Mapping[str, int]
@@ -245,6 +255,17 @@ class Summary:
             "withBlock": self.with_block,
             "withDependency": self.with_dependency,
         }
+
+    @classmethod
+    def from_json(cls, row: Json) -> Summary:
+        return cls(
+            issues=row["issues"],
+            packages=row["packages"],
+            needs_human=row["needsHuman"],
+            with_priority=row["withPriority"],
+            with_block=row["withBlock"],
+            with_dependency=row["withDependency"],
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

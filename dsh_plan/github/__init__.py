@@ -1,0 +1,1 @@
+"""GitHub's REST API, read only. Raw JSON stops here."""

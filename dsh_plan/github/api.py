@@ -1,0 +1,162 @@
+"""The endpoints that a sync reads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote, urlencode
+
+from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
+from dsh_plan.github.client import Client, Reply
+from dsh_plan.github.hosts import how_to_log_in
+from dsh_plan.github.parse import parse_item, parse_remark, text
+from dsh_plan.items import Item, Remark
+
+PAGE_SIZE = 100
+_OUT_OF_REACH = (403, 404, 410, 451)
+
+Row = TypeVar("Row")
+
+
+class CursorExpired(SyncError):
+    """GitHub does not accept a link to a further page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[Row]):
+    """`rows` is empty where the page is `unchanged` since its ETag was given. `date` is on the server's clock."""
+
+    rows: list[Row]
+    date: float
+    next_url: str | None = None
+    etag: str | None = None
+    unchanged: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RepoFacts:
+    id: int | None
+    name: str
+    private: bool
+    open_items: int | None
+
+
+class Api:
+    """One repo's issues. `slug` may be changed to the name that a renamed repo now has."""
+
+    def __init__(self, client: Client, slug: str) -> None:
+        self.client, self.slug = client, slug
+
+    def repo(self) -> RepoFacts:
+        reply = self.client.get(self._url(""))
+        if reply.status != 200 or not isinstance(reply.data, dict):
+            raise self._refusal(reply)
+        if reply.data.get("has_issues") is False:
+            parent = reply.data.get("parent")
+            upstream = text(parent.get("full_name")) if isinstance(parent, dict) else ""
+            remedy = f"Name the repo that has them, with -R {upstream or 'OWNER/REPO'} or `gh repo set-default`."
+            raise RepoError(f"{self.slug} has its issues switched off.", remedy)
+        count = reply.data.get("open_issues_count")
+        return RepoFacts(
+            id=reply.data.get("id"),
+            name=text(reply.data.get("full_name")).lower() or self.slug,
+            private=reply.data.get("private") is True,
+            open_items=count if isinstance(count, int) else None,
+        )
+
+    def viewer(self) -> str | None:
+        """Whose token it is. The tokens of apps and workflows belong to nobody."""
+        if not self.client.token:
+            return None
+        try:
+            reply = self.client.get(f"{self.client.base}/user")
+        except LoginError:
+            return None
+        return text(reply.data.get("login")) or None if reply.status == 200 and isinstance(reply.data, dict) else None
+
+    # Lists go by creation, so that an edit during a walk moves nothing onto a page already read.
+
+    def open_items_url(self) -> str:
+        return self._list_url("/issues", state="open", sort="created", direction="asc")
+
+    def changed_items_url(self, since: str) -> str:
+        return self._list_url("/issues", state="all", since=since, sort="created", direction="asc")
+
+    def comments_url(self, since: str) -> str:
+        return self._list_url("/issues/comments", since=since, sort="created", direction="desc")
+
+    def thread_url(self, number: int) -> str:
+        return self._list_url(f"/issues/{number}/comments")
+
+    def items(self, url: str, etag: str | None = None) -> Page[Item]:
+        reply = self.client.get(url, etag)
+        if reply.status in (400, 422):
+            raise CursorExpired(f"GitHub refused to list the issues of {self.slug} ({reply.message}).", "Try again.")
+        if reply.status not in (200, 304):
+            raise self._refusal(reply)
+        return self._page(reply, parse_item)
+
+    def comments(self, url: str) -> Page[Remark] | None:
+        """None if the issue is gone, or GitHub will page no further."""
+        reply = self.client.get(url)
+        return self._page(reply, parse_remark) if reply.status == 200 else None
+
+    def item(self, number: int, repo: str = "", etag: str | None = None) -> Page[Item]:
+        """A page with the one item, or with none if it is out of reach. A transferred one is in another repo."""
+        reply = self.client.get(self._url(f"/issues/{number}", repo), etag)
+        if reply.status not in (200, 304, *_OUT_OF_REACH):
+            raise self._refusal(reply)
+        item = parse_item(reply.data) if reply.status == 200 else None
+        return Page([item] if item else [], reply.date, None, reply.etag if item else None, reply.status == 304)
+
+    def blockers(self, number: int) -> list[Item] | None:
+        return self._related(f"/issues/{number}/dependencies/blocked_by")
+
+    def children(self, number: int) -> list[Item] | None:
+        return self._related(f"/issues/{number}/sub_issues")
+
+    def _related(self, path: str) -> list[Item] | None:
+        """None if the issue is gone, or the server is too old to have the list."""
+        found: list[Item] = []
+        url: str | None = self._list_url(path)
+        while url:
+            reply = self.client.get(url)
+            if reply.status in _OUT_OF_REACH:
+                return None
+            if reply.status != 200:
+                raise self._refusal(reply)
+            page = self._page(reply, parse_item)
+            found, url = found + page.rows, page.next_url
+        return found
+
+    def _url(self, path: str, repo: str = "") -> str:
+        return f"{self.client.base}/repos/{quote(repo or self.slug)}{path}"
+
+    def _list_url(self, path: str, **query: str) -> str:
+        given = {key: value for key, value in query.items() if value}
+        return f"{self._url(path)}?{urlencode({**given, 'per_page': PAGE_SIZE})}"
+
+    def _page(self, reply: Reply, parse: Callable[[Any], Row | None]) -> Page[Row]:
+        if reply.status == 304:
+            return Page([], reply.date, unchanged=True)
+        if not isinstance(reply.data, list):
+            raise SyncError("GitHub answered with something other than a list.", "Try again later.")
+        if reply.next_url and not self.client.owns(reply.next_url):
+            raise SyncError("GitHub's link to the next page leads to another host.", "It is not followed.")
+        return Page([row for row in map(parse, reply.data) if row], reply.date, reply.next_url, reply.etag)
+
+    def _refusal(self, reply: Reply) -> DshPlanError:
+        token, log_in = self.client.token, how_to_log_in(self.client.host)
+        if reply.status == 404 and not token:
+            return LoginError(f"GitHub shows no repo {self.slug}. If the name is right, it is private.", log_in)
+        if reply.status == 404 and token:
+            remedy = f"Check the name, and that the token from {token.source} may read it."
+            return RepoError(f"GitHub shows no repo {self.slug}.", remedy)
+        if reply.status == 403:
+            remedy = f"The token from {token.source} needs read access to its issues." if token else log_in
+            return LoginError(f"GitHub refused access to {self.slug} ({reply.message}).", remedy)
+        if reply.status == 410:
+            remedy = "Its issues are switched off, or this dsh-plan is too old for the API: upgrade it."
+            return SyncError(f"GitHub no longer serves the issues of {self.slug} ({reply.message}).", remedy)
+        return SyncError(f"GitHub gave an answer that makes no sense here ({reply.message}).", "Try again later.")

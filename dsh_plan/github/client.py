@@ -1,0 +1,167 @@
+"""GET requests to one API, with retries, rate limits and redirects. There is no way here to send anything else."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import requests
+
+from dsh_plan.errors import LoginError, SyncError
+from dsh_plan.github.hosts import Token, how_to_log_in
+from dsh_plan.text.wording import duration, quoted
+
+API_VERSION = "2022-11-28"
+_PAUSES = (0.2, 0.5, 1.0)
+_MOST_SLEEP = 60.0
+_MOST_REDIRECTS = 5
+_TIMEOUTS = (6.1, 30.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An answer that trying again would not change. `data` is None for a 304; `date` is on the server's clock."""
+
+    status: int
+    data: Any
+    date: float
+    etag: str | None = None
+    next_url: str | None = None
+
+    @property
+    def message(self) -> str:
+        """GitHub's own words for a refusal."""
+        words = self.data.get("message") if isinstance(self.data, dict) else None
+        return f"{self.status}, {quoted(words, 200)}" if isinstance(words, str) else str(self.status)
+
+
+class _Passing(Exception):
+    """A fault that may be gone on the next attempt."""
+
+    def __init__(self, cause: str, wait: float = 0.0, *, slow: bool = False) -> None:
+        self.cause, self.wait, self.slow = cause, wait, slow
+
+
+class Client:
+    def __init__(self, base: str, host: str, token: Token | None, sleep: Callable[[float], None] = time.sleep) -> None:
+        self.base, self.host, self.token = base, host, token
+        self.requests = 0
+        self._sleep, self._sleep_left = sleep, _MOST_SLEEP
+        self._session = requests.Session()
+        # With no `auth`, requests would put a netrc entry in the token's place.
+        self._session.auth = self._authorize
+        self._session.headers.update(
+            {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": API_VERSION, "User-Agent": "dsh-plan"}
+        )
+
+    def close(self) -> None:
+        self._session.close()
+
+    def owns(self, url: str) -> bool:
+        """Whether a URL is on this API's origin, and so may be sent the token."""
+        try:
+            return _origin(url) == _origin(self.base)
+        except ValueError:
+            return False
+
+    def get(self, url: str, etag: str | None = None) -> Reply:
+        """Raises `SyncError` when GitHub cannot be reached or asks for a long wait, and `LoginError` on a 401."""
+        for attempt, pause in enumerate((*_PAUSES, None)):
+            try:
+                return self._attempt(url, etag)
+            except _Passing as fault:
+                # Three attempts that each ran into the timeout have taken long enough.
+                wait = None if pause is None or (fault.slow and attempt >= 2) else max(pause, fault.wait)
+                if wait is None or wait > self._sleep_left:
+                    remedy = f"Try again in {duration(fault.wait)}." if fault.wait else "Try again later."
+                    raise SyncError(fault.cause, remedy) from None
+            self._sleep_left -= wait if wait > pause else 0
+            self._sleep(wait)
+        raise AssertionError("the last attempt returns or raises")
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if self.token:
+            request.headers["Authorization"] = f"Bearer {self.token.secret}"
+        return request
+
+    def _attempt(self, url: str, etag: str | None) -> Reply:
+        response = self._follow(url, etag)
+        date = _date(response)
+        try:
+            data = None if response.status_code == 304 else json.loads(response.content)
+        except (ValueError, RecursionError):
+            data = None
+        reply = Reply(response.status_code, data, date, response.headers.get("ETag"), self._next_url(response))
+        if reply.status == 401:
+            cause = f"GitHub refused the token from {self.token.source}." if self.token else "GitHub wants a login."
+            renew = self.token and self.token.source != "gh"
+            raise LoginError(cause, "Put a valid one there, or unset it." if renew else how_to_log_in(self.host))
+        if reply.status in (403, 429):
+            self._raise_if_limited(response, reply)
+        if reply.status >= 500 or reply.status == 408:
+            raise _Passing(f"GitHub answered with an error ({reply.status}).")
+        if reply.status < 400 and reply.status != 304 and not isinstance(data, dict | list):
+            raise _Passing(f"{urlsplit(url).netloc} answered with something other than JSON, as a Wi-Fi portal does.")
+        return reply
+
+    def _follow(self, url: str, etag: str | None) -> requests.Response:
+        for _ in range(_MOST_REDIRECTS):
+            if not self.owns(url):
+                raise SyncError("GitHub's answer leads to another host, which is not followed.", "Check the proxy.")
+            self.requests += 1
+            headers = {"If-None-Match": etag} if etag else {}
+            place = urlsplit(url).netloc
+            try:
+                response = self._session.get(url, headers=headers, timeout=_TIMEOUTS, allow_redirects=False)
+            except requests.exceptions.SSLError:
+                remedy = "If your network has its own certificate authority, name its file in REQUESTS_CA_BUNDLE."
+                raise SyncError(f"The secure connection to {place} failed.", remedy) from None
+            except requests.Timeout:
+                raise _Passing(f"{place} did not answer in time.", slow=True) from None
+            except (OSError, ValueError):
+                # The library's own words may hold a proxy's password.
+                raise _Passing(f"Cannot reach {place}: the connection failed or was cut.") from None
+            if not response.is_redirect:
+                return response
+            url = urljoin(url, response.headers["Location"])
+        raise SyncError("GitHub's answers lead round in a circle.", "Try again later.")
+
+    def _next_url(self, response: requests.Response) -> str | None:
+        following = response.links.get("next", {}).get("url")
+        return urljoin(response.url, following) if following else None
+
+    def _raise_if_limited(self, response: requests.Response, reply: Reply) -> None:
+        wait = _seconds(response.headers.get("Retry-After"))
+        if wait is None and response.headers.get("X-RateLimit-Remaining") == "0":
+            reset = _seconds(response.headers.get("X-RateLimit-Reset"))
+            wait = None if reset is None else max(0.0, reset - reply.date) + 1
+        if wait is None and reply.status == 403 and "rate limit" not in reply.message.lower():
+            return
+        cause = "GitHub's rate limit is used up."
+        if wait is not None and wait <= self._sleep_left:
+            raise _Passing(cause, wait)
+        remedy = f"Try again in {duration(wait or 60)}; the sync goes on where it stopped."
+        raise SyncError(cause, remedy if self.token else f"{remedy} A login raises the limit. {how_to_log_in(self.host)}")
+
+
+def _origin(url: str) -> tuple[str, str | None, int]:
+    parts = urlsplit(url)
+    if "@" in parts.netloc or "\\" in parts.netloc:
+        raise ValueError("parsers disagree on the host of such a URL")
+    return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _seconds(header: str | None) -> float | None:
+    return float(header) if header and header.isascii() and header.isdigit() and len(header) < 12 else None
+
+
+def _date(response: requests.Response) -> float:
+    try:
+        return parsedate_to_datetime(response.headers["Date"]).timestamp()
+    except (KeyError, ValueError, OverflowError):
+        return time.time()

@@ -1,0 +1,91 @@
+"""GitHub's JSON into records. Any field may be missing, null or of a kind not seen before."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from dsh_plan.items import Item, Remark
+from dsh_plan.model import Author, Comment, Issue, Json
+
+_PLACE = re.compile(r"/([^/]+/[^/]+)/(?:issues|pull)/([0-9]{1,15})/?$")
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}")
+
+
+def text(value: Any) -> str:
+    # JSON can carry half of a surrogate pair, which no file or terminal can.
+    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+
+def parse_item(row: Any) -> Item | None:
+    row = _object(row)
+    number = _count(row.get("number"))
+    if not number:
+        return None
+    repo = "/".join(text(row.get("repository_url")).rstrip("/").split("/")[-2:]).lower()
+    milestone, parent = _object(row.get("milestone")), _PLACE.search(text(row.get("parent_issue_url")))
+    blockers, children = _object(row.get("issue_dependencies_summary")), _object(row.get("sub_issues_summary"))
+    issue = Issue(
+        number,
+        text(row.get("title")),
+        text(row.get("body")),
+        author=_author(row),
+        labels=_names(row.get("labels"), "name"),
+        type=_name(row.get("type"), "name") or None,
+        milestone=text(milestone.get("title")) or None,
+        due=(_time(milestone.get("due_on"))[:10] or None) if milestone.get("state") != "closed" else None,
+        assignees=_names(row.get("assignees") or [row.get("assignee")], "login"),
+        votes=_count(_object(row.get("reactions")).get("+1")),
+        comment_count=_count(row.get("comments")),
+        created_at=_time(row.get("created_at")),
+        updated_at=_time(row.get("updated_at")),
+        is_pull_request=row.get("pull_request") is not None,
+        parent=int(parent[2]) if parent and parent[1].lower() == repo else None,
+    )
+    return Item(
+        issue=issue,
+        repo=repo,
+        is_open=row.get("state") != "closed",
+        open_blockers=_count(blockers.get("blocked_by")),
+        all_blockers=max(_count(blockers.get("total_blocked_by")), _count(blockers.get("blocked_by"))),
+        open_children=max(0, _count(children.get("total")) - _count(children.get("completed"))),
+        all_children=_count(children.get("total")),
+    )
+
+
+def parse_remark(row: Any) -> Remark | None:
+    row = _object(row)
+    place, identifier, author = _PLACE.search(text(row.get("issue_url"))), _count(row.get("id")), _author(row)
+    if not place or not identifier:
+        return None
+    # A bot's comment is kept only so that the counts add up.
+    body = "" if author.bot else text(row.get("body"))
+    return Remark(int(place[2]), Comment(body, id=identifier, author=author, created_at=_time(row.get("created_at"))))
+
+
+def _author(row: Json) -> Author:
+    user = _object(row.get("user"))
+    login = text(user.get("login"))
+    is_bot = user.get("type") == "Bot" or login.endswith("[bot]")
+    return Author(login or None, text(row.get("author_association")) or "NONE", is_bot)
+
+
+def _object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def _count(value: Any) -> int:
+    return value if isinstance(value, int) and 0 < value < 2**63 else 0
+
+
+def _time(value: Any) -> str:
+    match = _TIME.match(text(value))
+    return f"{match[0]}Z" if match else ""
+
+
+def _name(value: Any, key: str) -> str:
+    return text(value.get(key) if isinstance(value, dict) else value)
+
+
+def _names(values: Any, key: str) -> tuple[str, ...]:
+    return tuple(filter(None, (_name(value, key) for value in values))) if isinstance(values, list) else ()

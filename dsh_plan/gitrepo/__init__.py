@@ -1,0 +1,1 @@
+"""The user's clone: its work tree, its remotes and its git settings."""

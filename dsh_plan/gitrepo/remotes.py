@@ -1,0 +1,64 @@
+"""A clone's remotes, read through GitPython's command layer: its object layer fails on newer repo formats."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_plan.errors import RepoError
+from dsh_plan.gitrepo.urls import Address, parse_url, usual_host
+
+NAME_THE_REPO = "name the repo with -R OWNER/REPO"
+_PREFERRED = ("upstream", "github", "origin")
+_FETCH_URL = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
+_RESOLVED = re.compile(r"^remote\.(\S+)\.gh-resolved (.+)$", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Remote:
+    """`resolved` is set on the remote that `gh repo set-default` chose: `base`, or the OWNER/REPO to use instead."""
+
+    name: str
+    address: Address | None
+    resolved: str | None = None
+
+
+def read_remotes(folder: Path) -> list[Remote]:
+    """The remotes, the most likely first, with `insteadOf` applied."""
+    if not shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE") or "git"):
+        raise RepoError("git is not installed, so the repo cannot be found.", f"Install git, or {NAME_THE_REPO}.")
+    try:
+        import git
+    except ImportError:
+        raise RepoError("git is installed but does not run.", f"Mend it, or {NAME_THE_REPO}.") from None
+    command = git.Git(folder)
+    status, listing, complaint = command.remote("-v", with_extended_output=True, with_exceptions=False)
+    if status and "not a git repository" in complaint:
+        raise RepoError("This folder is not in a git repo.", f"Run dsh-plan in a clone, or {NAME_THE_REPO}.")
+    if status:
+        first_line = complaint.partition("\n")[0].removeprefix("fatal: ")
+        raise RepoError(f"git cannot read this repo: {first_line}.", f"Mend that, or {NAME_THE_REPO}.")
+    resolved = dict(_RESOLVED.findall(command.config("--get-regexp", r"\.gh-resolved$", with_exceptions=False)))
+    remotes = [Remote(name, parse_url(url), resolved.get(name)) for name, url in _FETCH_URL.findall(listing)]
+    return sorted(remotes, key=lambda remote: (not remote.resolved, _preference(remote.name), remote.name))
+
+
+def host_behind(alias: str) -> str:
+    """The host that ssh would connect to. `ssh -G` only reads its settings."""
+    # ssh takes its home from the password file, and git users who move HOME expect it to follow.
+    own = Path.home() / ".ssh" / "config"
+    command = ["ssh", *(["-F", str(own)] if own.is_file() else []), "-G", alias]
+    try:
+        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=5, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return alias
+    match = re.search(r"^hostname (\S+)", os.fsdecode(done.stdout), re.MULTILINE)
+    return usual_host(match[1]) if match else alias
+
+
+def _preference(name: str) -> int:
+    return _PREFERRED.index(name.lower()) if name.lower() in _PREFERRED else len(_PREFERRED)

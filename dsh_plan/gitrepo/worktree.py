@@ -1,0 +1,43 @@
+"""What the hooks need to know of a clone. It imports no GitPython, which would double their start-up time."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def find_root(start: Path) -> Path | None:
+    """The top of the work tree that holds a folder, or None outside any."""
+    if tree := os.environ.get("GIT_WORK_TREE"):
+        return Path(tree).resolve()
+    start = start.resolve()
+    ceilings = {Path(name).resolve() for name in os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep) if name}
+    for folder in (start, *start.parents):
+        if folder in ceilings and folder != start:
+            break
+        if os.path.lexists(folder / ".git"):
+            return folder
+    return start if os.environ.get("GIT_DIR") else None
+
+
+def git_output(folder: Path, *arguments: str) -> str | None:
+    """What a git command prints, or None if it fails or there is no git."""
+    import subprocess
+
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return os.fsdecode(done.stdout)
+
+
+def comment_prefix(folder: Path) -> str:
+    """What starts a comment line in a commit message, or `auto`."""
+    lines = (git_output(folder, "config", "--get-regexp", r"^core\.comment(char|string)$") or "").splitlines()
+    return (lines[-1].partition(" ")[2] if lines else "") or "#"
+
+
+def visible_files(folder: Path) -> list[Path] | None:
+    """The files under a folder that git tracks or would offer to add, or None if git cannot tell."""
+    names = git_output(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return None if names is None else [folder / name for name in sorted(set(names.split("\0"))) if name]

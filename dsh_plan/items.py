@@ -1,0 +1,28 @@
+"""What a sync hands from GitHub to the store."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dsh_plan.model import Comment, Issue
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    """An issue or pull request as GitHub lists it: with counts in place of its blockers and sub-issues."""
+
+    issue: Issue
+    repo: str
+    is_open: bool
+    open_blockers: int = 0
+    all_blockers: int = 0
+    open_children: int = 0
+    all_children: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A comment, and the number of the issue or pull request that it is on."""
+
+    number: int
+    comment: Comment

@@ -1,0 +1,61 @@
+"""Judge settings by their schema, and put the objections into words."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from dsh_plan.errors import SettingsError
+from dsh_plan.model import Json
+from dsh_plan.schemas import types_of, validator
+from dsh_plan.text.wording import listed, nearest, quoted
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+_TYPES = {
+    "array": "a list, such as [a, b]",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "number": "a number",
+    "object": 'indented "key: value" lines',
+    "string": "text",
+}
+_REMEDIES = {
+    "minimum": "Use {limit} or more.",
+    "maximum": "Use {limit} or less.",
+    "minLength": "It cannot be empty.",
+    "maxLength": "Shorten it to {limit} characters.",
+    "uniqueItems": "Name each entry once.",
+}
+
+
+def check(values: Json, source: str) -> None:
+    """Raise one error that names every bad key in a file."""
+    problems = dict.fromkeys(line for error in validator("config").iter_errors(values) for line in _problems(error))
+    if problems:
+        raise SettingsError("\n".join(f"{source}: {problem}" for problem in problems))
+
+
+def unknown_key(key: str, rules: Json) -> str:
+    """What to say of a dotted key whose last part `rules` does not allow."""
+    parent, dot, name = key.rpartition(".")
+    close = nearest(name, rules.get("properties", ()))
+    remedy = f'Did you mean "{parent}{dot}{close}"?' if close else "`dsh-plan config list` shows the settings."
+    return f"{quoted(key)} is not a setting. {remedy}"
+
+
+def _problems(error: ValidationError) -> list[str]:
+    rules = error.schema if isinstance(error.schema, dict) else {}
+    path = [part for part in error.absolute_path if isinstance(part, str)]
+    if error.validator == "additionalProperties" and isinstance(error.instance, dict):
+        return [unknown_key(".".join([*path, key]), rules) for key in error.instance if key not in rules["properties"]]
+    if "enum" in rules:
+        remedy = f"Use {listed(rules['enum'], 'or')}."
+    elif error.validator == "type":
+        remedy = f"Use {listed([_TYPES[name] for name in sorted(types_of(rules))], 'or')}."
+    else:
+        remedy = _REMEDIES.get(str(error.validator), "").format(limit=error.validator_value)
+    value = json.dumps(error.instance, ensure_ascii=False)
+    verb = "hold" if error.absolute_path and isinstance(error.absolute_path[-1], int) else "be"
+    return [f"{'.'.join(path)} cannot {verb} {value if len(value) <= 80 else value[:77] + '...'}. {remedy}"]

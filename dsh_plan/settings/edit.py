@@ -1,0 +1,95 @@
+"""Change one setting in the user's file, and keep the comments round it."""
+
+from __future__ import annotations
+
+import codecs
+import math
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dsh_plan.disk import write_atomically
+from dsh_plan.errors import SettingsError
+from dsh_plan.model import Json
+from dsh_plan.settings.check import check
+from dsh_plan.settings.document import compose, read_document, read_value, tidied
+from dsh_plan.settings.layers import read_text, split_key
+
+
+def set_value(path: Path, key: str, typed: str) -> Any:
+    """Write a value, given as YAML, and return it as it was read. No value brings the default back."""
+    parts, rules = split_key(key)
+    value = read_value(typed, rules, f"the value of {key}")
+    if value is not None:
+        check(_with({}, parts, value), "Nothing was changed")
+    original = read_text(path) if path.exists() else ""
+    text = tidied(original)
+    wanted = _with(read_document(text, str(path)), parts, value)
+    edited = _edited(text, compose(text, str(path)), parts, value)
+    if not _reads_as(edited, wanted):
+        raise SettingsError(f"{path} is laid out in a way that cannot be changed safely.", f"Set {key} in an editor.")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        mark = "\ufeff" if original and path.read_bytes().startswith(codecs.BOM_UTF8) else ""
+        write_atomically(path, mark + (edited.replace("\n", "\r\n") if "\r\n" in original else edited))
+    except OSError as error:
+        raise SettingsError(f"Cannot write {path}: {error.strerror}.", "Nothing was changed.") from None
+    return value
+
+
+def as_yaml(value: Any) -> str:
+    """A value on one line."""
+    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=math.inf, sort_keys=False)[1:-2]
+
+
+def _with(values: Any, parts: list[str], value: Any) -> Any:
+    if not parts:
+        return value
+    known: Json = values if isinstance(values, dict) else {}
+    return known | {parts[0]: _with(known.get(parts[0]), parts[1:], value)}
+
+
+def _edited(text: str, node: yaml.Node | None, parts: list[str], value: Any) -> str:
+    """Replace the innermost node that exists, or add an entry to the innermost mapping."""
+    while isinstance(node, yaml.MappingNode) and parts:
+        entry = next((entry for entry in node.value if entry[0].value == parts[0]), None)
+        if entry is None:
+            return _added(text, node, parts, value)
+        key, node, parts = *entry, parts[1:]
+        if not (isinstance(node, yaml.MappingNode) and parts):
+            written = as_yaml(_with({}, parts, value))
+            return f"{text[: key.end_mark.index]}: {written}{text[_end(text, node) :]}"
+    return text + ("\n" if text and not text.endswith("\n") else "") + _lines(parts, value, 0) + "\n"
+
+
+def _added(text: str, mapping: yaml.MappingNode, parts: list[str], value: Any) -> str:
+    if mapping.flow_style:
+        at, entry = mapping.start_mark.index + 1, as_yaml(_with({}, parts, value))[1:-1]
+        return f"{text[:at]}{entry}{', ' if mapping.value else ''}{text[at:]}"
+    line_end = text.find("\n", _end(text, mapping))
+    at = len(text) if line_end < 0 else line_end
+    return f"{text[:at]}\n{_lines(parts, value, mapping.value[0][0].start_mark.column)}{text[at:] or chr(10)}"
+
+
+def _lines(parts: list[str], value: Any, indent: int) -> str:
+    keys = [f"{' ' * (indent + 2 * depth)}{as_yaml(part)}:" for depth, part in enumerate(parts)]
+    return "\n".join(keys) + f" {as_yaml(value)}"
+
+
+def _end(text: str, node: yaml.Node) -> int:
+    """Where a node's own text ends. YAML lets an indented list run on over the comments after it."""
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return len(text[: node.end_mark.index].rstrip())
+
+
+def _reads_as(text: str, wanted: Json) -> bool:
+    try:
+        return read_document(text, "") == _without_nulls(wanted)
+    except SettingsError:
+        return False
+
+
+def _without_nulls(values: Json) -> Json:
+    return {k: _without_nulls(v) if isinstance(v, dict) else v for k, v in values.items() if v is not None}

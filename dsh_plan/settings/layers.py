@@ -1,0 +1,122 @@
+"""Read the settings files and lay them over the defaults."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dsh_plan.disk import decode, is_inside
+from dsh_plan.errors import SettingsError
+from dsh_plan.model import Json
+from dsh_plan.schemas import defaults, property_rules, schema
+from dsh_plan.settings.check import check, unknown_key
+from dsh_plan.settings.places import REPO_FILE, user_file
+
+MAX_FILE_BYTES = 256 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """The values that one file sets. `ignored` are the keys that it may not set."""
+
+    path: Path
+    values: Json
+    ignored: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The settings in force. A later layer wins."""
+
+    layers: tuple[Layer, ...] = ()
+
+    @property
+    def values(self) -> Json:
+        values = defaults(schema("config"))
+        for layer in self.layers:
+            values = _merged(values, layer.values)
+        return values
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{layer.path}: {key} is ignored, because a repo may not set it. Set it in {user_file()}."
+            for layer in self.layers
+            for key in layer.ignored
+        ]
+
+    def checked(self) -> Settings:
+        for layer in self.layers:
+            if layer.values:
+                check(layer.values, str(layer.path))
+        return self
+
+    def get(self, key: str) -> Any:
+        """The value of a dotted key; None for a setting that has none."""
+        return _at(self.values, split_key(key)[0])
+
+    def source(self, key: str) -> Path | None:
+        """The file that has the last word on a dotted key; None for a default."""
+        parts = split_key(key)[0]
+        return next((layer.path for layer in reversed(self.layers) if _at(layer.values, parts) is not None), None)
+
+
+def read_settings(root: Path | None) -> Settings:
+    """The user's settings and those of the work tree at `root`. Call `checked` before trusting their values."""
+    layers = [Layer(path, _read(path))] if os.path.lexists(path := user_file()) else []
+    if root and os.path.lexists(path := root / REPO_FILE):
+        if not is_inside(path, root):
+            raise SettingsError(f"{path} is a link that leads out of the work tree.", "Replace it with a file.")
+        values, rules = _read(path), schema("config")["properties"]
+        ignored = tuple(key for key in values if key in rules and not rules[key].get("x-repo"))
+        layers.append(Layer(path, {key: value for key, value in values.items() if key not in ignored}, ignored))
+    return Settings(tuple(layers))
+
+
+def split_key(key: str) -> tuple[list[str], Json]:
+    """The parts of a dotted key, and its schema. Where keys are free, as labels are, the rest is one part."""
+    parts: list[str] = []
+    rules, rest = schema("config"), key
+    while rest or not parts:
+        name, _, after = rest.partition(".")
+        if name not in rules.get("properties", ()) and property_rules(rules, name):
+            name, after = rest, ""
+        inner = property_rules(rules, name)
+        if inner is None:
+            raise SettingsError(unknown_key(".".join([*parts, name]), rules))
+        parts, rules, rest = [*parts, name], inner, after
+    return parts, rules
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise SettingsError(f"{path} is over 256 KiB, too large for settings.", "Shorten it, or remove it.")
+        if "\0" not in (text := decode(data)):
+            return text
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.", "Make it a readable file, or remove it.") from None
+    except UnicodeDecodeError:
+        pass
+    raise SettingsError(f"{path} is not text in a readable encoding.", "Save it as UTF-8.")
+
+
+def _read(path: Path) -> Json:
+    from dsh_plan.settings.document import read_document
+
+    return read_document(read_text(path), str(path))
+
+
+def _merged(under: Json, over: Json) -> Json:
+    both = (key for key in over if isinstance(under.get(key), dict) and isinstance(over[key], dict))
+    return under | over | {key: _merged(under[key], over[key]) for key in both}
+
+
+def _at(values: Any, parts: list[str]) -> Any:
+    for part in parts:
+        values = values.get(part) if isinstance(values, dict) else None
+    return values

@@ -1,0 +1,91 @@
+"""The stored issues, as the planner takes them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dsh_plan.model import Backlog, Comment, Issue, Reading, Repo
+from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_refs
+from dsh_plan.store.comments import Comments
+from dsh_plan.store.database import Database
+from dsh_plan.store.elsewhere import Elsewhere
+from dsh_plan.store.items import Due, Items
+from dsh_plan.store.state import CHANGES, LISTING, SyncState
+from dsh_plan.times import to_iso
+
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """The body of an item, or of one of its comments."""
+
+    number: int
+    is_pull_request: bool
+    comment_id: int | None
+    body: str
+
+
+def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
+    elsewhere = {ref: sighting.state for ref, sighting in Elsewhere(database).sightings().items()}
+    first_listing = state.walks.get(LISTING) if state.listed_at is None else None
+    time = first_listing.started if first_listing else state.synced_until
+    return Backlog(
+        repo,
+        tuple(_issues(database)),
+        elsewhere=elsewhere,
+        private=state.private,
+        viewer=state.viewer,
+        synced_at=None if time is None else to_iso(time),
+        listed_up_to=state.listed_up_to if first_listing else None,
+        partial=bool(
+            first_listing
+            or CHANGES in state.walks
+            or Items(database).blockers_due()
+            or Items(database).children_due()
+            or Comments(database).gaps()
+            or Elsewhere(database).wanted() - elsewhere.keys()
+        ),
+    )
+
+
+def read_texts(database: Database) -> Iterator[Text]:
+    rows = database.run(
+        "SELECT number, is_pull_request, NULL, body FROM items UNION ALL SELECT number, 0, id, body FROM comments"
+    )
+    return (Text(number, bool(is_pull_request), identifier, body) for number, is_pull_request, identifier, body in rows)
+
+
+def replace_reading(database: Database, text: Text, reading: Reading) -> None:
+    """Does nothing if a sync has changed the text in the meantime."""
+    table, key = ("items", "number") if text.comment_id is None else ("comments", "id")
+    sql = f"UPDATE {table} SET reading = ? WHERE {key} = ? AND body = ?"
+    database.run(sql, dump_reading(reading), text.comment_id or text.number, text.body)
+
+
+def _issues(database: Database) -> Iterator[Issue]:
+    comments: defaultdict[int, list[Comment]] = defaultdict(list)
+    sql = "SELECT number, id, created_at, author, reading FROM comments WHERE reading != ?"
+    for number, identifier, created_at, author, reading in database.run(sql, NOTHING_READ):
+        comments[number].append(
+            Comment(id=identifier, author=load_author(author), created_at=created_at, reading=load_reading(reading))
+        )
+    rows = database.run(
+        """SELECT number, is_pull_request, created_at, updated_at, parent, blockers_due, blockers, children_elsewhere,
+           fields, reading FROM items"""
+    )
+    for number, is_pull_request, created_at, updated_at, parent, due, blockers, children, fields, reading in rows:
+        yield Issue(
+            number,
+            **load_fields(fields),
+            created_at=created_at,
+            updated_at=updated_at,
+            is_pull_request=bool(is_pull_request),
+            blocked_by=load_refs(blockers),
+            blockers_unread=due == Due.UNREAD,
+            parent=parent,
+            sub_issues=load_refs(children),
+            comments=tuple(comments.get(number, ())),
+            reading=load_reading(reading),
+        )

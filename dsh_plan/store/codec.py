@@ -1,0 +1,70 @@
+"""Records as the JSON in the store's columns."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from dsh_plan.model import Author, Block, Issue, Json, Reading, Ref, Statement
+from dsh_plan.store.database import dumps
+
+NOTHING_READ = "{}"
+# Matches, as an SQL GLOB, a reading in which something waits for an issue of another repo.
+WAITS_ELSEWHERE = '*"waits","[^#]*'
+
+_EMPTY = Reading()
+_PLAIN_FIELDS = ("title", "labels", "type", "milestone", "due", "assignees", "votes", "comment_count")
+
+
+def dump_refs(refs: Iterable[Ref]) -> str:
+    return dumps([str(ref) for ref in sorted(set(refs))])
+
+
+def load_refs(text: str) -> tuple[Ref, ...]:
+    return () if text == "[]" else tuple(map(Ref.parse, json.loads(text)))
+
+
+def dump_author(author: Author) -> str:
+    return dumps([author.login, author.association, author.bot])
+
+
+def load_author(text: str) -> Author:
+    return Author(*json.loads(text))
+
+
+def dump_fields(issue: Issue) -> str:
+    """What no query looks at, and so has no column of its own."""
+    author = [issue.author.login, issue.author.association, issue.author.bot]
+    return dumps({"author": author} | {name: value for name in _PLAIN_FIELDS if (value := getattr(issue, name))})
+
+
+def load_fields(text: str) -> Json:
+    """Keyword arguments for `Issue`."""
+    fields: Json = json.loads(text)
+    lists = {name: tuple(fields[name]) for name in ("labels", "assignees") if name in fields}
+    return fields | lists | {"author": Author(*fields["author"])}
+
+
+def dump_reading(reading: Reading) -> str:
+    values: dict[str, Any] = {
+        "statements": [[one.kind, one.ref and str(one.ref), one.quote] for one in reading.statements],
+        "block": reading.block and reading.block.to_json(),
+        "blockError": reading.block_error,
+        "files": reading.files,
+        "closes": reading.closes,
+    }
+    return dumps({key: value for key, value in values.items() if value})
+
+
+def load_reading(text: str) -> Reading:
+    if text == NOTHING_READ:
+        return _EMPTY
+    values = json.loads(text)
+    return Reading(
+        tuple(Statement(kind, ref and Ref.parse(ref), quote) for kind, ref, quote in values.get("statements", ())),
+        Block.from_json(values["block"]) if "block" in values else None,
+        values.get("blockError"),
+        tuple(values.get("files", ())),
+        tuple(values.get("closes", ())),
+    )

@@ -1,0 +1,59 @@
+"""The stored comments. An issue has a gap while their number differs from the number that GitHub gave."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dsh_plan.items import Remark
+from dsh_plan.model import Reading
+from dsh_plan.store.codec import dump_author, dump_reading
+from dsh_plan.store.database import Database, dumps
+from dsh_plan.store.items import AMONG
+
+_CONFIRMED = "(SELECT count(*) FROM comments WHERE comments.number = items.number AND confirmed)"
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    expected: int
+    stored: int
+    created_at: str
+
+
+class Comments:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def put(self, remarks: list[tuple[Remark, Reading]]) -> None:
+        self._db.run_many(
+            "INSERT OR REPLACE INTO comments SELECT ?, number, 1, ?, ?, ?, ? FROM items WHERE number = ?",
+            (
+                (own.id, own.created_at, dump_author(own.author), dump_reading(reading), own.body, remark.number)
+                for remark, reading in remarks
+                for own in [remark.comment]
+            ),
+        )
+
+    def gaps(self, numbers: Iterable[int] | None = None) -> dict[int, Gap]:
+        sql = f"SELECT number, comments_expected, {_CONFIRMED} AS stored, created_at FROM items"
+        sql += " WHERE comments_expected != stored"
+        rows = self._db.run(sql) if numbers is None else self._db.run(f"{sql} AND number {AMONG}", dumps(list(numbers)))
+        return {number: Gap(*rest) for number, *rest in rows}
+
+    def expected(self) -> list[int]:
+        """The number of comments of each item that has any."""
+        return self._db.column("SELECT comments_expected FROM items WHERE comments_expected")
+
+    def doubt(self, number: int | None = None) -> None:
+        """Have an issue's comments, or all, fetched again. Until then they still count."""
+        if number is None:
+            self._db.run("UPDATE comments SET confirmed = 0")
+        else:
+            self._db.run("UPDATE comments SET confirmed = 0 WHERE number = ?", number)
+
+    def settle(self, numbers: Iterable[int]) -> None:
+        """Take the confirmed comments to be all there are. GitHub's count includes some that it hides."""
+        among = dumps(list(numbers))
+        self._db.run(f"DELETE FROM comments WHERE NOT confirmed AND number {AMONG}", among)
+        self._db.run(f"UPDATE items SET comments_expected = {_CONFIRMED} WHERE number {AMONG}", among)

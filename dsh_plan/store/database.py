@@ -1,0 +1,181 @@
+"""The SQLite file: opening, migrating, transactions, and what to do when it fails."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from dsh_plan.errors import StoreError
+from dsh_plan.model import Repo
+from dsh_plan.store.layout import MIGRATIONS
+
+BUSY_SECONDS = 30.0
+
+dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class StoreDamaged(StoreError):
+    """The file was damaged and has been moved aside. The next use of the store starts an empty one."""
+
+
+def store_path(data_folder: Path, repo: Repo) -> Path:
+    return data_folder / repo.host.replace(":", "_") / f"{repo.owner}__{repo.name}.db"
+
+
+def create_private(path: Path) -> None:
+    """Make the file, if there is none, so that only its owner can read it."""
+    for folder in (path.parent.parent, path.parent):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Never opened if it exists: closing any descriptor of a file drops all of this process's SQLite locks on it.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+
+
+class Database:
+    """Connects on first use. With no path it lives in memory. Run statements inside `reading` or `writing`."""
+
+    def __init__(self, path: Path | None, busy_seconds: float = BUSY_SECONDS) -> None:
+        self.path = path
+        self._busy_seconds = busy_seconds
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One snapshot, which holds up no writer."""
+        with self._explained(), self._transaction("BEGIN"):
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All or nothing. Do no slow work inside: other writers wait."""
+        with self._explained(), self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        return self._connected().execute(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._connected().executemany(sql, rows)
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.run(sql, *values)]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        found = self.column("SELECT value FROM meta WHERE key = ?", key)
+        return json.loads(found[0]) if found else default
+
+    def set(self, key: str, value: Any) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, dumps(value))
+
+    @property
+    def revision(self) -> int:
+        """Grows with every change that could alter the plan."""
+        return int(self.get("revision", 0))
+
+    def revise(self) -> None:
+        self.set("revision", self.revision + 1)
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        connection = self._connected()
+        connection.execute(begin)
+        try:
+            yield
+            connection.execute("COMMIT")
+        finally:
+            connection.rollback()
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            if self.path:
+                create_private(self.path)
+                self._inode = self.path.stat().st_ino
+            self._connection = sqlite3.connect(self.path or ":memory:", self._busy_seconds, isolation_level=None)
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
+        return self._connection
+
+    def _prepare(self) -> None:
+        if self._version() < len(MIGRATIONS):
+            self._switch_to_wal()
+            with self._transaction("BEGIN IMMEDIATE"):
+                for migration in MIGRATIONS[self._version() :]:
+                    for statement in migration:
+                        self.run(statement)
+                self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        self.run("PRAGMA foreign_keys = ON")
+        # A power cut may then undo the last commits, never damage the file. Overrides have their own copy.
+        self.run("PRAGMA synchronous = NORMAL")
+
+    def _version(self) -> int:
+        version: int = self.column("PRAGMA user_version")[0]
+        if version > len(MIGRATIONS):
+            cause = f"{self.path} was written by a later dsh-plan (format {version}), and is left untouched."
+            raise StoreError(cause, "Upgrade dsh-plan.")
+        return max(version, 0)
+
+    def _switch_to_wal(self) -> None:
+        """SQLite does not wait for this lock, as it does for the others."""
+        deadline = time.monotonic() + self._busy_seconds
+        while True:
+            try:
+                self.run("PRAGMA journal_mode = WAL").fetchall()
+                return
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except json.JSONDecodeError:
+            raise self._set_aside() from None
+        except sqlite3.DatabaseError as error:
+            words = str(error)
+            if type(error) is sqlite3.DatabaseError or words.startswith(("no such table", "Could not decode")):
+                raise self._set_aside() from None
+            if not isinstance(error, sqlite3.OperationalError):
+                raise
+            raise self._failure(words) from None
+        except OSError as error:
+            raise self._failure(error.strerror or str(error)) from None
+
+    def _failure(self, words: str) -> StoreError:
+        if "locked" in words:
+            return StoreError(f"Another program keeps {self.path} locked.", "Close it, and try again.")
+        full = "full" in words or "space" in words
+        remedy = "Free some disk space." if full else "Make its folder writable, or name another in DSH_PLAN_HOME."
+        return StoreError(f"Cannot use the store {self.path}: {words}.", remedy)
+
+    def _set_aside(self) -> StoreError:
+        self.close()
+        if self.path is None:
+            return StoreError("The store in memory is damaged.")
+        aside = Path(f"{self.path}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}")
+        try:
+            # Another process may have been first, and have started the new file already.
+            if not self.path.exists() or self.path.stat().st_ino != self._inode:
+                return StoreDamaged(f"The store was damaged, and has been moved aside in {self.path.parent}.")
+            for suffix in ("-wal", "-shm", ""):
+                with suppress(FileNotFoundError):
+                    Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
+        except OSError as error:
+            return StoreError(f"{self.path} is damaged, and cannot be moved: {error.strerror}.", "Move it yourself.")
+        return StoreDamaged(f"The store was damaged, and has been moved to {aside}.", "A sync fetches the issues again.")

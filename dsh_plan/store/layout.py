@@ -1,0 +1,53 @@
+"""The store's format. `PRAGMA user_version` counts the migrations applied; a released one is never edited."""
+
+_FIRST = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    # The open issues and pull requests. The *_due columns and `unlisted` are what a sync has still to fetch.
+    """CREATE TABLE items (
+        number INTEGER PRIMARY KEY,
+        digest TEXT NOT NULL,
+        seen_at REAL NOT NULL,
+        is_pull_request INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        parent INTEGER,
+        open_blockers INTEGER NOT NULL,
+        all_blockers INTEGER NOT NULL,
+        open_children INTEGER NOT NULL,
+        comments_expected INTEGER NOT NULL,
+        blockers_due INTEGER NOT NULL DEFAULT 0,
+        children_due INTEGER NOT NULL DEFAULT 0,
+        check_due INTEGER NOT NULL DEFAULT 0,
+        unlisted INTEGER NOT NULL DEFAULT 0,
+        blockers TEXT NOT NULL DEFAULT '[]',
+        children_elsewhere TEXT NOT NULL DEFAULT '[]',
+        fields TEXT NOT NULL,
+        reading TEXT NOT NULL,
+        body TEXT NOT NULL
+    )""",
+    "CREATE INDEX items_by_parent ON items (parent) WHERE parent IS NOT NULL",
+    # A comment that is not `confirmed` is being fetched again, and goes if it does not come back.
+    """CREATE TABLE comments (
+        id INTEGER PRIMARY KEY,
+        number INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+        confirmed INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        author TEXT NOT NULL,
+        reading TEXT NOT NULL,
+        body TEXT NOT NULL
+    )""",
+    "CREATE INDEX comments_by_number ON comments (number, confirmed)",
+    "CREATE TABLE elsewhere (ref TEXT PRIMARY KEY, state TEXT NOT NULL, etag TEXT, checked_at REAL NOT NULL)",
+    "CREATE TABLE pages (url TEXT PRIMARY KEY, etag TEXT NOT NULL, next_url TEXT, numbers TEXT NOT NULL)",
+    "CREATE TABLE plan_packages (position INTEGER PRIMARY KEY, status TEXT NOT NULL, rank TEXT NOT NULL, data TEXT)",
+    "CREATE INDEX plan_packages_by_status ON plan_packages (status, position)",
+    "CREATE TABLE plan_issues (number INTEGER PRIMARY KEY, position INTEGER, data TEXT NOT NULL)",
+    "CREATE TABLE plan_tags (kind TEXT, value TEXT, number INTEGER, PRIMARY KEY (kind, value, number)) WITHOUT ROWID",
+    "CREATE TABLE plan_edges (blocker INTEGER, waiter INTEGER, PRIMARY KEY (blocker, waiter)) WITHOUT ROWID",
+    "CREATE TABLE plan_humans (position INTEGER PRIMARY KEY, waiting INTEGER NOT NULL, data TEXT NOT NULL)",
+    "CREATE TABLE plan_cycles (id INTEGER PRIMARY KEY, data TEXT NOT NULL)",
+    "CREATE TABLE plan_warnings (position INTEGER PRIMARY KEY, number INTEGER, data TEXT NOT NULL)",
+    "CREATE INDEX plan_warnings_by_number ON plan_warnings (number)",
+)
+
+MIGRATIONS = (_FIRST,)

@@ -1,0 +1,66 @@
+"""What the user told us. It cannot be fetched again, so a JSON copy stands beside the store."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from dsh_plan.disk import decode, write_atomically
+from dsh_plan.errors import StoreError
+from dsh_plan.model import Claim, Json, Override, Overrides, Ref
+from dsh_plan.store.database import Database
+
+_FORMAT = 1
+
+
+def read_overrides(database: Database) -> Overrides:
+    """The newer of the store's and the copy's: the store is behind after damage, a power cut or its removal."""
+    return _from_json(_newest(database))
+
+
+def write_overrides(database: Database, overrides: Overrides) -> None:
+    """Call inside `writing`, whose lock also puts the copies in order."""
+    values = {"format": _FORMAT, "serial": _newest(database).get("serial", 0) + 1} | _to_json(overrides)
+    database.set("overrides", values)
+    database.revise()
+    if path := _copy_path(database):
+        write_atomically(path, json.dumps(values, indent=1) + "\n")
+
+
+def _copy_path(database: Database) -> Path | None:
+    return database.path and database.path.with_suffix(".overrides.json")
+
+
+def _newest(database: Database) -> Json:
+    stored: Json = database.get("overrides", {})
+    path = _copy_path(database)
+    if not path or not path.exists():
+        return stored
+    try:
+        copy: Json = json.loads(decode(path.read_bytes()))
+        if copy["format"] > _FORMAT:
+            raise StoreError(f"{path} was written by a later dsh-plan, and is left untouched.", "Upgrade dsh-plan.")
+        _from_json(copy)
+        return copy if copy["serial"] > stored.get("serial", 0) else stored
+    except (ValueError, LookupError, TypeError, AttributeError):
+        if stored:
+            return stored
+        raise StoreError(f"{path} is damaged, and is the only copy.", "Mend it, or move it away.") from None
+
+
+def _to_json(overrides: Overrides) -> Json:
+    return {
+        "marks": [mark.to_json() for mark in overrides.marks],
+        "claims": [{"issues": claim.issues, "at": claim.at, "done": claim.done} for claim in overrides.claims],
+        "added": [[number, str(ref)] for number, ref in overrides.added],
+        "lifted": [[number, str(ref)] for number, ref in overrides.lifted],
+    }
+
+
+def _from_json(values: Json) -> Overrides:
+    return Overrides(
+        marks=tuple(Override(**mark) for mark in values.get("marks", ())),
+        claims=tuple(Claim(tuple(row["issues"]), row["at"], row["done"]) for row in values.get("claims", ())),
+        added=tuple((number, Ref.parse(ref)) for number, ref in values.get("added", ())),
+        lifted=tuple((number, Ref.parse(ref)) for number, ref in values.get("lifted", ())),
+    )

@@ -1,0 +1,139 @@
+"""The last plan, in rows, so that `next` reads only what it shows."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from dsh_plan.planner.changes import Outline
+from dsh_plan.planner.choice import Narrowing, Next, Standing, standing
+from dsh_plan.planner.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.store.database import Database, dumps
+from dsh_plan.store.items import AMONG
+
+_SHOWN = 3
+_MOST_WARNINGS = 20
+
+
+def plan_stamp(database: Database) -> str | None:
+    """What the stored plan was made from."""
+    stamp: str | None = database.get("plan", {}).get("stamp")
+    return stamp
+
+
+def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
+    """The rows of each table. They are made apart from `write_plan` to keep its transaction short."""
+    packages = list(enumerate(plan.packages))
+    position_of = {number: position for position, package in packages for number in package.issues}
+    by_id = {package.id: position for position, package in packages}
+    humans = sorted(plan.needs_human, key=NeedsHuman.urgency)
+    return {
+        "plan_packages": [(at, one.status, dumps(one.rank), dumps(one.to_json())) for at, one in packages],
+        "plan_issues": [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()],
+        "plan_tags": sorted({tag for issue in plan.issues.values() for tag in _tags(issue)}),
+        "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
+        "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(humans)],
+        "plan_cycles": [(cycle.issues[0], dumps(cycle.to_json())) for cycle in plan.cycles],
+        "plan_warnings": [(at, one.issue, dumps(one.to_json())) for at, one in enumerate(plan.warnings)],
+    }
+
+
+def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, ...]]], stamp: str) -> None:
+    for table, own in rows.items():
+        database.run(f"DELETE FROM {table}")
+        if own:
+            database.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(own[0]))})", own)
+    head = {
+        "stamp": stamp,
+        "repo": plan.repo,
+        "syncedUntil": plan.synced_until,
+        "summary": plan.summary.to_json(),
+        "notes": plan.notes,
+        "rankKeys": plan.rank_keys,
+        "standing": standing(plan.rank_keys, [package.rank for package in plan.ready]).to_json(),
+    }
+    database.set("plan", head)
+
+
+def swap_outline(database: Database, outline: Outline) -> Outline | None:
+    """Note the plan being shown, and return the one shown before it."""
+    shown = database.get("shown")
+    database.set("shown", asdict(outline))
+    return Outline(shown["issues"], shown["packages"]) if shown else None
+
+
+def read_next(database: Database, narrowing: Narrowing) -> Next:
+    head = database.get("plan")
+    matching, values = _matching(narrowing)
+    ready = _packages(database, f"status = 'ready' {matching}", *values, most=1 + _SHOWN)
+    if matching:
+        sql = f"SELECT rank FROM plan_packages WHERE status = 'ready' {matching} ORDER BY position"
+        how = standing(head["rankKeys"], [json.loads(rank) for rank in database.column(sql, *values)])
+    else:
+        how = Standing.from_json(head["standing"])
+    first = ready[0] if ready else None
+    opens: list[Package] = []
+    blocked: list[Package] = []
+    if first:
+        waiters = "SELECT waiter FROM plan_edges JOIN plan_issues ON blocker = position WHERE number = ?"
+        opens = _packages(database, f"position IN ({waiters})", first.issues[0], most=_SHOWN)
+    else:
+        blocked = _packages(database, f"status = 'blocked' {matching}", *values, most=_SHOWN)
+    in_progress = _packages(database, "status = 'in_progress'")
+    rows = _json_rows(database, "plan_humans WHERE waiting >= ? ORDER BY position", 1 if first else 0)
+    humans = [NeedsHuman.from_json(row) for row in rows]
+    cycles = _json_rows(database, f"plan_cycles WHERE id {AMONG}", dumps([row.cycle for row in humans if row.cycle]))
+    named = [number for package in (*ready, *opens, *blocked, *in_progress) for number in package.issues]
+    return Next(
+        repo=head["repo"],
+        synced_until=head["syncedUntil"],
+        narrowing=narrowing,
+        package=first,
+        standing=how,
+        then=tuple(ready[1:]),
+        opens=tuple(opens),
+        blocked=tuple(blocked),
+        in_progress=tuple(in_progress),
+        needs_human=tuple(humans),
+        cycles=tuple(map(Cycle.from_json, cycles)),
+        issues=_issues(database, [*named, *(row.issue for row in humans)]),
+        warnings=_warnings(database, first.issues if first else ()),
+        notes=tuple(head["notes"]),
+        summary=Summary.from_json(head["summary"]),
+    )
+
+
+def _tags(issue: PlannedIssue) -> Iterator[tuple[str, str, int]]:
+    milestones = (issue.milestone,) if issue.milestone else ()
+    kinds = {"label": issue.labels, "area": issue.areas, "milestone": milestones, "assignee": issue.assignees}
+    return ((kind, value.casefold(), issue.number) for kind, values in kinds.items() for value in values)
+
+
+def _matching(narrowing: Narrowing) -> tuple[str, list[str]]:
+    """A further condition on `plan_packages`, and its values."""
+    terms = narrowing.terms()
+    tagged = " INTERSECT ".join(["SELECT number FROM plan_tags WHERE kind = ? AND value = ?"] * len(terms))
+    condition = f"AND position IN (SELECT position FROM plan_issues WHERE number IN ({tagged}))" if terms else ""
+    return condition, [part for kind, value in terms for part in (kind, value.casefold())]
+
+
+def _json_rows(database: Database, source: str, *values: Any) -> list[Any]:
+    return [json.loads(data) for data in database.column(f"SELECT data FROM {source}", *values)]
+
+
+def _packages(database: Database, condition: str, *values: Any, most: int = -1) -> list[Package]:
+    rows = database.run(f"SELECT data, rank FROM plan_packages WHERE {condition} ORDER BY position LIMIT ?", *values, most)
+    return [Package.from_json(json.loads(data), json.loads(rank)) for data, rank in rows]
+
+
+def _issues(database: Database, numbers: Iterable[int]) -> dict[int, PlannedIssue]:
+    rows = database.run(f"SELECT number, data FROM plan_issues WHERE number {AMONG}", dumps(list(numbers)))
+    return {number: PlannedIssue.from_json(number, json.loads(data)) for number, data in rows}
+
+
+def _warnings(database: Database, numbers: tuple[int, ...]) -> tuple[PlanWarning, ...]:
+    """The first few, which include those about the whole plan, and all about the chosen issues."""
+    source = f"plan_warnings WHERE position < ? OR number {AMONG} ORDER BY position"
+    return tuple(map(PlanWarning.from_json, _json_rows(database, source, _MOST_WARNINGS, dumps(numbers))))

@@ -1,0 +1,122 @@
+"""Comments, from the repo-wide list or issue by issue, whichever costs fewer requests."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from dsh_plan.github.api import PAGE_SIZE, Page
+from dsh_plan.items import Remark
+from dsh_plan.model import Reading
+from dsh_plan.planner.reading import read_comment
+from dsh_plan.store.comments import Gap
+from dsh_plan.sync.session import Session, since
+
+_CHANGED = "changed comments"
+_ALL = "all comments"
+_THREAD = "comments of #"
+
+
+def fetch_changed_comments(session: Session) -> None:
+    """New and edited comments. An edit need not show on the issue."""
+    if _CHANGED in session.state.walks:
+        _walk_changed(session)
+    _walk_changed(session)
+
+
+def fill_gaps(session: Session) -> None:
+    """Fetch comments until each issue has as many as GitHub says."""
+    state = session.state
+    with session.database.reading():
+        gaps = session.comments.gaps()
+    total = len(gaps)
+    begun = [int(name.removeprefix(_THREAD)) for name in state.walks if name.startswith(_THREAD)]
+    for number in begun:
+        _fetch_thread(session, number)
+        gaps.pop(number, None)
+    if not state.comment_list_given_up:
+        _fill_from_list(session, gaps)
+    for done, number in enumerate(gaps, total - len(gaps)):
+        session.progress("comments", done, total)
+        _fetch_thread(session, number)
+    state.comment_list_given_up = False
+
+
+def _cost(counts: Iterable[int]) -> int:
+    """The requests needed to fetch threads of these lengths one by one."""
+    return sum(-(-count // PAGE_SIZE) for count in counts)
+
+
+def _walk_changed(session: Session) -> None:
+    state = session.state
+    with session.database.reading():
+        one_by_one = _cost(session.comments.expected())
+    url: str | None = session.cursor(_CHANGED, session.api.comments_url(since(state.comments_until or 0)))
+    while url:
+        spent = state.walks[_CHANGED].pages if _CHANGED in state.walks else 0
+        page = session.api.comments(url) if spent < one_by_one else None
+        remarks, url = (_read(session, page), page.next_url) if page else ([], None)
+        with session.step():
+            session.comments.put(remarks)
+            if page is None:
+                session.comments.doubt()
+                state.walks.pop(_CHANGED, None)
+                state.comments_until, state.comment_list_given_up = state.items_until, bool(one_by_one)
+            elif not (walk := session.advance(_CHANGED, page, url)).url:
+                state.comments_until = walk.started
+
+
+def _fill_from_list(session: Session, gaps: dict[int, Gap]) -> None:
+    """Newest first, since old comments are mostly on closed issues. Takes what it fills out of `gaps`."""
+    state, total = session.state, len(gaps)
+    # The list can add a comment, but cannot show that one has gone.
+    short = {number: gap for number, gap in gaps.items() if gap.stored < gap.expected}
+    one_by_one = _cost(gap.expected for gap in short.values())
+    at_best = _cost([sum(gap.expected for gap in short.values())])
+    url: str | None = None
+    if at_best < one_by_one:
+        url = session.cursor(_ALL, session.api.comments_url(min(gap.created_at for gap in short.values())))
+    while url and (state.walks[_ALL].pages if _ALL in state.walks else 0) < one_by_one:
+        session.progress("comments", total - len(gaps), total)
+        page = session.api.comments(url)
+        if page is None:
+            break
+        remarks, url = _read(session, page), page.next_url
+        touched = short.keys() & {remark.number for remark, _ in remarks}
+        with session.step():
+            session.comments.put(remarks)
+            filled = touched - session.comments.gaps(touched).keys()
+            session.comments.settle(filled)
+            session.advance(_ALL, page, url)
+            state.comment_list_given_up = not url
+        for number in filled:
+            one_by_one -= _cost([gaps.pop(number).expected])
+            del short[number]
+    state.comment_list_given_up = state.walks.pop(_ALL, None) is not None or state.comment_list_given_up
+
+
+def _fetch_thread(session: Session, number: int) -> None:
+    name = f"{_THREAD}{number}"
+    url: str | None = session.cursor(name, session.api.thread_url(number))
+    while url:
+        resumed = name in session.state.walks
+        page = session.api.comments(url)
+        remarks, url = (_read(session, page), page.next_url) if page else ([], None)
+        with session.step():
+            if not resumed:
+                session.comments.doubt(number)
+            session.comments.put(remarks)
+            if page:
+                session.advance(name, page, url)
+            else:
+                session.state.walks.pop(name, None)
+            # A cursor that GitHub refuses leaves the gap open, and the next sync starts the thread again.
+            if not url and (page or not resumed):
+                session.comments.settle([number])
+
+
+def _read(session: Session, page: Page[Remark]) -> list[tuple[Remark, Reading]]:
+    """Read the comments that are on open items."""
+    with session.database.reading():
+        known = session.items.known({remark.number for remark in page.rows})
+    remarks = (remark for remark in page.rows if remark.number in known)
+    return [(remark, read_comment(remark.comment.body, session.home, remark.number)) for remark in remarks]

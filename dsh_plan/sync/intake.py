@@ -1,0 +1,77 @@
+"""Store the items of one page, and note which of their relations need fetching."""
+
+from __future__ import annotations
+
+import hashlib
+
+from dsh_plan.items import Item
+from dsh_plan.planner.reading import read_body
+from dsh_plan.store.items import Due, Known
+from dsh_plan.sync.session import Session
+from dsh_plan.times import to_seconds
+
+# Times go by the second, so an item seen this soon after a change may have changed again with no sign of it.
+_SAME_MOMENT = 2
+
+
+class Intake:
+    """Making one reads the texts, which is slow; `store` then needs the write lock only briefly."""
+
+    def __init__(self, session: Session, items: list[Item], seen_at: float) -> None:
+        self._session, self._seen_at = session, seen_at
+        self._items = {item.issue.number: item for item in items}
+        with session.database.reading():
+            self._known = session.items.known(self._items)
+        self._digests = {n: _digest(item) for n, item in self._items.items() if item.is_open}
+        self._readings = {
+            number: read_body(item.issue.body, session.home, number, item.issue.is_pull_request)
+            for number, item in self._items.items()
+            if item.is_open and (number not in self._known or self._known[number].digest != self._digests[number])
+        }
+
+    def store(self) -> None:
+        items = self._session.items
+        for number, item in self._items.items():
+            if number in self._readings:
+                items.put(item, self._readings[number], self._digests[number], self._seen_at)
+            elif not item.is_open:
+                items.remove(number)
+            self._count(item, self._known.get(number))
+        for number in self._digests:
+            self._want_relations(self._items[number], self._known.get(number))
+        items.mark_seen(self._digests, self._seen_at)
+
+    def _count(self, item: Item, known: Known | None) -> None:
+        tally, number = self._session.tally, item.issue.number
+        if item.issue.is_pull_request:
+            return
+        if known and not item.is_open:
+            tally.closed.add(number)
+        elif known and known.updated_at != item.issue.updated_at:
+            tally.updated.add(number)
+        elif not known and item.is_open:
+            tally.new.add(number)
+
+    def _want_relations(self, item: Item, known: Known | None) -> None:
+        items, number, updated_at = self._session.items, item.issue.number, item.issue.updated_at
+        touched = known is not None and (
+            known.updated_at != updated_at or known.seen_at <= to_seconds(updated_at) + _SAME_MOMENT
+        )
+        if item.all_children and touched:
+            items.want_children(number)
+        if not item.all_blockers:
+            return
+        if self._lacks_blockers(item, known):
+            items.want_blockers(number, Due.UNREAD if item.open_blockers else Due.AGAIN)
+        elif touched:
+            items.want_blockers(number, Due.AGAIN)
+
+    def _lacks_blockers(self, item: Item, known: Known | None) -> bool:
+        if known is None or known.all_blockers != item.all_blockers:
+            return True
+        # The open count also changes when a blocker that we know of closes or reopens.
+        return item.open_blockers not in (known.open_blockers, self._session.items.count_open(known.blockers))
+
+
+def _digest(item: Item) -> str:
+    return hashlib.blake2b(repr(item).encode(), digest_size=12).hexdigest()

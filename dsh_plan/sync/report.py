@@ -1,0 +1,41 @@
+"""What a sync tells its caller."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dsh_plan.model import Json
+
+# Called with what is being fetched, how much of it is done, and how much there is if that is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def no_progress(stage: str, done: int, total: int | None) -> None:
+    """For callers that show none."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SyncReport:
+    """`issues` and `pull_requests` are open now. `new`, `updated` and `closed` count issues only."""
+
+    repo: str
+    synced_until: str | None
+    issues: int
+    pull_requests: int
+    new: int
+    updated: int
+    closed: int
+    requests: int
+
+    def to_json(self) -> Json:
+        return {
+            "repo": self.repo,
+            "syncedUntil": self.synced_until,
+            "issues": self.issues,
+            "pullRequests": self.pull_requests,
+            "new": self.new,
+            "updated": self.updated,
+            "closed": self.closed,
+            "requests": self.requests,
+        }

@@ -1,0 +1,82 @@
+"""What the stages of one sync share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from dsh_plan.github.api import Api, Page
+from dsh_plan.items import Item
+from dsh_plan.model import Ref, Repo
+from dsh_plan.store.comments import Comments
+from dsh_plan.store.database import Database
+from dsh_plan.store.elsewhere import Elsewhere
+from dsh_plan.store.items import Items
+from dsh_plan.store.state import SyncState, Walk, read_state, write_state
+from dsh_plan.sync.report import Progress
+from dsh_plan.text.references import Home
+from dsh_plan.times import to_iso
+
+# A change may reach GitHub's lists a little after the time that it carries.
+OVERLAP_SECONDS = 60
+
+
+def since(watermark: float) -> str:
+    return to_iso(watermark - OVERLAP_SECONDS)
+
+
+@dataclass(slots=True)
+class Tally:
+    """The issues that this sync found new, updated and closed."""
+
+    new: set[int] = field(default_factory=set)
+    updated: set[int] = field(default_factory=set)
+    closed: set[int] = field(default_factory=set)
+
+
+class Session:
+    """`now` is the server's time at the last page. `sighted` are the issues of other repos seen in this sync."""
+
+    def __init__(self, repo: Repo, api: Api, database: Database, progress: Progress) -> None:
+        self.repo, self.api, self.database, self.progress = repo, api, database, progress
+        self.items, self.comments, self.elsewhere = Items(database), Comments(database), Elsewhere(database)
+        with database.reading():
+            self.state: SyncState = read_state(database)
+        # A cursor leads to the server that gave it, which may not be the one in use now.
+        self.state.walks = {name: walk for name, walk in self.state.walks.items() if api.client.owns(walk.url)}
+        self.tally = Tally()
+        self.sighted: set[Ref] = set()
+        self.now = 0.0
+
+    @property
+    def home(self) -> Home:
+        return Home(tuple(self.state.names), self.repo.host)
+
+    def ref(self, item: Item) -> Ref:
+        return self.home.ref(item.issue.number, item.repo)
+
+    def learn_name(self, name: str) -> None:
+        """A renamed repo keeps its old names: texts still use them."""
+        if name and self.state.names[-1:] != [name]:
+            self.state.names = [*(known for known in self.state.names if known != name), name]
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """Commit some data together with the cursors that lead on from it."""
+        with self.database.writing():
+            yield
+            write_state(self.database, self.state)
+
+    def advance(self, name: str, page: Page[Any], next_url: str | None) -> Walk:
+        """Move a walk past a page, or end it there. Call inside a `step`."""
+        walk = self.state.walks.pop(name, None) or Walk("", page.date)
+        walk.url, walk.pages, self.now = next_url or "", walk.pages + 1, page.date
+        if next_url:
+            self.state.walks[name] = walk
+        return walk
+
+    def cursor(self, name: str, first_url: str) -> str:
+        walk = self.state.walks.get(name)
+        return walk.url if walk else first_url

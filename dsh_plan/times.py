@@ -1,0 +1,17 @@
+"""Times as GitHub writes them, such as `2026-10-22T05:00:00Z`, and as seconds."""
+
+from __future__ import annotations
+
+from datetime import datetime, timezone
+
+
+def to_iso(seconds: float) -> str:
+    return datetime.fromtimestamp(int(seconds), timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def to_seconds(time: str) -> float:
+    """A time that cannot be read counts as long ago."""
+    try:
+        return datetime.fromisoformat(time[:19]).replace(tzinfo=timezone.utc).timestamp()
+    except ValueError:
+        return 0.0
