@@ -8,11 +8,21 @@ from collections.abc import Iterator
 from dsh_plan.text.visible import spoken
 
 _HINT = re.compile(r"(?:files?|file\(s\)|ファイル|文件)[*_ ]{0,4}[:：]", re.IGNORECASE)
-_LABEL = re.compile(rf"[*_]{{0,2}}{_HINT.pattern}(?:\*\*|__)?(?![*_]\S)\s*", re.IGNORECASE)
-_ASIDE = re.compile(r"(?:(?<=\s)\(|（)[^()（）]*[)）]")
-_WORD = re.compile(r"`([^`]+)`|\[`?([^\[\]`]+)`?\]\([^()\s]*\)|((?:\{[^{}\s]*\}|[^\s,;、，`])+)")
+_CHECKBOX = r"(?:\[[ xX]\] )?"
+# Emphasis closes after the colon only where it opened: in `Files:**/*.ts`, the stars are a glob.
+_LABEL = re.compile(rf"{_CHECKBOX}([*_]{{0,2}}){_HINT.pattern}\1?\s*", re.IGNORECASE)
+_WRAPPING = re.compile(rf"{_CHECKBOX}(?:\[(.*)\]$)?")
+_WORD = re.compile(
+    r"(?P<aside>(?:(?<=\s)\(|（)[^()（）]*[)）](?!/))"
+    r'|`(?P<code>[^`]+)`|"(?P<string>[^"]+)"|\*\*(?P<bold>[^\s*/][^\s*]*)\*\*'
+    r"|\[`?(?P<link>[^\[\]`]+)`?\]\([^()\s]*\)"
+    r"|(?P<bare>(?:\{[^{}\s]*\}|[^\s,;、，。（`])+|。)"
+)
 _LINE_NUMBERS = re.compile(r"(?::\d+(?:[-:,]\d+)*|#L\d+(?:-L?\d+)?)$")
-_LOOKS_LIKE_PATH = re.compile(r"(?!n/a$|e\.g$|i\.e$)(?!\w+://)(?=.*[/\\]|.*\.[A-Za-z]\w{0,9}$|\w+file$)", re.IGNORECASE)
+_LOOKS_LIKE_PATH = re.compile(
+    r"(?!(?i:n/a|e\.g|i\.e|and/or)$|\w+://)"
+    r"(?:.*[/\\]|.*\.[A-Za-z]\w{0,9}$|(?!Profile)[A-Z]\w*file$|(?:LICENSE|README|CHANGELOG|CODEOWNERS)$)"
+)
 _JOINERS = ("and", "&", "+", "と", "和")
 _MAX_LINE = 4000
 
@@ -37,10 +47,15 @@ def named_files(text: str) -> list[str]:
 
 
 def _paths(line: str) -> Iterator[str]:
-    """The paths with which a line starts. The first word that is no path ends them."""
-    for word in _WORD.finditer(_ASIDE.sub(" ", line[:_MAX_LINE])):
-        path = _LINE_NUMBERS.sub("", (word[1] or word[2] or word[3].rstrip(".。:")).strip())
+    """The paths with which a line starts. The first word that is no path ends them, as does a full stop."""
+    for word in _WORD.finditer(_WRAPPING.sub(r"\1", line[:_MAX_LINE], count=1)):
+        if word["aside"]:
+            continue
+        typed = word[word.lastgroup or 0]
+        path = _LINE_NUMBERS.sub("", typed.rstrip(".:") if word["bare"] else typed.strip())
         if _LOOKS_LIKE_PATH.match(path):
             yield path
         elif path not in _JOINERS:
+            return
+        if typed.endswith("."):
             return

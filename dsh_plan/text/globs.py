@@ -9,33 +9,42 @@ from functools import lru_cache
 
 MAX_ALTERNATIVES = 100
 
-_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
-# Stand-ins for braces that hold no comma, and so are part of a name.
-_HIDE, _SHOW = str.maketrans("{}", "\0\1"), str.maketrans("\0\1", "{}")
-_MAX_STEPS = 2000
-
 
 def alternatives(glob: str) -> list[str] | None:
     """The glob with its braces spelled out, or None if that makes more than `MAX_ALTERNATIVES`."""
-    if "{" not in glob:
-        return [glob]
-    done: dict[str, None] = {}
-    waiting, seen = [glob], {glob}
-    while waiting:
-        current = waiting.pop()
-        braces = _INNERMOST_BRACES.search(current)
-        if not braces:
-            done[current.translate(_SHOW)] = None
-        else:
-            choices = braces[1].split(",") if "," in braces[1] else [braces[0].translate(_HIDE)]
-            for choice in reversed(choices):
-                spelled = current[: braces.start()] + choice + current[braces.end() :]
-                if spelled not in seen:
-                    seen.add(spelled)
-                    waiting.append(spelled)
-        if len(done) > MAX_ALTERNATIVES or len(seen) > _MAX_STEPS:
+    # For each open brace: the spellings of what stands before it, and of the choices that it has had so far.
+    groups: list[tuple[list[str], list[str]]] = []
+    spelled, position = [""], 0
+    for at in _choice_marks(glob):
+        spelled = [start + glob[position:at] for start in spelled]
+        position = at + 1
+        if glob[at] == "{":
+            groups.append((spelled, []))
+            spelled = [""]
+            continue
+        starts, choices = groups[-1]
+        choices += spelled
+        if len(starts) * len(choices) > MAX_ALTERNATIVES:
             return None
-    return list(done)
+        spelled = [""]
+        if glob[at] == "}":
+            groups.pop()
+            spelled = [start + choice for start in starts for choice in choices]
+    return list(dict.fromkeys(start + glob[position:] for start in spelled))
+
+
+def _choice_marks(glob: str) -> list[int]:
+    """Where the braces and commas of choices stand. A brace with no partner or no comma is part of a name."""
+    marks: list[int] = []
+    groups: list[list[int]] = []
+    for mark in re.finditer(r"[{},]", glob):
+        if mark[0] == "{":
+            groups.append([mark.start()])
+        elif groups and mark[0] == ",":
+            groups[-1].append(mark.start())
+        elif groups and len(group := groups.pop()) > 1:
+            marks += [*group, mark.start()]
+    return sorted(marks)
 
 
 def spelled_out(globs: Iterable[str]) -> list[str]:
@@ -69,4 +78,5 @@ def _segment_matcher(segment: str) -> Callable[[str], object]:
     if not is_glob(segment):
         return segment.__eq__
     # fnmatch's expressions do not backtrack on `*a*a*a*b`.
-    return re.compile(fnmatch.translate(segment.replace("[", "[[]"))).match
+    # A `?` stands for one character, so it does not cover another glob's `*`.
+    return re.compile(fnmatch.translate(segment.replace("[", "[[]").replace("?", "[!*]"))).match

@@ -93,6 +93,8 @@ class _Scanner:
 
     def feed(self, raw: str, offset: int) -> None:
         line = raw.expandtabs(4).rstrip(" ")
+        if not line and not self._open and not self._containers:
+            return
         matched, column = self._continue_containers(line)
         all_matched = matched == len(self._containers)
         if self._open and self._closer and all_matched:

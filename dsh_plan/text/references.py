@@ -21,7 +21,9 @@ REFERENCE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_CLOSING_WORD = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?: ?: *| +)$", re.IGNORECASE | re.ASCII)
+_CLOSING_WORD = re.compile(
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?: ?:[ \t]*|[ \t]+)\Z", re.IGNORECASE | re.ASCII
+)
 
 
 @dataclass(frozen=True, slots=True)

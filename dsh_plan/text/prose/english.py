@@ -56,6 +56,12 @@ _BOTH = r"(?:both |all of |also |only |just |upstream |the upstream |the )?"
 _OBJECT = (
     rf"{_BOTH}(?:(?:{_WORD}){{1,7}}(?:(?:in|from|of|by|at|under) |⟨)|(?:finish|land|merg|clos|fix|complet|resolv)ing )?"
 )
+# "The dialog is blocked by the browser in #3" tells what #3 reports, unless the thing in #3 is a piece of work.
+_PIECE_OF_WORK = (
+    rf"(?:{_THING}|fixe|refactor(?:ing)?|rewrite|rework|redesign|migration|upgrade|implementation|proposal|decision|"
+    r"design|spec|rfc|cleanup|support|api|being \w+|tracked|planned|proposed)s?"
+)
+_NOT_BEHAVIOUR = rf"(?!(?:(?!\b{_PIECE_OF_WORK}\b).)* in $)"
 _THEN = r"(?::? ?| ?[-–—→] ?)"
 _START = r"(?:^|(?<=[:,|·—–] )|(?<=- ))\W*"
 
@@ -98,8 +104,9 @@ RULES = (
         subject="list",
     ),
     # This issue waits.
-    Rule("waits", rf"{_BLOCKED}{_THEN}{_OBJECT}", subject="brief"),
-    Rule("waits", rf"{_WAIT_VERB}{_THEN}{_OBJECT}"),
+    Rule("waits", rf"{_BLOCKED}{_NOT_BEHAVIOUR}{_THEN}{_OBJECT}", subject="brief"),
+    Rule("waits", rf"(?:(?!depend)|{_NOT_BEHAVIOUR}){_WAIT_VERB}{_THEN}{_OBJECT}"),
+    Rule("waits", rf"(?:{_BLOCKED}|{_WAIT_VERB}){_THEN}{_OBJECT}", subject="self"),
     Rule("waits", rf"\b(?:will be|gets?) unblocked (?:by|once|when|after) {_OBJECT}"),
     Rule("waits", rf"\b(?:pending|relies on|rely on) {_OBJECT}", subject="self"),
     Rule(
@@ -263,7 +270,8 @@ ENGLISH = Language(
     r"seems?|appears?|looks like|think|thought|guess|suspect|believe|wonder\w*|assum\w+|ideally|prefer\w*|optional\w*|"
     r"soft(?:ly)?|loosely|weakly|partly|partially|somewhat|sort of|kind of|possible|potential|"
     r"was|were|wasn't|had|did|didn't|used to|previously|formerly|originally|initially|earlier|wrongly|mistakenly|"
-    r"instead of|rather than|avoid|says?|said|claims?|prints?|shows?|displays?|reads?|writes?|writing|types?|typing)\b|'d\b|^while $",
+    r"instead of|rather than|avoid|says?|said|claims?|prints?|shows?|displays?|reads?|writes?|writing|types?|typing)\b"
+    r"|'d\b|^while $",
     doubt_after=r"[^§]*\?\W*$"
     r"|⟩?,? (?:maybe|perhaps|possibly|probably|i think|i guess|if|unless|only if|at most|in theory)\b"
     r"|⟩?,? (?:but|though) (?:only|not (?:strictly|really|hard|block))"
@@ -278,7 +286,7 @@ ENGLISH = Language(
     r"|(?:\bnot|\bisn't) (?:blocked|waiting(?: (?:on|for) anything)?) any ?(?:more|longer)\b(?! (?:by|on))"
     r"|\bno longer (?:blocked by|waiting (?:on|for)|depends on) anything"
     rf"|\bnothing (?:is )?(?:block(?:s|ing)|hold(?:s|ing)) (?:up )?(?:{_THIS}|it\b)"
-    r"|\b(?:all |the |both |that |its |our )*(?:blockers?"
+    r"|\b(?:all |the |both |that |its |our ){0,3}(?:blockers?"
     r"|(?:dependenc(?:y|ies)|prerequisites?)(?= \w+ (?:now|been|gone)))"
     r" (?:is |are |has |have )?(?:now |all |been )*"
     r"(?:gone|cleared|lifted|removed|dropped|resolved|met)(?= ?(?:$|[.,!;:¤—–-]|now|so|and))"

@@ -11,7 +11,7 @@ from dsh_plan.model import Statement, StatementKind
 from dsh_plan.text.markdown import Leaf
 from dsh_plan.text.prose.labels import NOTHING, SUBDIVISION, direction_of
 from dsh_plan.text.prose.line import Setting, opens_with_list, read_line
-from dsh_plan.text.prose.sentences import LIST, plain, sentences
+from dsh_plan.text.prose.sentences import ASIDE, LIST, plain, sentences
 from dsh_plan.text.references import Home
 from dsh_plan.text.visible import CODE, spoken
 
@@ -116,7 +116,7 @@ class _Reader:
         elif NOTHING.match(parts[0].text) and not last.endswith(":"):
             self._label, self._heading = None, _Section(about_other=self._heading.about_other)
         elif LIST not in last and not setting.about_other:
-            direction = direction_of(last.replace(CODE, "")) or self._lead_in(last)
+            direction = direction_of(last.replace(CODE, "")) or self._lead_in(last.replace(ASIDE, ""))
             opens_other = last.endswith(":") and not (section.direction and _LEAD_IN.search(last))
             if direction or opens_other or (is_item and depth and not self._label):
                 self._label = _Section(direction, depth=depth)
@@ -129,6 +129,8 @@ class _Reader:
             words = words[:-1] + " #1"
         else:
             return None
+        # This costs as much as a real mention does.
+        self._mentions += 1
         claims = read_line(sentences(" ".join(words.split()), Home(), None), Setting())
         return next((kind for kind, _ in claims if kind in ("waits", "blocks")), None)
 

@@ -20,6 +20,8 @@ _REF, _ASIDE = "[\ue000-\ue3ff]", "[\ue400-\ue7ff]"
 _MAX_RANGE = 50
 
 _RESERVED = re.compile(f"[{LIST}{ASIDE}\ue000-\ue7ff\u200b\ufe0f]")
+# Bounded, since `html.unescape` raises on a number of thousands of digits.
+_ENTITY = re.compile(r"&#?[0-9A-Za-z]{1,32};")
 _IMAGE = re.compile(r"!\[[^\[\]]{0,300}\]\([^()]{0,2000}\)")
 _LINK = re.compile(
     r"""\[((?:[^\[\]]|\[[^\[\]]{0,60}\]){0,300})\]\(<?([^()\s<>]{0,2000})>?(?: "[^"]{0,200}")?\)"""
@@ -73,7 +75,8 @@ class Sentence:
 
 def plain(line: str) -> str:
     """The line as it is displayed: no emphasis or tags, ASCII forms, and a link to an issue as its URL."""
-    line = _RESERVED.sub("", html.unescape(line) if "&" in line else line).replace("’", "'").replace("‘", "'")
+    line = _RESERVED.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), line))
+    line = line.replace("’", "'").replace("‘", "'")
     line = _LINK.sub(_link, _IMAGE.sub("", line))
     line = _EMPHASIS.sub("", _TAG.sub(lambda tag: tag[1] or "", line))
     return " ".join(unicodedata.normalize("NFKC", line).split())
