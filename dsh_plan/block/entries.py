@@ -4,30 +4,41 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from dsh_plan.block.scan import scan
 from dsh_plan.block.source import Piece
 from dsh_plan.model import Finding, Json
 from dsh_plan.text.wording import listed, nearest, quoted
 
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,60}?)["']? *:""")
 _NUMBERS = re.compile(r"#\d+(?:[ ,]+#?\d+)*[ ,]*\]?(?: +#.*)?$")
-_COMMENT = re.compile(r" #(?!\d).*")
 BULLET = re.compile(r"-+ *|[*+•・] +|[•・]")
 
 
 @dataclass(slots=True)
 class Entry:
-    """A key as it was typed, its name in the schema (None if it has none), and its value line by line."""
+    """A key as it was typed, its name and rules in the schema (if it has any), and its value line by line."""
 
     key: Piece
     name: str | None
-    lines: list[Piece]
+    rules: Json
+    lines: list[Piece] = field(default_factory=list)
     open_brackets: int = 0
+    starts_below: bool = False
+    ends_in_comma: bool = False
+
+    @property
+    def holds_numbers(self) -> bool:
+        return bool(self.rules.get("items", {}).get("type") == "integer")
 
     def add(self, line: Piece) -> None:
+        _, mask = scan(line, self.holds_numbers)
+        if not self.lines:
+            self.starts_below = not mask
         self.lines.append(line)
-        self.open_brackets += line.folded.count("[") - line.folded.count("]")
+        self.open_brackets += mask.count("[") - mask.count("]")
+        self.ends_in_comma = mask.endswith(",")
 
 
 def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry], list[Finding]]:
@@ -37,15 +48,14 @@ def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry
     findings: list[Finding] = []
     current: Entry | None = None
     for line in lines:
-        rules = properties.get(current.name, {}) if current and current.name else {}
-        if not line.text or (line.folded.startswith("#") and not _is_number_line(line, current, rules)):
+        if not line.text or _is_comment(line, current):
             continue
         key = _KEY.match(line.folded)
         name = names.get(_spelling(key[1])) if key else None
-        if current and not name and _continues(current, rules, line, looks_like_key=bool(key)):
+        if current and not name and _continues(current, line, looks_like_key=bool(key)):
             current.add(line)
         elif key:
-            current = Entry(line.cut(*key.span(1)), name, [])
+            current = Entry(line.cut(*key.span(1)), name, properties[name] if name else {})
             current.add(line.cut(key.end()))
             if name is None:
                 findings.append(_unknown_key(current.key, properties))
@@ -64,22 +74,30 @@ def _spelling(key: str) -> str:
     return re.sub(r"[ _-]", "", unicodedata.normalize("NFKC", key)).lower()
 
 
-def _is_number_line(line: Piece, current: Entry | None, rules: Json) -> bool:
-    """Whether a line that starts with `#` goes on with a list of issue numbers, and so is no comment."""
-    if current is None or rules.get("items", {}).get("type") != "integer":
+def _is_comment(line: Piece, current: Entry | None) -> bool:
+    """Whether a line is a comment. One that starts with `#12` may instead go on with a list of issue numbers."""
+    if not line.folded.startswith("#"):
         return False
-    return bool(_NUMBERS.match(line.folded)) and _continues(current, rules, line, looks_like_key=False)
+    if not (current and current.holds_numbers and line.folded[1:2].isdigit()):
+        return True
+    indented = line.column > current.key.column
+    # Where an item is due, "#12 (the parser)" is a bad item: as a comment, it would drop a blocker in silence.
+    if current.open_brackets > 0 or (indented and current.starts_below and len(current.lines) == 1):
+        return False
+    return not (_NUMBERS.match(line.folded) and (indented or _continues(current, line, looks_like_key=False)))
 
 
-def _continues(entry: Entry, rules: Json, line: Piece, looks_like_key: bool) -> bool:
+def _continues(entry: Entry, line: Piece, looks_like_key: bool) -> bool:
     indented = line.column > entry.key.column
-    if rules.get("type") != "array":
-        # An unknown key takes the lines below it along, so that one slip gives one finding.
-        return indented if rules else indented or not looks_like_key
-    first, last = (_COMMENT.sub("", " " + piece.folded).strip() for piece in (entry.lines[0], entry.lines[-1]))
-    if entry.open_brackets > 0:
+    # An unknown key takes the lines below it along, so that one slip gives one finding.
+    if not entry.rules or (entry.rules["type"] == "array" and entry.open_brackets > 0):
         return indented or not looks_like_key
-    return not looks_like_key and (not first or last.endswith(",") or bool(BULLET.match(line.folded)))
+    if entry.rules["type"] != "array":
+        return indented and (entry.starts_below or not looks_like_key)
+    more_numbers = indented and entry.holds_numbers and _NUMBERS.match(line.folded)
+    return not looks_like_key and bool(
+        entry.starts_below or entry.ends_in_comma or more_numbers or BULLET.match(line.folded)
+    )
 
 
 def _unknown_key(key: Piece, properties: Json) -> Finding:

@@ -11,12 +11,15 @@ from itertools import islice
 from dsh_plan.block.source import Piece
 from dsh_plan.model import Finding
 from dsh_plan.text.markdown import inline_spans, leaves
+from dsh_plan.text.wording import quoted
 
 MAX_BLOCK_BYTES = 16 * 1024
-MARKER = re.compile(r"<!--\s{0,64}dsh-plan(?::|(?=\s|-->|$))", re.IGNORECASE)
+MARKER = re.compile(r"(?<!\\)<!---?[ \t\n\u00a0\u3000]{0,64}dsh-plan(?:[:：]|(?=\s|-->|$))", re.IGNORECASE)
 
 _NEW_COMMENT = re.compile(r"^[ \t]*<!--", re.MULTILINE)
 _FENCE_LINE = re.compile(r"```|~~~")
+# Lines that no block has. Past one, a "-->" belongs to something else, such as a diagram or another comment.
+_FOREIGN_LINE = re.compile(r"^[ \t]*(?:```|~~~)|^[^:：#＃\n]*<!--", re.MULTILINE)
 _STRAY_END = re.compile(r"(?:\n(?!.*<!--).+)*?\n[ \t]*-->")
 
 
@@ -42,19 +45,19 @@ def locate(text: str) -> Located | None:
         for second in markers[1:]
     ]
     end = text.find("-->", start)
-    if end < 0 or _NEW_COMMENT.search(text, start, end):
+    if end < 0 or _FOREIGN_LINE.search(text, start, end):
         fault = marker.error("unclosed-block", 'the block is not closed; add a line with "-->" after its last key')
     elif len(text[start:end].encode("utf-8", "replace")) > MAX_BLOCK_BYTES:
         fault = marker.error("too-large", "the block is over 16 KiB; name folders or globs instead of single files")
     else:
-        first, *rest = text[start:end].split("\n")
+        first, *rest = re.sub(r"(?<=\s)-\Z", "", text[start:end]).split("\n")
         lines = [Piece.at(text, start, start + len(first))]
         lines += [Piece(line, lines[0].line + index, 1) for index, line in enumerate(rest, 1)]
         if not _ends_inside_a_value(text, end, lines[-1]):
             return Located(marker, [line.cut(0) for line in lines], findings)
         fault = Piece.at(text, end, end + 3).error(
             "invalid-value",
-            f'"-->" ends the block in the middle of "{lines[-1].folded.partition(":")[0].strip()[:40]}"; '
+            f'"-->" ends the block in the middle of {quoted(lines[-1].folded.partition(":")[0].strip(), 40)}; '
             'no value may hold "-->", so reword it, and close the block on a line of its own',
         )
     return Located(marker, None, [fault, *findings])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from dsh_plan.block.entries import split_entries
 from dsh_plan.block.locate import locate
+from dsh_plan.block.scan import QUOTED_ITEM
 from dsh_plan.block.source import Piece
 from dsh_plan.block.validate import objections
 from dsh_plan.block.values import Value, read_value
@@ -47,7 +48,7 @@ def parse_block(text: str) -> Block | None:
 def _read_lines(marker: Piece, lines: list[Piece]) -> tuple[Json, list[Finding]]:
     properties = schema("block")["properties"]
     entries, errors = split_entries(lines, properties)
-    results = {name: read_value(entry, properties[name]) for name, entry in entries.items()}
+    results = {name: read_value(entry) for name, entry in entries.items()}
     values = {name: result for name, result in results.items() if isinstance(result, Value)}
     data = {name: value.data for name, value in values.items() if value.data is not None}
 
@@ -58,6 +59,7 @@ def _read_lines(marker: Piece, lines: list[Piece]) -> tuple[Json, list[Finding]]
         return {}, [values["v"].place.error("unsupported-version", message)]
 
     errors += [result for result in results.values() if isinstance(result, Finding)]
+    errors += [slip for value in values.values() for slip in value.slips]
     for name in schema("block")["required"]:
         example = f'"{render_entry(name, properties[name]["examples"][0])}"'
         if name not in entries:
@@ -68,9 +70,7 @@ def _read_lines(marker: Piece, lines: list[Piece]) -> tuple[Json, list[Finding]]
         value = values[objection.key]
         place = value.place if objection.index is None else value.item_places[objection.index]
         whole_list = objection.index is None and isinstance(value.data, list)
-        subject = f'"{objection.key}"' if whole_list else f"{objection.key} {quoted(place.text.strip(_QUOTES))}"
+        typed = place.text[1:-1] if QUOTED_ITEM.fullmatch(place.text) else place.text
+        subject = f'"{objection.key}"' if whole_list else f"{objection.key} {quoted(typed)}"
         errors.append(place.error("invalid-value", f"{subject} {objection.complaint}"))
     return data, errors
-
-
-_QUOTES = "\"'"

@@ -12,93 +12,103 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from dsh_plan.block.entries import BULLET, Entry
+from dsh_plan.block.scan import QUOTED_ITEM, QUOTED_LINE, scan, unquote
 from dsh_plan.block.source import Piece
-from dsh_plan.model import Finding, Json
+from dsh_plan.model import Finding
 from dsh_plan.text.globs import is_glob
+from dsh_plan.text.wording import quoted
 
-_STRING = r"""'(?:[^']|'')*'|"(?:[^"\\]|\\.)*\""""
-_QUOTED_LINE = re.compile(_STRING)
-_QUOTED_ITEM = re.compile(rf"{_STRING}|`[^`]*`|“[^”]*”|‘[^’]*’|「[^」]*」")
-_ESCAPE = re.compile(r"""\\(["\\])|\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})""")
 _NUMBER = re.compile(r"#?([0-9]{1,18})")
 _NUMBER_RUN = re.compile(r"#?[0-9]+(?: +#?[0-9]+)+")
-_NOTHING = ("", "~", "null")
+_YAML_MARK = re.compile(r"!!|[!&]\w+ ")
+_NOTHING = ("~", "null")
 
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A key's value, where it was typed, and where each of its items was. `data` is None where there is no value."""
+    """A key's value (None if it has none), where it and its items were typed, and the items that cannot be read."""
 
     data: object
     place: Piece
     item_places: tuple[Piece, ...] = ()
+    slips: tuple[Finding, ...] = ()
 
 
-def read_value(entry: Entry, rules: Json) -> Value | Finding:
-    lines = [line for line in entry.lines if line.text]
+def read_value(entry: Entry) -> Value | Finding:
+    """The entry's value, or what keeps it from being read."""
+    rules = entry.rules
+    if rules["type"] == "array":
+        return _read_list(entry)
+    free_text = rules["type"] == "string" and "enum" not in rules
+    lines = entry.lines if free_text else [scan(line, numbers=False)[0] for line in entry.lines]
+    lines = [line for line in lines if line.text]
     if not lines:
         return Value(None, entry.key)
-    if rules["type"] == "array":
-        return _read_list(entry, rules["items"])
     if len(lines) > 1:
         return lines[1].error("invalid-value", f'"{entry.name}" must be one line; join this line to the one above')
     line = lines[0]
-    if rules["type"] == "string" and "enum" not in rules:
-        return Value(_unescape(line.text) if _QUOTED_LINE.fullmatch(line.text) else line.text, line)
-    line, _ = _scan(line, numbers=False)
+    if free_text:
+        return Value(unquote(line) if QUOTED_LINE.fullmatch(line.text) else line.text, line)
     if line.text in _NOTHING:
         return Value(None, entry.key)
-    word = unicodedata.normalize("NFKC", _unquote(line)).strip()
+    word = unicodedata.normalize("NFKC", unquote(line)).strip()
     choices = {choice.lower(): choice for choice in rules.get("enum", ())}
     return Value(_number(word) if rules["type"] == "integer" else choices.get(word.lower(), word), line)
 
 
-def _read_list(entry: Entry, rules: Json) -> Value | Finding:
-    numbers = rules["type"] == "integer"
-    scanned = [_scan(_without_bullet(line) if index else line, numbers) for index, line in enumerate(entry.lines)]
-    scanned = [(line, mask) for line, mask in scanned if line.text]
-    if not scanned or (len(scanned) == 1 and scanned[0][0].text in _NOTHING):
+def _read_list(entry: Entry) -> Value | Finding:
+    typed = [scan(line, entry.holds_numbers) for line in entry.lines]
+    bracketed = _is_bracketed("\n".join(mask for _, mask in typed if mask))
+    scanned = [
+        scan(_without_bullet(line, tight=index > 0 and not bracketed), entry.holds_numbers)
+        for index, line in enumerate(entry.lines)
+    ]
+    lines, masks = [line for line, mask in scanned if mask], [mask for _, mask in scanned if mask]
+    if not lines or (len(lines) == 1 and lines[0].text in _NOTHING):
         return Value(None, entry.key)
-    place = scanned[0][0]
-    lines, masks = [line for line, _ in scanned], [mask for _, mask in scanned]
-    if _is_bracketed("\n".join(masks)):
+    if bracketed:
         last = masks[-1].rstrip(", ")
         if not last.endswith("]"):
-            return place.error("syntax", f'the list of "{entry.name}" is not closed; add "]" after its last item')
+            return lines[0].error("syntax", f'the list of "{entry.name}" is not closed; end it with "]"')
         masks[-1] = last[:-1]
         masks[0] = "," + masks[0][1:]
-    convert = _number if numbers else _SPELLINGS.get(entry.name or "", str)
+    pieces = [item for line, mask in zip(lines, masks, strict=True) for item in _items(line, mask)]
+    if entry.holds_numbers:
+        pieces = [number for item in pieces for number in _numbers_in(item)]
+    convert = _number if entry.holds_numbers else _SPELLINGS.get(entry.name or "", str)
     items: dict[object, Piece] = {}
-    for line, mask in zip(lines, masks, strict=True):
-        for item in _items(line, mask):
-            words = re.finditer(r"\S+", item.folded) if numbers and _NUMBER_RUN.fullmatch(item.folded) else None
-            for piece in [item.cut(*word.span()) for word in words] if words else [item]:
-                items.setdefault(convert(_unquote(piece, escapes=convert is not normal_path)), piece)
-    return Value(list(items), place, tuple(items.values()))
+    slips: list[Finding] = []
+    for piece in pieces:
+        # A path can hold nearly any character, so the schema would take these slips for names.
+        if convert is normal_path and (slip := _slip_in(piece)):
+            message = f"{entry.name} {quoted(piece.text)} {slip}; mend it, or put it in quotes if that is its name"
+            slips.append(piece.error("syntax", message))
+        else:
+            items.setdefault(convert(unquote(piece)), piece)
+    return Value(list(items), lines[0], tuple(items.values()), tuple(slips))
 
 
-def _without_bullet(line: Piece) -> Piece:
+def _without_bullet(line: Piece, tight: bool) -> Piece:
+    """The line without its list marker. Unless `tight`, that needs a space after it: `-a.ts` is a name."""
     bullet = BULLET.match(line.folded)
-    return line.cut(bullet.end()) if bullet else line
+    return line.cut(bullet.end()) if bullet and (tight or bullet[0].endswith(" ")) else line
 
 
-def _scan(line: Piece, numbers: bool) -> tuple[Piece, str]:
-    """The line without its comment, and a mask of it in which quoted items are blotted out."""
-    folded, mask = line.folded, ""
-    at_item_start = True
-    while (at := len(mask)) < len(folded):
-        character = folded[at]
-        if at_item_start and (item := _QUOTED_ITEM.match(folded, at)):
-            mask, at_item_start = mask + "_" * len(item[0]), False
-            continue
-        starts_word = at == 0 or folded[at - 1] == " "
-        if character == "#" and starts_word:
-            after_list = mask.rstrip().endswith("]")
-            if after_list or not (numbers and folded[at + 1 : at + 2].isdigit()):
-                break
-        mask += character
-        at_item_start = character in "[," or (at_item_start and character == " ")
-    return line.cut(0, len(mask)), mask.rstrip()
+def _numbers_in(item: Piece) -> list[Piece]:
+    if not _NUMBER_RUN.fullmatch(item.folded):
+        return [item]
+    return [item.cut(*word.span()) for word in re.finditer(r"\S+", item.folded)]
+
+
+def _slip_in(item: Piece) -> str | None:
+    if QUOTED_ITEM.fullmatch(item.text):
+        return None
+    path = item.folded
+    if path[0] in "\"'`“‘" or path[-1] in "\"'`”’":
+        return "has a stray quotation mark"
+    if path.count("[") != path.count("]") or path.count("{") != path.count("}"):
+        return "has a bracket with no partner"
+    return "starts with a YAML tag or anchor, which a block does not read" if _YAML_MARK.match(path) else None
 
 
 def _is_bracketed(mask: str) -> bool:
@@ -127,19 +137,6 @@ def _items(line: Piece, mask: str) -> Iterator[Piece]:
     for start, end in zip([-1, *commas], [*commas, len(mask)], strict=True):
         if (item := line.cut(start + 1, end)).text:
             yield item
-
-
-def _unquote(item: Piece, escapes: bool = True) -> str:
-    if not _QUOTED_ITEM.fullmatch(item.text):
-        return item.folded
-    return _unescape(item.text) if escapes or item.text[0] != '"' else item.text[1:-1].replace('\\"', '"')
-
-
-def _unescape(string: str) -> str:
-    inner = string[1:-1]
-    if string[0] == '"':
-        return _ESCAPE.sub(lambda escape: escape[1] or chr(int(escape[2], 16)), inner)
-    return inner.replace("''", "'") if string[0] == "'" else inner
 
 
 def _number(word: str) -> int | str:

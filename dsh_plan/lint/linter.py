@@ -15,7 +15,8 @@ from dsh_plan.text.markdown import unix_lines
 
 MAX_DRAFT_BYTES = 2 * 1024 * 1024
 
-_MARKER_BYTES = re.compile(rb"<!--[^!-~]{0,200}dsh-plan(?![a-z0-9_]|-[a-z])", re.IGNORECASE)
+# A full-width space leaves a "0" in UTF-16 without its zero bytes, and an "@" in Shift JIS.
+_MARKER_BYTES = re.compile(rb"<!---?[^!-/1-?A-~]{0,200}dsh-plan(?![a-z1-9_]|-[a-z])", re.IGNORECASE)
 _OVERLAP = 1024
 
 
@@ -60,10 +61,10 @@ def lint_bytes(data: bytes, *, path: str = "-", missing_block: Severity | None =
         text = decode(data)
         fault = "\0" in text and "the file is not text, or is UTF-16 with no byte order mark; save it as UTF-8"
         bad_at = text.find("\0")
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
         text = decode(data, "replace")
         fault = "the file is not text in a readable encoding (UTF-8, or UTF-16 with a BOM); save it as UTF-8"
-        bad_at = text.find("\ufffd")
+        bad_at = len(decode(error.object[: error.start], "replace"))
     if not fault:
         return lint_text(text, path=path, missing_block=missing_block)
     if not missing_block and read_block(text.replace("\0", "")).line is None:
