@@ -55,7 +55,7 @@ class Dependencies:
             for number, blocker in edges
             if self.is_issue(blocker.ref) and blocker.ref not in self.of(number)
         }
-        refused = closing_edges(self.graph(), sorted(new)) if new else set()
+        refused = closing_edges(self.graph(), new) if new else set()
         for number, blocker in edges:
             if blocker.ref.repo or (number, blocker.ref.number) not in refused:
                 self.add(number, blocker)

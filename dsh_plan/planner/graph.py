@@ -5,9 +5,12 @@ from __future__ import annotations
 import heapq
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import reduce
+from operator import or_
 from typing import Any
 
 Graph = Mapping[int, Collection[int]]
+Edge = tuple[int, int]
 
 
 def reverse(graph: Graph) -> dict[int, list[int]]:
@@ -75,37 +78,46 @@ def shortest_cycle(graph: Graph, tangle: list[int]) -> list[int]:
     return path[::-1]
 
 
-def closing_edges(graph: Graph, candidates: list[tuple[int, int]]) -> set[tuple[int, int]]:
-    """Add (node, blocker) edges in turn, and return those left out because they would close a cycle."""
-    if not candidates:
+def closing_edges(graph: Graph, candidates: Iterable[Edge]) -> set[Edge]:
+    """The candidates to leave out so that the others close no cycle. Each would close one if it were put back."""
+    offered: dict[int, list[int]] = {}
+    for node, blocker in sorted(candidates):
+        offered.setdefault(node, []).append(blocker)
+    if not offered:
         return set()
-    everything = {node: list(blockers) for node, blockers in graph.items()}
-    for node, blocker in candidates:
-        everything.setdefault(node, []).append(blocker)
+    refused: set[Edge] = set()
     # Only an edge inside a tangle of the whole can close a cycle, and only by a path inside that tangle.
-    tangle_of = {node: tangle[0] for tangle in tangles(everything) for node in tangle}
-    forward = {node: [b for b in graph.get(node, ()) if tangle_of.get(b) == own] for node, own in tangle_of.items()}
-    backward = reverse(forward)
-    refused = set()
-    for node, blocker in candidates:
-        if node not in tangle_of or tangle_of[node] != tangle_of.get(blocker):
-            continue
-        # Searching from both ends at once stops as soon as either side runs out, so a long chain costs little.
-        if any(a == node or b == blocker for a, b in zip(_walk(forward, blocker), _walk(backward, node), strict=False)):
-            refused.add((node, blocker))
-        else:
-            forward[node].append(blocker)
-            backward.setdefault(blocker, []).append(node)
+    for tangle in tangles({node: [*graph.get(node, ()), *offered.get(node, ())] for node in {*graph, *offered}}):
+        members = set(tangle)
+        if inside := [(node, b) for node in tangle for b in offered.get(node, ()) if b in members]:
+            refused.update(_back_edges({n: [b for b in graph.get(n, ()) if b in members] for n in tangle}, inside))
     return refused
 
 
-def _walk(graph: Graph, start: int) -> Iterator[int]:
-    seen, queue = {start}, deque([start])
-    while queue:
-        yield (node := queue.popleft())
-        fresh = [other for other in graph.get(node, ()) if other not in seen]
-        seen.update(fresh)
-        queue += fresh
+def _back_edges(graph: Graph, candidates: list[Edge]) -> Iterator[Edge]:
+    """Walk depth first, and refuse each candidate from which the graph's own edges lead back onto the path."""
+    leader = {node: tangle[0] for tangle in tangles(graph) for node in tangle}
+    fixed = contract(graph, leader)
+    nodes = in_order({leader.get(node, node) for node in graph}, fixed, int)
+    place = {node: index for index, node in enumerate(nodes)}
+    reach: dict[int, int] = {}
+    for node in nodes:
+        reach[node] = reduce(or_, (reach[blocker] for blocker in fixed.get(node, ())), 1 << place[node])
+    steps = {node: [(node, blocker) for blocker in sorted(fixed.get(node, ()))] for node in nodes}
+    for edge in candidates:
+        steps[leader.get(edge[0], edge[0])].append(edge)
+    for root in sorted(nodes):
+        if root not in steps:
+            continue
+        path, on_path = [(root, iter(steps.pop(root)))], 1 << place[root]
+        while path:
+            if (step := next(path[-1][1], None)) is None:
+                on_path ^= 1 << place[path.pop()[0]]
+            elif reach[node := leader.get(step[1], step[1])] & on_path:
+                yield step
+            elif node in steps:
+                path.append((node, iter(steps.pop(node))))
+                on_path |= 1 << place[node]
 
 
 def in_order(nodes: Iterable[int], graph: Graph, key: Callable[[int], Any]) -> list[int]:

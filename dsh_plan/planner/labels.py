@@ -106,7 +106,7 @@ class Labels:
 
     def __init__(self, options: Options) -> None:
         self._levels = {_name(label): level for label, level in options.priority_labels}
-        self._holds = {meaning(label) for label in options.hold_labels}
+        self._holds = {form(label) for label in options.hold_labels for form in (meaning, _name)}
 
     def priority(self, issue: Issue) -> tuple[str, str] | None:
         """The highest level that a label gives, and that label. A severity counts only where no priority is given."""
@@ -118,7 +118,7 @@ class Labels:
         return (LEVELS[min(found)[1]], min(found)[2]) if found else None
 
     def hold(self, issue: Issue) -> str | None:
-        return min((label for label in issue.labels if meaning(label) in self._holds), default=None)
+        return min((label for label in issue.labels if {meaning(label), _name(label)} & self._holds), default=None)
 
 
 def size_of(issue: Issue) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 
@@ -13,6 +14,7 @@ COMMON_ISSUES = 8
 COMMON_SHARE = 0.25
 
 _TOKEN = re.compile(r"[\w*?]+")
+_WILDCARD = re.compile(r"/?[*?]+/?")
 
 
 class Overlap:
@@ -74,11 +76,16 @@ def _covering_pairs(wide: Set[str], narrow: Set[str]) -> Iterator[tuple[str, str
             if path in wide and not is_glob(path):
                 yield path, entry
             path = path.rpartition("/")[0]
+    ordered = sorted(narrow)
     for glob in filter(is_glob, wide):
-        # A word of the glob that no wildcard touches stands in all that the glob covers.
+        # All that a glob covers starts as it does, and holds each of its literal parts and untouched words.
+        literals = _WILDCARD.split(glob)
+        start, longest = literals[0], max(literals, key=len)
+        same_start = range(bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff"))
         holders = [with_token[token] for token in _TOKEN.findall(glob) if not is_glob(token)]
-        candidates = min(holders, key=len) if holders else narrow
-        yield from ((glob, entry) for entry in candidates if entry == glob or covers(glob, entry))
+        fewest = min(holders, key=len, default=ordered)
+        candidates = fewest if len(fewest) <= len(same_start) else ordered[same_start.start : same_start.stop]
+        yield from ((glob, entry) for entry in candidates if longest in entry and covers(glob, entry))
 
 
 def _common(issues_of: Mapping[str, set[int]], pairs: list[tuple[str, str]], threshold: float) -> set[str]:

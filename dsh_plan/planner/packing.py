@@ -5,16 +5,22 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations, filterfalse
 
 from dsh_plan.model import Ref
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
-from dsh_plan.planner.graph import Graph, contract, tangles
+from dsh_plan.planner.graph import Graph, contract, reverse, tangles
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.overlap import Overlap
 
 # Up to this many pairs meet on an entry, each is weighed. A larger crowd is packed in the order of its numbers.
 _MAX_PAIRS = 1024
+# Of the crowds that a bundle is in, so many are searched for others that share two of them.
+_MAX_CROWDS = 6
+
+# Bundles by their lowest numbers. Each on the left overlaps with each on the right.
+_Meeting = tuple[list[int], list[int]]
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +71,21 @@ def _claimed(facts: Mapping[int, Facts], outside: set[int], graph: Graph, free: 
     return [bundle for bundle in bundles if bundle.issues[0] not in tangled]
 
 
+def _is_crowd(meeting: _Meeting) -> bool:
+    return len(meeting[0]) * len(meeting[1]) > _MAX_PAIRS
+
+
+def _in_two(crowds: list[_Meeting]) -> list[_Meeting]:
+    """The meetings of those that have two crowds in common, and so go before the rest of either."""
+    both: defaultdict[tuple[int, int], _Meeting] = defaultdict(lambda: ([], []))
+    for side in (0, 1):
+        crowds_of = reverse({index: crowd[side] for index, crowd in enumerate(crowds)})
+        for number, indexes in sorted(crowds_of.items()):
+            for pair in combinations(indexes[:_MAX_CROWDS], 2):
+                both[pair][side].append(number)
+    return list(both.values())
+
+
 class _Packer:
     def __init__(self, bundle_of: dict[int, Bundle], overlap: Overlap, capacity: int) -> None:
         self._bundle_of, self._overlap, self._capacity = bundle_of, overlap, capacity
@@ -75,20 +96,22 @@ class _Packer:
             pass
 
     def _round(self, meetings: list[tuple[set[int], set[int]]]) -> bool:
-        pairs, crowds = set(self._waiting_pairs()), []
-        for naming, covered in meetings:
-            left, right = self._with_room(naming), self._with_room(covered)
-            if len(left) * len(right) > _MAX_PAIRS:
-                crowds.append((left, right))
-            else:
-                pairs.update((min(a, b), max(a, b)) for a in left for b in right if a != b)
-        scored = (
+        single = [(self._with_room(naming), self._with_room(covered)) for naming, covered in meetings]
+        crowds = list(filter(_is_crowd, single))
+        double = _in_two(crowds)
+        pairs = set(self._waiting_pairs())
+        for left, right in filterfalse(_is_crowd, single + double):
+            pairs.update((min(a, b), max(a, b)) for a in left for b in right if a != b)
+        scored = sorted(
             (-len(self._overlap.shared(self._bundle_of[a].entries, self._bundle_of[b].entries)), a, b)
             for a, b in pairs
             if self._bundle_of[a].weight + self._bundle_of[b].weight <= self._capacity
         )
-        merges = sum(self._merge(a, b) for score, a, b in sorted(scored) if score)
-        return merges + sum(self._pack_crowd(left, right) for left, right in crowds) > 0
+        merges = sum(self._merge(a, b) for score, a, b in scored if score < -1)
+        merges += sum(self._pack_crowd(left, right) for left, right in filter(_is_crowd, double))
+        merges += sum(self._merge(a, b) for score, a, b in scored if score == -1)
+        merges += sum(self._pack_crowd(left, right) for left, right in crowds)
+        return merges > 0
 
     def _with_room(self, numbers: set[int]) -> list[int]:
         """The lowest number of each bundle that holds one of these issues and is not full."""
@@ -147,5 +170,7 @@ class _Packer:
 
     def _may_follow(self, tail: Bundle, head: Bundle) -> bool:
         """Either way the whole waits for just what the head waits for, so no merge delays work or makes a cycle."""
+        if len(tail.waits) > len(head.waits) + len(head.issues):
+            return False
         others = {ref for ref in tail.waits if ref.repo or self._bundle_of.get(ref.number) is not head}
         return others <= head.waits if len(others) < len(tail.waits) else others == head.waits
