@@ -1,1 +1,63 @@
+"""Turn a pile of GitHub issues into ordered work packages, and say which is next and why.
+
+The names in `__all__` are the library. Each is imported when first used, so that a hook pays for none of the rest.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+_EXPORTS = {
+    "block": ("parse_block", "render_block"),
+    "errors": ("BlockError", "DshPlanError", "LoginError", "RepoError", "SettingsError", "StoreError", "SyncError"),
+    "lint": ("Report", "lint_text"),
+    "model": (
+        "Author",
+        "Backlog",
+        "Block",
+        "Claim",
+        "Comment",
+        "Finding",
+        "Issue",
+        "Override",
+        "Overrides",
+        "Ref",
+        "Repo",
+    ),
+    "planner.choice": ("Narrowing", "Next"),
+    "planner.records": ("Package", "Plan"),
+    "sync.report": ("SyncReport",),
+    "workspace.memory": ("build_plan", "choose_next"),
+    "workspace.repo": ("Workspace", "open_repo"),
+}
+
+__all__ = [
+    "Author", "Backlog", "Block", "BlockError", "Claim", "Comment", "DshPlanError", "Finding", "Issue", "LoginError",
+    "Narrowing", "Next", "Override", "Overrides", "Package", "Plan", "Ref", "Repo", "RepoError", "Report",
+    "SettingsError", "StoreError", "SyncError", "SyncReport", "Workspace",
+    "build_plan", "choose_next", "lint_text", "open_repo", "parse_block", "render_block",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    from dsh_plan.block import parse_block, render_block
+    from dsh_plan.errors import BlockError, DshPlanError, LoginError, RepoError, SettingsError, StoreError, SyncError
+    from dsh_plan.lint import Report, lint_text
+    from dsh_plan.model import Author, Backlog, Block, Claim, Comment, Finding, Issue, Override, Overrides, Ref, Repo
+    from dsh_plan.planner.choice import Narrowing, Next
+    from dsh_plan.planner.records import Package, Plan
+    from dsh_plan.sync.report import SyncReport
+    from dsh_plan.workspace.memory import build_plan, choose_next
+    from dsh_plan.workspace.repo import Workspace, open_repo
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

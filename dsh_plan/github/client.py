@@ -146,7 +146,9 @@ class Client:
         if wait is not None and wait <= self._sleep_left:
             raise _Passing(cause, wait)
         remedy = f"Try again in {duration(wait or 60)}; the sync goes on where it stopped."
-        raise SyncError(cause, remedy if self.token else f"{remedy} A login raises the limit. {how_to_log_in(self.host)}")
+        raise SyncError(
+            cause, remedy if self.token else f"{remedy} A login raises the limit. {how_to_log_in(self.host)}"
+        )
 
 
 def _origin(url: str) -> tuple[str, str | None, int]:

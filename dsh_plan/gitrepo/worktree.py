@@ -11,7 +11,9 @@ def find_root(start: Path) -> Path | None:
     if tree := os.environ.get("GIT_WORK_TREE"):
         return Path(tree).resolve()
     start = start.resolve()
-    ceilings = {Path(name).resolve() for name in os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep) if name}
+    ceilings = {
+        Path(name).resolve() for name in os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep) if name
+    }
     for folder in (start, *start.parents):
         if folder in ceilings and folder != start:
             break
@@ -25,16 +27,18 @@ def git_output(folder: Path, *arguments: str) -> str | None:
     import subprocess
 
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, check=True)
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, check=True
+        )
     except (OSError, subprocess.CalledProcessError):
         return None
     return os.fsdecode(done.stdout)
 
 
-def comment_prefix(folder: Path) -> str:
-    """What starts a comment line in a commit message, or `auto`."""
-    lines = (git_output(folder, "config", "--get-regexp", r"^core\.comment(char|string)$") or "").splitlines()
-    return (lines[-1].partition(" ")[2] if lines else "") or "#"
+def git_settings(folder: Path, pattern: str) -> list[tuple[str, str]]:
+    """The git settings whose lower-case names match, weakest first."""
+    entries = (git_output(folder, "config", "-z", "--get-regexp", pattern) or "").split("\0")
+    return [(name, value) for name, _, value in (entry.partition("\n") for entry in entries if entry)]
 
 
 def visible_files(folder: Path) -> list[Path] | None:

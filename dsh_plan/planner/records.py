@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dsh_plan.model import Json, Override, Ref
-from dsh_plan.planner.options import LEVELS
 
 SCHEMA_VERSION = 1
 
@@ -174,11 +173,6 @@ class NeedsHuman:
     def to_json(self) -> Json:
         more = _present(label=self.label, cycle=self.cycle, waitingImportance=self.waiting_importance)
         return {"issue": self.issue, "reason": self.reason, "waiting": self.waiting} | more
-
-    def urgency(self) -> tuple[int, int, bool, int]:
-        """A sort key: first what holds up the most important work, then the most, then cycles."""
-        level = LEVELS.index(self.waiting_importance) if self.waiting_importance else len(LEVELS)
-        return level, -self.waiting, self.cycle is None, self.issue
 
     @classmethod
     def from_json(cls, row: Json) -> NeedsHuman:

@@ -99,7 +99,9 @@ def read_text(path: Path) -> str:
         if "\0" not in (text := decode(data)):
             return text
     except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}.", "Make it a readable file, or remove it.") from None
+        raise SettingsError(
+            f"Cannot read {path}: {error.strerror}.", "Make it a readable file, or remove it."
+        ) from None
     except UnicodeDecodeError:
         pass
     raise SettingsError(f"{path} is not text in a readable encoding.", "Save it as UTF-8.")

@@ -16,7 +16,6 @@ from dsh_plan.store.state import CHANGES, LISTING, SyncState
 from dsh_plan.times import to_iso
 
 
-
 @dataclass(frozen=True, slots=True)
 class Text:
     """The body of an item, or of one of its comments."""

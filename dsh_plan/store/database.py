@@ -178,4 +178,6 @@ class Database:
                     Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
         except OSError as error:
             return StoreError(f"{self.path} is damaged, and cannot be moved: {error.strerror}.", "Move it yourself.")
-        return StoreDamaged(f"The store was damaged, and has been moved to {aside}.", "A sync fetches the issues again.")
+        return StoreDamaged(
+            f"The store was damaged, and has been moved to {aside}.", "A sync fetches the issues again."
+        )

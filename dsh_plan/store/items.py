@@ -144,7 +144,9 @@ class Items:
     def count_open(self, refs: Iterable[Ref]) -> int:
         here = "SELECT count(*) FROM items WHERE number = ?"
         elsewhere = "SELECT count(*) FROM elsewhere WHERE ref = ? AND state = 'open'"
-        counts = (self._db.column(elsewhere, str(ref)) if ref.repo else self._db.column(here, ref.number) for ref in refs)
+        counts = (
+            self._db.column(elsewhere, str(ref)) if ref.repo else self._db.column(here, ref.number) for ref in refs
+        )
         return sum(count[0] for count in counts)
 
     # Sub-issues. A child names its parent, so a parent's list is fetched only where the two may disagree.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any
 
 from dsh_plan.planner.changes import Outline
@@ -28,13 +27,12 @@ def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
     packages = list(enumerate(plan.packages))
     position_of = {number: position for position, package in packages for number in package.issues}
     by_id = {package.id: position for position, package in packages}
-    humans = sorted(plan.needs_human, key=NeedsHuman.urgency)
     return {
         "plan_packages": [(at, one.status, dumps(one.rank), dumps(one.to_json())) for at, one in packages],
         "plan_issues": [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()],
         "plan_tags": sorted({tag for issue in plan.issues.values() for tag in _tags(issue)}),
         "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
-        "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(humans)],
+        "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(plan.needs_human)],
         "plan_cycles": [(cycle.issues[0], dumps(cycle.to_json())) for cycle in plan.cycles],
         "plan_warnings": [(at, one.issue, dumps(one.to_json())) for at, one in enumerate(plan.warnings)],
     }
@@ -57,11 +55,13 @@ def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, .
     database.set("plan", head)
 
 
-def swap_outline(database: Database, outline: Outline) -> Outline | None:
-    """Note the plan being shown, and return the one shown before it."""
+def shown_outline(database: Database) -> Outline | None:
     shown = database.get("shown")
-    database.set("shown", asdict(outline))
     return Outline(shown["issues"], shown["packages"]) if shown else None
+
+
+def mark_shown(database: Database, outline: Outline) -> None:
+    database.set("shown", {"issues": outline.issues, "packages": outline.packages})
 
 
 def read_next(database: Database, narrowing: Narrowing) -> Next:
@@ -124,7 +124,9 @@ def _json_rows(database: Database, source: str, *values: Any) -> list[Any]:
 
 
 def _packages(database: Database, condition: str, *values: Any, most: int = -1) -> list[Package]:
-    rows = database.run(f"SELECT data, rank FROM plan_packages WHERE {condition} ORDER BY position LIMIT ?", *values, most)
+    rows = database.run(
+        f"SELECT data, rank FROM plan_packages WHERE {condition} ORDER BY position LIMIT ?", *values, most
+    )
     return [Package.from_json(json.loads(data), json.loads(rank)) for data, rank in rows]
 
 

@@ -25,7 +25,7 @@ class SyncState:
     """Times are in seconds: `finished_at` on this machine's clock, the others on the server's.
 
     `names` are the repo's names, the current one last. `credential` tells tokens apart and cannot be turned back
-    into one.
+    into one. `running` stays set after a sync that was cut short.
     """
 
     repo_id: int | None = None
@@ -41,6 +41,7 @@ class SyncState:
     comments_until: float | None = None
     comment_list_given_up: bool = False
     finished_at: float | None = None
+    running: bool = False
 
     @property
     def has_issues(self) -> bool:

@@ -29,6 +29,7 @@ def run_sync(
     """`full` trusts nothing that is stored. A `quick` sync never lists a large repo again."""
     session = Session(repo, Api(client, repo.slug), database, progress)
     progress("repo", 0, None)
+    session.state.running = True
     _identify(session, full)
     reread_if_outdated(database, repo)
     state = session.state
@@ -53,7 +54,7 @@ def run_sync(
     look_up_elsewhere(session)
     with session.step():
         issues, pull_requests = session.items.counts()
-        state.finished_at, state.expected_items = time.time(), issues + pull_requests
+        state.finished_at, state.expected_items, state.running = time.time(), issues + pull_requests, False
     tally = session.tally
     return SyncReport(
         repo=repo.slug,
@@ -82,7 +83,7 @@ def _identify(session: Session, full: bool) -> None:
             if session.state.repo_id not in (None, facts.id):
                 # Another repo has taken over the name.
                 session.items.clear()
-                session.state = SyncState()
+                session.state = SyncState(running=True)
             state = session.state
             state.repo_id, state.private, state.expected_items = facts.id, facts.private, facts.open_items
             state.viewer, state.credential = viewer, credential

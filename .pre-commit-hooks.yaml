@@ -1,0 +1,20 @@
+- id: dsh-plan-lint
+  name: dsh-plan lint
+  description: Check the dsh-plan blocks in staged Markdown files.
+  entry: dsh-plan lint
+  language: python
+  types: [markdown]
+  stages: [pre-commit]
+  require_serial: true
+  # Without this, nobody would see a warning.
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"
+
+- id: dsh-plan-commit-msg
+  name: dsh-plan commit message
+  description: Check the dsh-plan block in a commit message.
+  entry: dsh-plan hook commit-msg
+  language: python
+  stages: [commit-msg]
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"

@@ -1,0 +1,3 @@
+from dsh_plan.cli import main
+
+main()

@@ -1,0 +1,72 @@
+"""The `dsh-plan` command: finds the subcommand, and turns every error into a message and an exit status."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from dsh_plan import __version__
+from dsh_plan.cli.console import complain
+from dsh_plan.errors import DshPlanError
+from dsh_plan.text.wording import nearest, quoted
+
+# Each is the `command` of the module of that name in `commands`, in the order that the help shows.
+COMMANDS = ("next", "plan", "sync", "demo", "lint", "schema", "config", "install", "hook")
+_OWN_OPTIONS = ("-h", "--help", "--version")
+_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = import_module(f"dsh_plan.cli.commands.{cmd_name}").command
+            return command
+        if not ctx.resilient_parsing and (close := nearest(cmd_name, COMMANDS)):
+            ctx.fail(f'No such command {quoted(cmd_name)}. Did you mean "{close}"?')
+        return None
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="dsh-plan %(version)s")
+def app() -> None:
+    """Group a repo's GitHub issues into ordered work packages, and say which is next and why.
+
+    With no command it runs `plan`. It never writes to GitHub.
+
+    Exit status: 0 fine, 1 findings or a failure, 2 wrong usage, 3 nothing is ready, 4 GitHub wants a login.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    words = _with_command(list(sys.argv[1:] if arguments is None else arguments))
+    try:
+        status = app.main(words, "dsh-plan", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = _INTERRUPTED
+    except DshPlanError as error:
+        complain("error", str(error))
+        status = error.exit_status
+    except OSError as error:
+        complain("error", f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        status = 1
+    sys.exit(status or 0)
+
+
+def _with_command(words: list[str]) -> list[str]:
+    """Options with no command belong to `plan`, and options before a command belong to it."""
+    if words and (not words[0].startswith("-") or words[0] in _OWN_OPTIONS):
+        return words
+    for at, word in enumerate(words):
+        if word in COMMANDS and words[at - 1] not in ("-R", "--repo"):
+            return [word, *words[:at], *words[at + 1 :]]
+    return ["plan", *words]

@@ -1,0 +1,21 @@
+from __future__ import annotations
+
+import click
+
+from dsh_plan.cli.console import stdout
+from dsh_plan.schemas import FILES, schema_text
+
+
+@click.command("schema")
+@click.argument("name", type=click.Choice(list(FILES)), default="block")
+@click.option("--json", is_flag=True, hidden=True, expose_value=False)
+def command(name: str) -> None:
+    """Print the JSON Schema of the block, the plan or the settings."""
+    stdout().write(_in_ascii(schema_text(name)))
+
+
+def _in_ascii(document: str) -> str:
+    """So that it survives any locale. Outside ASCII, a JSON document has characters only in its strings."""
+    import json
+
+    return "".join(character if character.isascii() else json.dumps(character)[1:-1] for character in document)

@@ -1,0 +1,107 @@
+"""The text of `next`: what to do, why, and what comes after."""
+
+from __future__ import annotations
+
+from dsh_plan.cli.console import Console, Span
+from dsh_plan.cli.views.humans import show_needs_human
+from dsh_plan.cli.views.rows import TITLE, number, package_rows, show_header, show_notes, stated_size
+from dsh_plan.cli.views.why import why_first
+from dsh_plan.planner.choice import Next
+from dsh_plan.planner.records import Package, PlannedIssue
+from dsh_plan.text.wording import count, listed, quoted
+
+_SHOWN = 3
+_EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
+# These are the keys that people set on purpose. A choice that any other key decided is a weak one.
+_STRONG_KEYS = ("tier", "importance", "unblocks", "due")
+
+
+def show_next(console: Console, answer: Next, age: float | None) -> None:
+    show_header(console, answer.repo, answer.summary, age)
+    if answer.in_progress:
+        console.heading("In progress")
+        console.table(package_rows(answer.in_progress[:_SHOWN], answer.issues), TITLE)
+        _more(console, len(answer.in_progress) - _SHOWN)
+    if answer.package:
+        _show_package(console, answer, answer.package)
+        _show_afterwards(console, answer, answer.package)
+    else:
+        _show_nothing_ready(console, answer)
+    if answer.package or not answer.narrowing.terms() or answer.blocked:
+        show_needs_human(console, answer.needs_human, answer.cycles, answer.issues, _SHOWN)
+    if answer.standing.tied or any(cut.after == 1 and cut.key not in _STRONG_KEYS for cut in answer.standing.cuts):
+        show_notes(console, answer.notes)
+
+
+def _show_package(console: Console, answer: Next, package: Package) -> None:
+    issues = [answer.issues[own] for own in package.issues]
+    effort = _EFFORTS.get(package.size, "a day or more")
+    is_sized = all(map(stated_size, issues))
+    console.line()
+    console.line(Span(f"Next: {package.id}", "bold green"), Span(f" ({effort})" if is_sized else "", "dim"))
+    indent = max(len(number(issue).text) for issue in issues)
+    for issue in issues:
+        _show_issue(console, issue, indent)
+
+    console.heading("Why")
+    size = f"{effort} of work" if is_sized else "not sized, which counts as half a day an issue"
+    for sentence in why_first(package, answer.standing, size, bool(answer.narrowing.terms())):
+        console.paragraph(sentence, "  - ")
+
+    console.heading("Start")
+    console.line(f"  git switch -c issues/{package.id}")
+    closes = ", ".join(f"Closes #{own}" for own in package.issues)
+    console.line("  ", Span("In the pull request, write: ", "dim"), closes)
+
+
+def _show_issue(console: Console, issue: PlannedIssue, indent: int) -> None:
+    own, margin = number(issue), " " * (indent + 4)
+    console.paragraph(Span(issue.title, "bold"), "  ", own, " " * (indent + 2 - len(own.text)))
+    details = {
+        "After": listed([str(blocker.ref) for blocker in issue.blocked_by]),
+        "Files": listed(issue.files, most=4),
+        "Done when": issue.acceptance,
+        "See also": listed([f"pull request #{pull}" for pull in issue.pull_requests], most=3),
+    }
+    for name, text in details.items():
+        if text:
+            console.paragraph(text, margin, Span(f"{name}: ", "dim"))
+    console.line(margin, Span(issue.url, "dim"))
+
+
+def _show_afterwards(console: Console, answer: Next, package: Package) -> None:
+    if answer.opens:
+        console.heading("Waiting for it")
+        console.table(package_rows(answer.opens, answer.issues, after=package.issues), TITLE)
+        _more(console, package.unblocks - len(answer.opens), "more, directly or in turn")
+    if answer.then:
+        console.heading("Also ready")
+        console.table(package_rows(answer.then, answer.issues), TITLE)
+        _more(console, answer.standing.among - 1 - len(answer.then))
+
+
+def _show_nothing_ready(console: Console, answer: Next) -> None:
+    summary, terms = answer.summary, answer.narrowing.terms()
+    counts = summary.packages
+    console.heading("Nothing is ready")
+    if not summary.issues:
+        console.line("  There are no open issues.")
+    elif terms:
+        wanted = listed([f"the {kind} {quoted(value)}" for kind, value in terms])
+        others = f" Without that, {count(counts['ready'], 'package is', 'packages are')} ready."
+        console.paragraph(f"No ready package has an issue with {wanted}.{others if counts['ready'] else ''}", "  ")
+    else:
+        states = {"in_progress": "in progress", "done": "done but still open", "blocked": "blocked"}
+        parts = [f"{count(counts[key], 'package is', 'packages are')} {states[key]}" for key in states if counts[key]]
+        if humans := sum(summary.needs_human.values()):
+            parts.append(f"{count(humans, 'issue needs', 'issues need')} a human")
+        console.paragraph(f"{listed(parts)}.", "  ")
+    if answer.blocked:
+        console.heading("Blocked")
+        console.table(package_rows(answer.blocked, answer.issues), TITLE)
+        _more(console, 0 if terms else counts["blocked"] - len(answer.blocked))
+
+
+def _more(console: Console, hidden: int, words: str = "more") -> None:
+    if hidden > 0:
+        console.line(Span(f"  and {hidden:,} {words}", "dim"))

@@ -1,0 +1,58 @@
+"""Why a package came first: each key of the order that thinned the field, in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from dsh_plan.model import Json
+from dsh_plan.planner.choice import Standing
+from dsh_plan.planner.records import Package
+from dsh_plan.text.wording import count, listed, quoted
+
+# By reason kind: the key of the order that it bears on, and the fact as a sentence.
+_FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
+    "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
+    "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
+    "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
+    "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
+    "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
+    "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
+    "bug": ("bug", lambda facts: f"#{facts['issue']} is a bug"),
+    "votes": ("votes", lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}"),
+    "activity": ("activity", lambda facts: f"It is active, with {count(facts['comments'], 'comment')}"),
+}
+# By key: the fact where no reason gives one; what to say if it leads alone; and if it shares the lead.
+_KEYS = {
+    "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
+    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "rank as high"),
+    "unblocks": ("", "the most among {pool}", "unblock as many"),
+    "size": ("", "the smallest among {pool}", "are as small"),
+    "due": ("", "the earliest date among {pool}", "are due as soon"),
+    "bug": ("", "the only one among {pool}", "are bugs"),
+    "votes": ("", "the most among {pool}", "have as many"),
+    "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
+}
+_WORTH_SAYING_ANYWAY = ("tier", "importance", "unblocks")
+
+
+def why_first(package: Package, standing: Standing, size: str, narrowed: bool) -> Iterator[str]:
+    """`size` is the package's, in words."""
+    facts = {_FACTS[one.kind][0]: _FACTS[one.kind][1](one.facts) for one in package.rationale if one.kind in _FACTS}
+    facts["size"] = f"It is {size}"
+    ready = "matching" if narrowed else "ready"
+    if standing.among == 1:
+        yield f"It is the only {ready} package."
+    for at, cut in enumerate(standing.cuts):
+        otherwise, alone, shared = _KEYS[cut.key]
+        fact = facts.pop(cut.key, otherwise)
+        pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"
+        yield f"{fact}: {alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {shared}'}."
+    yield from (f"{facts[key]}." for key in _WORTH_SAYING_ANYWAY if key in facts)
+    if standing.tied:
+        yield f"It is tied with {count(standing.tied, 'other')}, and first only by its lower issue number."
+    if overlap := package.reason("files-overlap"):
+        yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
+
+
+def _labelled(facts: Json) -> str:
+    return f", labelled {quoted(facts['label'])}," if facts["label"] else ", of medium priority,"

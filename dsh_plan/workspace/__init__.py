@@ -1,0 +1,1 @@
+"""One repo's use cases. The command line is a thin face on these."""
