@@ -68,7 +68,7 @@ class Console:
             self.line(*([" " * indent] if at else lead), replace(span, text=line))
 
     def table(self, rows: Sequence[Sequence[Cell]], stretch: int) -> None:
-        """Indented columns. Column `stretch` is cut to make the lines fit, and then the last. Empty ones are left out."""
+        """Indented columns, less the empty ones. To make the lines fit, `stretch` is cut, and then the last."""
         cells = [[replace(span, text=safe(span.text)) for span in map(_span, row)] for row in rows]
         widths = [max(width(span.text) for span in column) for column in zip(*cells, strict=True)]
         for column in (stretch, -1) if cells else ():

@@ -71,18 +71,17 @@ class Client:
 
     def get(self, url: str, etag: str | None = None) -> Reply:
         """Raises `SyncError` when GitHub cannot be reached or asks for a long wait, and `LoginError` on a 401."""
-        for attempt, pause in enumerate((*_PAUSES, None)):
+        pauses = list(_PAUSES)
+        while True:
             try:
                 return self._attempt(url, etag)
             except _Passing as fault:
                 # Three attempts that each ran into the timeout have taken long enough.
-                wait = None if pause is None or (fault.slow and attempt >= 2) else max(pause, fault.wait)
-                if wait is None or wait > self._sleep_left:
+                if len(pauses) <= fault.slow or fault.wait > self._sleep_left:
                     remedy = f"Try again in {duration(fault.wait)}." if fault.wait else "Try again later."
                     raise SyncError(fault.cause, remedy) from None
-            self._sleep_left -= wait if wait > pause else 0
-            self._sleep(wait)
-        raise AssertionError("the last attempt returns or raises")
+                self._sleep_left -= fault.wait
+                self._sleep(max(pauses.pop(0), fault.wait))
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self.token:

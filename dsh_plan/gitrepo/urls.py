@@ -49,7 +49,7 @@ def parse_repo(text: str, default_host: str) -> Repo | None:
         address: Address | None = Address(usual_host(match["host"] or default_host), match["path"], port=match["port"])
     else:
         address = parse_url(text)
-    return address and address.repo(f"{address.host}:{address.port}" if address.port else address.host)
+    return address.repo(f"{address.host}:{address.port}" if address.port else address.host) if address else None
 
 
 def usual_host(host: str) -> str:

@@ -56,7 +56,7 @@ def _edited(text: str, node: yaml.Node | None, parts: list[str], value: Any) -> 
         entry = next((entry for entry in node.value if entry[0].value == parts[0]), None)
         if entry is None:
             return _added(text, node, parts, value)
-        key, node, parts = *entry, parts[1:]
+        key, node, parts = entry[0], entry[1], parts[1:]
         if not (isinstance(node, yaml.MappingNode) and parts):
             written = as_yaml(_with({}, parts, value))
             return f"{text[: key.end_mark.index]}: {written}{text[_end(text, node) :]}"

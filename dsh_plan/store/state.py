@@ -57,8 +57,8 @@ class SyncState:
 
 def read_state(database: Database) -> SyncState:
     stored, known = database.get("sync", {}), {one.name for one in fields(SyncState)}
-    walks = {name: Walk(**walk) for name, walk in stored.get("walks", {}).items()}
-    return SyncState(**{key: value for key, value in stored.items() if key in known} | {"walks": walks})
+    stored["walks"] = {name: Walk(**walk) for name, walk in stored.get("walks", {}).items()}
+    return SyncState(**{key: value for key, value in stored.items() if key in known})
 
 
 def write_state(database: Database, state: SyncState) -> None:

@@ -19,7 +19,7 @@ def list_open_items(session: Session) -> None:
         with session.database.reading():
             cached = items.page(url)
         try:
-            page = session.api.items(url, cached and cached.etag)
+            page = session.api.items(url, cached.etag if cached else None)
         except CursorExpired:
             if not resumed:
                 raise

@@ -48,7 +48,7 @@ def look_up_elsewhere(session: Session) -> None:
     for done, ref in enumerate(refs[:MOST_LOOKUPS]):
         session.progress("other repos", done, min(len(refs), MOST_LOOKUPS))
         before = known.get(ref)
-        page = session.api.item(ref.number, ref.repo, before and before.etag)
+        page = session.api.item(ref.number, ref.repo, before.etag if before else None)
         if before and page.unchanged:
             sighting = Sighting(before.state, before.etag, page.date)
         else:

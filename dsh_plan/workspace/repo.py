@@ -75,7 +75,7 @@ class Workspace:
         self._database.close()
 
     def sync(self, *, full: bool = False) -> SyncReport:
-        """Fetch what has changed, and replan. A `SyncError` leaves what was fetched, for the next sync to go on from."""
+        """Fetch what has changed, and replan. After a `SyncError`, the next sync goes on from what was fetched."""
 
         def attempt() -> SyncReport:
             report = self._sync(_PATIENCE, full=full, quick=False)

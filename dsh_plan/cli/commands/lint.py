@@ -21,7 +21,7 @@ def command(paths: tuple[str, ...], require_block: bool, strict: bool, form: str
 
     A PATH is a file, a folder, or - for standard input. With none, it checks the repo's drafts.
     """
-    run = lint_paths(paths, sys.stdin and sys.stdin.buffer, require_block=require_block)
+    run = lint_paths(paths, sys.stdin.buffer if sys.stdin else None, require_block=require_block)
     for notice in run.notices:
         complain("warning", notice)
     if as_json or form == "json":
