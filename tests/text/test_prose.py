@@ -55,6 +55,11 @@ def test_a_statement_quotes_its_line_as_it_is_displayed():
     assert statements("Totals are off.\n\n- **Blocked by** #7") == [Statement("waits", Ref(7), "Blocked by #7")]
 
 
+@pytest.mark.parametrize("listed", ["#900, #7 and #8", "#7, #900 and #8", "#7, #8 and #900"])
+def test_a_list_goes_on_past_the_issues_own_number(listed):
+    assert edges(f"Blocked by {listed}.") >= {("waits", "#7"), ("waits", "#8")}
+
+
 def test_a_long_line_is_quoted_in_part():
     (statement,) = statements("Blocked by #7. " + "More words. " * 50)
     assert statement.quote.startswith("Blocked by #7.")

@@ -46,6 +46,7 @@ _CHOICE = r"(?:or|nor|または|か|もしくは|或者?)"
 _JOINER = r"(?:and(?: also| then)?|&|\+|/|plus|as well as|と|および|及び|ならびに|・|和|与|與|及|以及|跟)"
 _GAP = rf" ?[,、;]? ?(?:(?:{_JOINER}|{_CHOICE}) ?)?"
 _RUN = re.compile(rf"{_REF}{_ASIDE}?(?:(?:{_RANGE}|{_GAP}){_REF}{_ASIDE}?)*")
+_THEN_ANOTHER = re.compile(rf"{_GAP}[\w./-]{{0,140}}#[0-9]")
 _MEMBER = re.compile(rf"(.*?)({_REF})({_ASIDE})?")
 _CJK = "\u3000-\u30ff\u3400-\u9fff"
 _SPACE_AT_CJK = re.compile(rf"(?<=[{_CJK}]) | (?=[{_CJK}])")
@@ -83,7 +84,7 @@ def plain(line: str) -> str:
 
 
 def sentences(line: str, home: Home, number: int | None) -> list[Sentence]:
-    """Split a `plain` line. A reference to the issue itself becomes "this"."""
+    """Split a `plain` line. A reference to the issue itself becomes "this", unless it is one of a list."""
     refs: list[Ref] = []
     asides: list[str] = []
 
@@ -91,7 +92,7 @@ def sentences(line: str, home: Home, number: int | None) -> list[Sentence]:
         ref = home.resolve(reference)
         if ref is None or len(refs) == _MOST:
             return CODE
-        if not ref.repo and ref.number == number:
+        if not ref.repo and ref.number == number and not _is_listed(reference):
             return "this"
         refs.append(ref)
         return chr(_FIRST_REF + len(refs) - 1)
@@ -111,6 +112,15 @@ def sentences(line: str, home: Home, number: int | None) -> list[Sentence]:
     for _ in range(2):
         text = _PARENTHESES.sub(symbol_for_aside, text)
     return _split(text, refs, asides)
+
+
+def _is_listed(reference: re.Match[str]) -> bool:
+    before = reference.string[max(0, reference.start() - 20) : reference.start()].lower()
+    follows_another = re.search(rf"#[0-9]+{_GAP}$", before)
+    opens_list = re.search(r"(?:\b(?:by|on|blocks)|:) ?$", before) and _THEN_ANOTHER.match(
+        reference.string, reference.end()
+    )
+    return bool(follows_another or opens_list)
 
 
 def _link(link: re.Match[str]) -> str:

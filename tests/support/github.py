@@ -1,0 +1,98 @@
+"""A stand-in for GitHub's issue API, over real HTTP on loopback. `hub.py` has the issues that it serves."""
+
+import hashlib
+import json
+import threading
+from dataclasses import dataclass
+from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.hub import Answer, Hub
+
+# What `GitHub.intercept` may return in place of an `Answer`.
+HANG_UP = "hang up"
+HALF_A_BODY = "half a body"
+
+
+@dataclass
+class Seen:
+    method: str
+    path: str
+    query: dict
+    headers: dict
+    status: int = 0
+
+
+class GitHub(Hub):
+    """`allowance` is the number of requests left before the rate limit. `token`, if set, is the only one accepted."""
+
+    def __init__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.github = self
+        super().__init__(f"http://127.0.0.1:{self._server.server_port}")
+        self.seen = []
+        self.allowance = None
+        self.token = None
+        self.intercept = lambda seen: None
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def respond(self, seen):
+        given = seen.headers.get("Authorization", "").removeprefix("Bearer ")
+        if self.allowance == 0:
+            limits = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(self.clock + 1800)}
+            return Answer(403, {"message": "API rate limit exceeded"}, limits)
+        if (given and self.token not in (None, given)) or (seen.path == "/user" and not given):
+            return Answer(401, {"message": "Bad credentials"})
+        answer = (
+            Answer(404, {"message": "Not Found"}) if self.private and not given else self.get(seen.path, seen.query)
+        )
+        if answer.status == 200:
+            answer.headers["ETag"] = f'"{hashlib.md5(json.dumps(answer.body).encode()).hexdigest()}"'
+            if seen.headers.get("If-None-Match") == answer.headers["ETag"]:
+                answer = Answer(304, b"")
+        if self.allowance and not (answer.status == 304 and given):
+            self.allowance -= 1
+        return answer
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *arguments):
+        """Silent."""
+
+    def handle(self):
+        # Tests kill their clients.
+        try:
+            super().handle()
+        except ConnectionError:
+            self.close_connection = True
+
+    def parse_request(self):
+        if parsed := super().parse_request():
+            url = urlsplit(self.path)
+            self.seen = Seen(self.command, url.path, dict(parse_qsl(url.query)), dict(self.headers))
+            self.server.github.seen.append(self.seen)
+        return parsed
+
+    def do_GET(self):
+        github = self.server.github
+        trouble = github.intercept(self.seen)
+        self.close_connection = trouble in (HANG_UP, HALF_A_BODY)
+        if trouble == HANG_UP:
+            return
+        answer = trouble if isinstance(trouble, Answer) else github.respond(self.seen)
+        body = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
+        self.seen.status = answer.status
+        self.send_response_only(answer.status)
+        headers = {"Date": formatdate(github.clock, usegmt=True), "Content-Length": str(len(body))} | answer.headers
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if trouble == HALF_A_BODY else body)
