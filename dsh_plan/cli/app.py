@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -14,8 +15,17 @@ from dsh_plan.cli.console import complain
 from dsh_plan.errors import DshPlanError
 from dsh_plan.text.wording import nearest, quoted
 
-# Each is the `command` of the module of that name in `commands`, in the order that the help shows.
-COMMANDS = ("next", "plan", "sync", "demo", "lint", "schema", "config", "install", "hook")
+# Each is the `command` of the module of that name in `commands`, under its heading in the help.
+_SECTIONS = {
+    "See the plan": ("next", "plan", "ready", "why", "graph", "demo"),
+    "Do the work": ("start", "done", "stop"),
+    "Steer it": ("pin", "defer", "clear", "depend", "group", "ungroup"),
+    "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
+    "Set up": ("sync", "config", "install", "uninstall", "completion", "mcp", "hook"),
+}
+COMMANDS = tuple(
+    name for names in _SECTIONS.values() for name in names if (Path(__file__).parent / f"commands/{name}.py").exists()
+)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130
 
@@ -23,6 +33,14 @@ _INTERRUPTED = 130
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        longest = max(map(len, COMMANDS))
+        for title, names in _SECTIONS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names if name in COMMANDS)
+            if rows := [(name.ljust(longest), one.get_short_help_str(80)) for name, one in commands if one]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dsh_plan.cli.cells import cut, safe
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.reasons import origin
-from dsh_plan.cli.views.rows import Issues, number
+from dsh_plan.cli.views.rows import Issues, number, show_more
 from dsh_plan.planner.records import Cycle, NeedsHuman
 from dsh_plan.text.wording import count, listed, quoted
 
 _STEPS_SHOWN = 6
+_REMEDIES = {
+    "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
+    "held-by-label": "A held issue comes back when its label is taken off.",
+}
 
 
 def show_needs_human(
@@ -19,40 +22,37 @@ def show_needs_human(
 ) -> None:
     """A cycle is one entry, however many issues it has."""
     by_id = {cycle.issues[0]: cycle for cycle in cycles}
-    entries = list({row.cycle or row.issue: row for row in rows}.values())
-    if entries:
-        console.heading("Needs a human")
-    for row in entries[:most]:
-        if row.cycle:
-            _show_cycle(console, by_id[row.cycle], row, _STEPS_SHOWN if most else None)
-        else:
-            issue = issues[row.issue]
-            console.line("  ", number(issue), " ", cut(safe(issue.title), console.width - 4 - len(str(row.issue))))
-            console.paragraph(Span(_trouble(row) + _behind(row), "dim"), "    ")
-    if most and len(entries) > most:
-        console.line(Span(f"  and {len(entries) - most:,} more; `dsh-plan plan --all` shows them", "dim"))
+    entries = [row for row in rows if row.cycle in (None, row.issue)]
+    shown = entries[:most]
+    if not shown:
+        return
+    console.heading("Needs a human")
+    notes = (Span(_trouble(row, by_id) + _behind(row), "yellow" if row.waiting else "dim") for row in shown)
+    console.table([[number(issues[r.issue]), issues[r.issue].title, n] for r, n in zip(shown, notes, strict=True)], 1)
+    show_more(console, len(entries) - len(shown), "more; `dsh-plan plan --all` shows them")
+    for cycle in (by_id[row.cycle] for row in shown if row.cycle):
+        _show_cycle(console, cycle, _STEPS_SHOWN if most else None)
+    for reason, remedy in _REMEDIES.items():
+        if any(row.reason == reason for row in shown):
+            console.paragraph(Span(remedy, "dim"), "  ")
 
 
-def _trouble(row: NeedsHuman) -> str:
-    if row.reason == "umbrella":
-        return "An umbrella that waits for nothing: split it into sub-issues, or close it."
-    if row.reason == "held-by-label":
-        return f"Held by the label {quoted(row.label or '')}: take it off, or close the issue."
-    return row.reason
+def _trouble(row: NeedsHuman, cycles: dict[int, Cycle]) -> str:
+    if row.cycle:
+        return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues[1:]], most=2)
+    return f"held by {quoted(row.label, 30)}" if row.label else row.reason
 
 
 def _behind(row: NeedsHuman) -> str:
     if not row.waiting:
         return ""
-    level = f"{'' if row.waiting == 1 else 'the most important '}of {row.waiting_importance} priority"
-    return f" {count(row.waiting, 'issue waits', 'issues wait')} behind it, {level}."
+    level = row.waiting_importance if row.waiting == 1 else f"top: {row.waiting_importance}"
+    return f", blocks {row.waiting:,} ({level})"
 
 
-def _show_cycle(console: Console, cycle: Cycle, row: NeedsHuman, most: int | None) -> None:
-    members = listed([f"#{own}" for own in cycle.issues], most=most)
-    console.paragraph(f"{members} wait for each other in a cycle", "  ")
+def _show_cycle(console: Console, cycle: Cycle, most: int | None) -> None:
+    console.paragraph(Span("To break the cycle, remove one of these dependencies:", "dim"), "  ")
     for issue, blocker in cycle.path[:most]:
         console.paragraph(Span(f"#{issue} waits for {blocker.ref}: {origin(blocker)}", "dim"), "    ")
     if most and len(cycle.path) > most:
         console.line(Span(f"    and {count(len(cycle.path) - most, 'more step')}", "dim"))
-    console.paragraph(Span(f"Remove one of these dependencies.{_behind(row)}", "dim"), "    ")

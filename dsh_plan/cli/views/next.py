@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.humans import show_needs_human
-from dsh_plan.cli.views.rows import TITLE, number, package_rows, show_header, show_notes, stated_size
+from dsh_plan.cli.views.rows import number, show_header, show_more, show_notes, show_packages, stated_size
 from dsh_plan.cli.views.why import why_first
 from dsh_plan.planner.choice import Next
 from dsh_plan.planner.records import Package, PlannedIssue
@@ -12,7 +12,7 @@ from dsh_plan.text.wording import count, listed, quoted
 
 _SHOWN = 3
 _EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
-# These are the keys that people set on purpose. A choice that any other key decided is a weak one.
+# These are the keys that people set on purpose. A choice in which none had a say is a weak one.
 _STRONG_KEYS = ("tier", "importance", "unblocks", "due")
 
 
@@ -20,8 +20,8 @@ def show_next(console: Console, answer: Next, age: float | None) -> None:
     show_header(console, answer.repo, answer.summary, age)
     if answer.in_progress:
         console.heading("In progress")
-        console.table(package_rows(answer.in_progress[:_SHOWN], answer.issues), TITLE)
-        _more(console, len(answer.in_progress) - _SHOWN)
+        show_packages(console, answer.in_progress[:_SHOWN], answer.issues)
+        show_more(console, len(answer.in_progress) - _SHOWN)
     if answer.package:
         _show_package(console, answer, answer.package)
         _show_afterwards(console, answer, answer.package)
@@ -29,7 +29,8 @@ def show_next(console: Console, answer: Next, age: float | None) -> None:
         _show_nothing_ready(console, answer)
     if answer.package or not answer.narrowing.terms() or answer.blocked:
         show_needs_human(console, answer.needs_human, answer.cycles, answer.issues, _SHOWN)
-    if answer.standing.tied or any(cut.after == 1 and cut.key not in _STRONG_KEYS for cut in answer.standing.cuts):
+    keys = {cut.key for cut in answer.standing.cuts}
+    if answer.standing.tied or (keys and keys.isdisjoint(_STRONG_KEYS)):
         show_notes(console, answer.notes)
 
 
@@ -72,12 +73,12 @@ def _show_issue(console: Console, issue: PlannedIssue, indent: int) -> None:
 def _show_afterwards(console: Console, answer: Next, package: Package) -> None:
     if answer.opens:
         console.heading("Waiting for it")
-        console.table(package_rows(answer.opens, answer.issues, after=package.issues), TITLE)
-        _more(console, package.unblocks - len(answer.opens), "more, directly or in turn")
+        show_packages(console, answer.opens, answer.issues, after=package.issues)
+        show_more(console, package.unblocks - len(answer.opens), "more, directly or in turn")
     if answer.then:
         console.heading("Also ready")
-        console.table(package_rows(answer.then, answer.issues), TITLE)
-        _more(console, answer.standing.among - 1 - len(answer.then))
+        show_packages(console, answer.then, answer.issues)
+        show_more(console, answer.standing.among - 1 - len(answer.then))
 
 
 def _show_nothing_ready(console: Console, answer: Next) -> None:
@@ -98,10 +99,5 @@ def _show_nothing_ready(console: Console, answer: Next) -> None:
         console.paragraph(f"{listed(parts)}.", "  ")
     if answer.blocked:
         console.heading("Blocked")
-        console.table(package_rows(answer.blocked, answer.issues), TITLE)
-        _more(console, 0 if terms else counts["blocked"] - len(answer.blocked))
-
-
-def _more(console: Console, hidden: int, words: str = "more") -> None:
-    if hidden > 0:
-        console.line(Span(f"  and {hidden:,} {words}", "dim"))
+        show_packages(console, answer.blocked, answer.issues)
+        show_more(console, 0 if terms else counts["blocked"] - len(answer.blocked))

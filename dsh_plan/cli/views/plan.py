@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.humans import show_needs_human
-from dsh_plan.cli.views.rows import TITLE, package_rows, show_header, show_notes
+from dsh_plan.cli.views.rows import show_header, show_more, show_notes, show_packages
 from dsh_plan.planner.choice import standing
 from dsh_plan.planner.records import Changes, Plan
 from dsh_plan.text.wording import count, listed
@@ -29,9 +29,8 @@ def show_plan(console: Console, plan: Plan, age: float | None, *, everything: bo
         shown = packages if everything or len(plan.packages) <= _SHORT_PLAN else packages[:most]
         if packages:
             console.heading(title, Span(f" ({count(len(packages), 'package')})", "dim"))
-            console.table(package_rows(shown, plan.issues), TITLE)
-        if hidden := len(packages) - len(shown):
-            console.line(Span(f"  and {hidden:,} more; `dsh-plan plan --all` shows them", "dim"))
+            show_packages(console, shown, plan.issues)
+        show_more(console, len(packages) - len(shown), "more; `dsh-plan plan --all` shows them")
     show_needs_human(console, plan.needs_human, plan.cycles, plan.issues, None if everything else _HUMANS_SHOWN)
     if ready := plan.ready:
         show_notes(console, plan.notes)

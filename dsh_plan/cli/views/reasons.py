@@ -50,6 +50,8 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
             return f"{'also ' if after else ''}waits for {listed(names, most=_MOST_BLOCKERS if len(names) < 4 else 2)}"
         if package.reason("blockers-unread"):
             return "its blockers are not fetched yet"
+        if after:
+            return "becomes ready"
     notes = [_NOTES[reason.kind](reason.facts) for reason in package.rationale if reason.kind in _NOTES]
     return ", ".join(notes[:_MOST_NOTES])
 

@@ -10,8 +10,7 @@ from dsh_plan.planner.records import Package, PlannedIssue, Summary
 from dsh_plan.text.wording import count, duration
 
 Issues = Mapping[int, PlannedIssue]
-# The columns of `package_rows` are the package, the issue, its size, its title and a note.
-TITLE = 3
+_ROOM_FOR_IDS = 100
 _NOTE_STYLES = {"critical": "red", "high": "yellow"}
 
 
@@ -28,17 +27,23 @@ def stated_size(issue: PlannedIssue) -> str:
     return "" if issue.size_from == "default" else issue.size
 
 
-def package_rows(packages: Iterable[Package], issues: Issues, *, after: Sequence[int] = ()) -> list[list[Cell]]:
+def show_packages(console: Console, packages: Iterable[Package], issues: Issues, *, after: Sequence[int] = ()) -> None:
     """One row for each issue. Blockers among `after` are taken as closed."""
     rows: list[list[Cell]] = []
     for package in packages:
         style = _NOTE_STYLES.get(package.importance, "dim") if package.status == "ready" else "dim"
-        for at, issue in enumerate(issues[own] for own in package.issues):
-            note = Span("same files" if package.reason("files-overlap") else "", "dim")
-            if not at:
-                note = Span(package_note(package, issues, after), style)
-            rows.append(["" if at else package.id, number(issue), stated_size(issue), issue.title, note])
-    return rows
+        # An id only repeats the issue numbers, so on a narrow terminal the titles get its room.
+        name = package.id if console.width >= _ROOM_FOR_IDS else ""
+        note = Span(package_note(package, issues, after), style)
+        for issue in (issues[own] for own in package.issues):
+            rows.append([name, number(issue), stated_size(issue), issue.title, note])
+            name, note = "", Span(f"goes with #{package.issues[0]}", "dim")
+    console.table(rows, stretch=3)
+
+
+def show_more(console: Console, hidden: int, words: str = "more") -> None:
+    if hidden > 0:
+        console.line(Span(f"  and {hidden:,} {words}", "dim"))
 
 
 def show_notes(console: Console, notes: Sequence[str]) -> None:

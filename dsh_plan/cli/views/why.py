@@ -24,11 +24,11 @@ _FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
 # By key: the fact where no reason gives one; what to say if it leads alone; and if it shares the lead.
 _KEYS = {
     "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
-    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "rank as high"),
+    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "are as important"),
     "unblocks": ("", "the most among {pool}", "unblock as many"),
     "size": ("", "the smallest among {pool}", "are as small"),
     "due": ("", "the earliest date among {pool}", "are due as soon"),
-    "bug": ("", "the only one among {pool}", "are bugs"),
+    "bug": ("", "the only one among {pool}", "are bugs, which go first"),
     "votes": ("", "the most among {pool}", "have as many"),
     "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
 }
@@ -49,7 +49,7 @@ def why_first(package: Package, standing: Standing, size: str, narrowed: bool) -
         yield f"{fact}: {alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {shared}'}."
     yield from (f"{facts[key]}." for key in _WORTH_SAYING_ANYWAY if key in facts)
     if standing.tied:
-        yield f"It is tied with {count(standing.tied, 'other')}, and first only by its lower issue number."
+        yield f"It is tied with {count(standing.tied, 'other')}: only its lower issue number puts it first."
     if overlap := package.reason("files-overlap"):
         yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
 

@@ -1,0 +1,45 @@
+"""Finding the subcommand, and exit statuses."""
+
+import pytest
+
+from dsh_plan import __version__
+from dsh_plan.cli.app import COMMANDS
+
+
+def test_with_no_command_it_shows_the_plan(user, github):
+    github.open(1)
+    assert user.run().out == user.run("plan").out
+    assert user.run("--json").json["workPackages"][0]["id"] == "wp-1"
+
+
+def test_options_may_come_before_the_command(user, github):
+    github.open(1)
+    assert user.run("-R", "Octo/Shop", "--json", "next").json["package"]["id"] == "wp-1"
+
+
+def test_a_mistyped_command_gets_a_suggestion(user):
+    assert 'Did you mean "next"?' in user.run("nxet", status=2).err
+
+
+def test_offline_and_refresh_exclude_each_other(user, github):
+    assert "--offline" in user.run("next", "--offline", "--refresh", status=2).err
+    assert not github.seen
+
+
+def test_a_bad_token_gets_one_line_and_status_4(user, github):
+    github.token = "another"
+    outcome = user.run("next", status=4)
+    assert outcome.out == ""
+    assert outcome.err.startswith("error: GitHub refused the token from GH_TOKEN.")
+    assert outcome.err.count("\n") == 1
+
+
+def test_version(user):
+    assert user.run("--version").out == f"dsh-plan {__version__}\n"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_a_whole_line_in_the_help(user, name):
+    (line,) = (line for line in user.run("--help").out.splitlines() if line.startswith(f"  {name}  "))
+    assert line.endswith(".")
+    assert not line.endswith("...")
