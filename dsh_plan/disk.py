@@ -24,7 +24,7 @@ def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
     """Replace the file, or leave it as it was."""
     import tempfile
 
-    target = path.resolve()
+    target = real(path)
     descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".tmp")
     temporary = Path(name)
     try:
@@ -38,6 +38,12 @@ def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
         temporary.unlink(missing_ok=True)
 
 
+def real(path: Path) -> Path:
+    """The path with its links followed. `Path.resolve` raises on a loop of links before Python 3.13."""
+    return Path(os.path.realpath(path))
+
+
 def is_inside(path: Path, folder: Path) -> bool:
-    """Whether the path, with its links followed, lies in the folder."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    """Whether the path, with its links followed, lies in the folder and not in a `.git`, which may hold passwords."""
+    place, top = real(path), real(folder)
+    return place.is_relative_to(top) and ".git" not in map(str.lower, place.relative_to(top).parts)

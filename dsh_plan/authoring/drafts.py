@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from dsh_plan.disk import is_inside
+from dsh_plan.disk import is_inside, real
 from dsh_plan.gitrepo.worktree import visible_files
 from dsh_plan.text.globs import covers, is_glob, spelled_out
 
@@ -20,11 +20,11 @@ class Drafts:
     """The `drafts` setting, for the work tree at `root`."""
 
     def __init__(self, root: Path, globs: Iterable[str]) -> None:
-        self._root = root.resolve()
+        self._root = real(root)
         self._globs = spelled_out(glob.replace("\\", "/") for glob in globs)
 
     def __contains__(self, path: Path) -> bool:
-        place = path.absolute().parent.resolve() / path.name
+        place = real(path.parent) / path.name
         if not _is_markdown(place) or not place.is_relative_to(self._root):
             return False
         relative = place.relative_to(self._root).as_posix()
@@ -36,18 +36,22 @@ class Drafts:
         for start in {self._fixed_part(glob) for glob in self._globs}:
             if is_inside(start, self._root):
                 visible = visible_files(start) if start == self._root else None
-                found.update([start] if start.is_file() else markdown_under(start) if visible is None else visible)
+                found.update([start] if start.is_file() else self._under(start) if visible is None else visible)
         return sorted(path for path in found if _is_markdown(path) and path in self and _is_own(path, self._root))
+
+    def _under(self, folder: Path) -> Iterator[Path]:
+        return markdown_under(folder, self._root)
 
     def _fixed_part(self, glob: str) -> Path:
         return self._root.joinpath(*takewhile(lambda part: not is_glob(part), glob.split("/")))
 
 
-def markdown_under(folder: Path) -> Iterator[Path]:
+def markdown_under(folder: Path, root: Path) -> Iterator[Path]:
+    """A link counts if it stays in the folder, or in the work tree at `root`."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _is_foreign(Path(parent, name)))
         paths = (Path(parent, name) for name in sorted(names))
-        yield from (path for path in paths if _is_markdown(path) and _is_own(path, folder))
+        yield from (path for path in paths if _is_markdown(path) and (_is_own(path, folder) or _is_own(path, root)))
 
 
 def _is_markdown(path: Path) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -13,8 +14,9 @@ from typing import BinaryIO
 from dsh_plan.authoring.drafts import Drafts, markdown_under
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.lint import MAX_DRAFT_BYTES, Report, lint_bytes, may_hold_block
-from dsh_plan.model import Severity
-from dsh_plan.settings.layers import Settings, read_settings
+from dsh_plan.model import Json, Severity
+from dsh_plan.schemas import schema
+from dsh_plan.settings.layers import read_settings
 
 STDIN = "-"
 _SEVERITIES: dict[str, Severity | None] = {"off": None, "warning": "warning", "error": "error"}
@@ -30,38 +32,63 @@ class LintRun:
     notices: list[str] = field(default_factory=list)
 
 
+class _WorkTree:
+    """A work tree's settings, as far as the linter uses them."""
+
+    def __init__(self, root: Path) -> None:
+        self.settings = read_settings(root)
+        # Checking the settings costs the import of jsonschema, which a commit with no block in it should not pay.
+        values = (self.settings if _look_usable(self.settings.values) else self.settings.checked()).values
+        self.draft_globs: list[str] = values["drafts"]
+        self.drafts = Drafts(root, self.draft_globs)
+        self._for_drafts = _SEVERITIES[values["rules"]["missing-block"]]
+
+    def missing_block(self, name: str) -> Severity | None:
+        return self._for_drafts if Path(name) in self.drafts else None
+
+
 def lint_paths(paths: Sequence[str], stdin: BinaryIO | None, *, require_block: bool = False) -> LintRun:
     """Lint files, folders and `-`; or, with no path, the drafts of the work tree round the current folder."""
-    root = find_root(Path.cwd()) or Path.cwd()
-    settings = read_settings(root)
-    # Checking the settings costs the import of jsonschema, which a commit with no block in it should not pay.
-    values = (settings if paths and _has_usable_lint_settings(settings) else settings.checked()).values
-    drafts, run = Drafts(root, values["drafts"]), LintRun(values["drafts"], notices=settings.warnings)
-    for_drafts = _SEVERITIES[values["rules"].get("missing-block", "warning")]
-    for name in _file_names(paths) if paths else [os.path.relpath(path) for path in drafts.find()]:
-        missing_block = "error" if require_block else for_drafts if Path(name) in drafts else None
+    here = find_root(Path.cwd()) or Path.cwd()
+    tree_at, root_of = cache(_WorkTree), cache(lambda folder: find_root(folder) or here)
+    run, to_check = LintRun(tree_at(here).draft_globs), set() if paths else {here}
+    notices = dict.fromkeys(tree_at(here).settings.warnings)
+    names = _file_names(paths, here) if paths else [os.path.relpath(path) for path in tree_at(here).drafts.find()]
+    for name in names:
+        root = root_of(Path(name).parent)
+        notices |= dict.fromkeys(tree_at(root).settings.warnings)
+        missing_block = "error" if require_block else tree_at(root).missing_block(name)
         try:
-            if name == STDIN and stdin:
-                run.reports.append(_lint_stream(stdin, name, missing_block))
-            else:
-                with Path(name).open("rb") as file:
-                    run.reports.append(_lint_stream(file, name, missing_block))
+            with nullcontext(stdin) if name == STDIN and stdin else Path(name).open("rb") as file:
+                report = _lint_stream(file, name, missing_block)
         except OSError as error:
             run.unreadable.append(f"Cannot read {name}: {error.strerror}. Check the path.")
-    if any(report.block for report in run.reports):
-        settings.checked()
+            continue
+        run.reports.append(report)
+        to_check |= {root} if report.block else set()
+    for root in sorted(to_check):
+        tree_at(root).settings.checked()
+    run.notices += notices
     return run
 
 
-def _has_usable_lint_settings(settings: Settings) -> bool:
-    drafts, rules = settings.values["drafts"], settings.values["rules"]
-    are_globs = isinstance(drafts, list) and all(isinstance(glob, str) for glob in drafts)
-    return are_globs and isinstance(rules, dict) and str(rules.get("missing-block", "off")) in _SEVERITIES
+def _look_usable(values: Json) -> bool:
+    drafts, rules = values["drafts"], values["rules"]
+    are_known = values.keys() <= schema("config")["properties"].keys()
+    are_globs = isinstance(drafts, list) and all(isinstance(glob, str) and glob for glob in drafts)
+    return are_known and are_globs and isinstance(rules, dict) and str(rules["missing-block"]) in _SEVERITIES
 
 
-def _file_names(paths: Sequence[str]) -> list[str]:
-    groups = (map(str, markdown_under(Path(path))) if path and Path(path).is_dir() else [path] for path in paths)
-    return list(dict.fromkeys(chain.from_iterable(groups)))
+def _file_names(paths: Sequence[str], root: Path) -> list[str]:
+    names: list[str] = []
+    for path in paths:
+        is_folder = path not in ("", STDIN) and Path(path).is_dir()
+        names += map(str, markdown_under(Path(path), root)) if is_folder else [path]
+    # `./a.md` and the `a.md` that a folder gives are one file.
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        first_spellings.setdefault(name if name == STDIN else str(Path(name).absolute()), name)
+    return list(first_spellings.values())
 
 
 def _lint_stream(stream: BinaryIO, name: str, missing_block: Severity | None) -> Report:

@@ -29,6 +29,9 @@ class Remote:
 
 def read_remotes(folder: Path) -> list[Remote]:
     """The remotes, the most likely first, with `insteadOf` applied."""
+    # GitPython would fall back on the current folder, and so on some other repo.
+    if not folder.is_dir():
+        raise RepoError(f"{folder} is not a folder.", f"Give the folder of a clone, or {NAME_THE_REPO}.")
     if not shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE") or "git"):
         raise RepoError("git is not installed, so the repo cannot be found.", f"Install git, or {NAME_THE_REPO}.")
     try:
@@ -37,6 +40,8 @@ def read_remotes(folder: Path) -> list[Remote]:
         raise RepoError("git is installed but does not run.", f"Mend it, or {NAME_THE_REPO}.") from None
     command = git.Git(folder)
     status, listing, complaint = command.remote("-v", with_extended_output=True, with_exceptions=False)
+    if status and "not a git repository" in complaint and os.environ.get("GIT_DIR"):
+        raise RepoError("GIT_DIR does not name a git repo.", f"Unset it, or {NAME_THE_REPO}.")
     if status and "not a git repository" in complaint:
         raise RepoError("This folder is not in a git repo.", f"Run dsh-plan in a clone, or {NAME_THE_REPO}.")
     if status:
@@ -55,9 +60,9 @@ def host_behind(alias: str) -> str:
     try:
         done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=5, check=True)
     except (OSError, subprocess.SubprocessError):
-        return alias
+        return usual_host(alias)
     match = re.search(r"^hostname (\S+)", os.fsdecode(done.stdout), re.MULTILINE)
-    return usual_host(match[1]) if match else alias
+    return usual_host(match[1] if match else alias)
 
 
 def _preference(name: str) -> int:

@@ -8,50 +8,68 @@ from dataclasses import dataclass
 from dsh_plan.model import GITHUB_COM, Repo
 
 _HOST = r"[a-z0-9_][a-z0-9_.-]*"
-_URL = re.compile(rf"(?P<scheme>[a-z+]+)://(?:[^/]*@)?(?P<host>{_HOST})(?::(?P<port>[0-9]*))?(?P<path>/.*)?", re.ASCII)
-# One letter before the colon is a Windows drive.
-_SCP = re.compile(rf"(?:[^/@]*@)?(?P<host>(?![a-z]:){_HOST}):(?!//)(?P<path>.*)", re.ASCII)
-_SLUG = re.compile(r"/*(?P<owner>[a-z0-9_][a-z0-9_.-]{0,99})/(?!\.\.?(?:/|$))(?P<name>[a-z0-9_.-]{1,100}?)(?:\.git)?/*")
-_NAMED = re.compile(rf"(?:(?P<host>{_HOST})(?::(?P<port>[0-9]+))?/)?(?P<path>[^/:]+/[^/]+/?)", re.ASCII)
+_ANY_CASE = re.ASCII | re.IGNORECASE
+# An @ in the path means a slash in the credentials, part of which would be taken for the host and printed.
+_URL = re.compile(
+    rf"(?P<scheme>[a-z+]+)://(?:[^/]*@)?(?P<host>{_HOST})(?::(?P<port>[0-9]*))?(?P<path>/[^@]*)?", _ANY_CASE
+)
+_SCP = re.compile(rf"(?:[^/]*@)?(?P<host>{_HOST}):(?!//)(?P<path>[^@]*)", _ANY_CASE)
+_WINDOWS_DRIVE = re.compile(r"[a-z]:[/\\]", _ANY_CASE)
+# No login has a dot, so HOST/OWNER is not taken for OWNER/REPO.
+_SLUG = re.compile(r"/*(?P<owner>[a-z0-9_][a-z0-9_-]{0,99})/(?!\.\.?(?:/|$))(?P<name>[a-z0-9_.-]{1,100}?)(?:\.git)?/*")
+_HOST_AND_PORT = re.compile(rf"{_HOST}(?::[0-9]+)?")
+_NAMED = re.compile(rf"(?:(?P<host>{_HOST_AND_PORT.pattern})/)?(?P<path>[^/:]+/[^/]+/?)")
 _SAME_HOST = {f"{prefix}.{GITHUB_COM}": GITHUB_COM for prefix in ("www", "ssh", "api")}
 
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    """A remote's URL without its credentials. Over ssh, `host` may be an alias."""
+    """A remote's URL without its credentials. `ssh_name` is the host as typed: ssh matches its aliases by case."""
 
     host: str
     path: str
-    over_ssh: bool = False
+    ssh_name: str = ""
     port: str = ""
 
     def repo(self, host: str) -> Repo | None:
-        slug = _SLUG.fullmatch(self.path)
-        return Repo(slug["owner"], slug["name"], host) if slug else None
+        return _repo(self.path, host)
+
+    @property
+    def host_and_port(self) -> str:
+        return usual_host(f"{self.host}:{self.port}") if self.port else self.host
 
 
 def parse_url(url: str) -> Address | None:
     """None for a folder on this machine, or for what is no URL."""
-    url = url.strip().lower()
+    url = url.strip()
     if match := _URL.fullmatch(url):
-        over_ssh = "ssh" in match["scheme"]
-        port = match["port"] if match["scheme"] == "https" and match["port"] != "443" else None
-        address = Address(usual_host(match["host"]), match["path"] or "", over_ssh, port or "")
-        return None if match["scheme"] == "file" else address
-    if match := _SCP.fullmatch(url):
-        return Address(usual_host(match["host"]), match["path"], over_ssh=True)
+        scheme = match["scheme"].lower()
+        ssh_name = match["host"] if "ssh" in scheme else ""
+        port = match["port"] if scheme == "https" else None
+        address = Address(usual_host(match["host"]), match["path"] or "", ssh_name, port or "")
+        return None if scheme == "file" else address
+    if not _WINDOWS_DRIVE.match(url) and (match := _SCP.fullmatch(url)):
+        return Address(usual_host(match["host"]), match["path"], match["host"])
     return None
 
 
 def parse_repo(text: str, default_host: str) -> Repo | None:
     """`OWNER/REPO`, `HOST/OWNER/REPO` or a URL."""
     if match := _NAMED.fullmatch(text.strip().lower()):
-        address: Address | None = Address(usual_host(match["host"] or default_host), match["path"], port=match["port"])
-    else:
-        address = parse_url(text)
-    return address.repo(f"{address.host}:{address.port}" if address.port else address.host) if address else None
+        return _repo(match["path"], usual_host(match["host"] or default_host))
+    address = parse_url(text)
+    return address.repo(address.host_and_port) if address else None
+
+
+def is_host(text: str) -> bool:
+    return bool(_HOST_AND_PORT.fullmatch(text))
 
 
 def usual_host(host: str) -> str:
-    host = host.lower().rstrip(".")
+    host = host.lower().removesuffix(":443").rstrip(".")
     return _SAME_HOST.get(host, host)
+
+
+def _repo(path: str, host: str) -> Repo | None:
+    slug = _SLUG.fullmatch(path.lower())
+    return Repo(slug["owner"], slug["name"], host) if slug else None

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from dsh_plan.disk import real
+
 
 def find_root(start: Path) -> Path | None:
     """The top of the work tree that holds a folder, or None outside any."""
     if tree := os.environ.get("GIT_WORK_TREE"):
-        return Path(tree).resolve()
-    start = start.resolve()
-    ceilings = {
-        Path(name).resolve() for name in os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep) if name
-    }
+        return real(Path(tree))
+    start = real(start)
+    ceilings = {real(Path(name)) for name in os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep) if name}
     for folder in (start, *start.parents):
         if folder in ceilings and folder != start:
             break

@@ -12,7 +12,7 @@ from dsh_plan.gitrepo.worktree import git_settings
 from dsh_plan.lint import Report, lint_text, may_hold_block
 from dsh_plan.text.markdown import unix_lines
 
-_SCISSORS = re.compile(r"^(\S+) -{24} >8 -{24}$", re.MULTILINE)
+_SCISSORS = " -{24} >8 -{24}$"
 # With `core.commentChar=auto`, git takes the first of these that starts no line of the message.
 _AUTO_PREFIXES = tuple("#;@!$%^&|:")
 
@@ -37,7 +37,8 @@ def lint_message(path: Path) -> Report:
 def as_committed(text: str, prefix: str, drops_comments: bool) -> str:
     """The message that git will keep. A dropped line stays as an empty one, so that findings keep their lines."""
     text = unix_lines(text)
-    scissors = _SCISSORS.search(text)
+    # Git cuts only at a line that starts with its own comment prefix.
+    scissors = re.search(f"^({'.' if prefix == 'auto' else re.escape(prefix)}){_SCISSORS}", text, re.MULTILINE)
     if prefix == "auto":
         last = scissors[1] if scissors else text.rstrip("\n").rpartition("\n")[2][:1]
         prefix = last if last in _AUTO_PREFIXES else "#"
@@ -49,5 +50,5 @@ def _decoded(data: bytes, encoding: str | None) -> str:
     """The diff below the scissors line may be in any encoding."""
     try:
         return data.decode(encoding, "replace") if encoding else decode(data, "replace")
-    except LookupError:
+    except (LookupError, UnicodeError):
         return decode(data, "replace")

@@ -12,24 +12,13 @@ import yaml
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import property_rules, schema, types_of
-from dsh_plan.text.markdown import unix_lines
+from dsh_plan.settings.marks import tidied
 from dsh_plan.text.wording import quoted
 
 _MAX_DEPTH = 10
 _NULLS = ("", "~", "null")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_ODD_SPACES = str.maketrans({"\t": " ", "\u00a0": " ", "\u3000": " ", "\u200b": None, "\ufeff": None})
-_QUOTED = re.compile(r"""("(?:[^"\\\n]|\\.)*"|(?<![^\s\[{,:])'[^'\n]*')""")
-_CURLY_QUOTED = re.compile(r"(?<![^\s\[{,:])[“‘]([^“”‘’\"\n]*)[”’]")
-_TIGHT_KEY = re.compile(r"^( *[^\s:：#\"'\[{-][^\s:：]*)(?: *： *|:(?=[^\s:：][^:：\n]*$))", re.MULTILINE)
 _COMMAS = re.compile(r"[,，、](?![^{}]*\})")
-
-
-def tidied(text: str) -> str:
-    """The text with the marks that word processors and Japanese keyboards bring turned into YAML's own."""
-    pieces = _QUOTED.split(_CURLY_QUOTED.sub(r'"\1"', unix_lines(text)))
-    pieces[::2] = [piece.translate(_ODD_SPACES) for piece in pieces[::2]]
-    return _TIGHT_KEY.sub(r"\1: ", "".join(pieces))
 
 
 def compose(text: str, source: str) -> yaml.Node | None:
@@ -77,21 +66,27 @@ class _Reader:
             return [item for item in items if item is not None]
         if getattr(node, "style", None) is None and node.value.lower() in _NULLS:
             return None
-        # JSON writes an emoji as two escapes, which YAML leaves apart.
-        return _scalar(node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), rules)
+        if "\0" in node.value:
+            raise self._error(node, "a value cannot hold a NUL character.", "Take it out.")
+        return _scalar(_text(node), rules)
 
     def _mapping(self, node: yaml.MappingNode, rules: Json, depth: int) -> Json:
         values: Json = {}
         for key, inner in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self._error(key, "a key must be a word.", "Put quotes round it.")
-            if key.value in values:
-                raise self._error(key, f"{quoted(key.value)} is set twice.", "Keep one.")
-            values[key.value] = self.value(inner, property_rules(rules, key.value) or {}, depth + 1)
+            if (name := _text(key)) in values:
+                raise self._error(key, f"{quoted(name)} is set twice.", "Keep one.")
+            values[name] = self.value(inner, property_rules(rules, name) or {}, depth + 1)
         return {key: value for key, value in values.items() if value is not None}
 
     def _error(self, node: yaml.Node, cause: str, remedy: str) -> SettingsError:
         return SettingsError(f"{self._source}:{node.start_mark.line + 1}: {cause}", remedy)
+
+
+def _text(node: yaml.Node) -> str:
+    # JSON writes an emoji as two escapes, which YAML leaves apart.
+    return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _scalar(text: str, rules: Json) -> Any:

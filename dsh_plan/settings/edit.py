@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import math
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,21 @@ from dsh_plan.disk import write_atomically
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.settings.check import check
-from dsh_plan.settings.document import compose, read_document, read_value, tidied
+from dsh_plan.settings.document import compose, read_document, read_value
 from dsh_plan.settings.layers import read_text, split_key
+from dsh_plan.settings.marks import comments_in, tidied
+
+# Anything else could be changed by `tidied`, or take several lines.
+_NEEDS_NO_ESCAPES = re.compile(r"[^\s\u200b\ufeff“”‘’：'\"]+(?: [^\s\u200b\ufeff“”‘’：'\"]+)*")
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = None if _NEEDS_NO_ESCAPES.fullmatch(data) else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def set_value(path: Path, key: str, typed: str) -> Any:
@@ -23,7 +38,7 @@ def set_value(path: Path, key: str, typed: str) -> Any:
     value = read_value(typed, rules, f"the value of {key}")
     if value is not None:
         check(_with({}, parts, value), "Nothing was changed")
-    original = read_text(path) if path.exists() else ""
+    original = read_text(path) if os.path.lexists(path) else ""
     text = tidied(original)
     wanted = _with(read_document(text, str(path)), parts, value)
     edited = _edited(text, compose(text, str(path)), parts, value)
@@ -40,7 +55,10 @@ def set_value(path: Path, key: str, typed: str) -> Any:
 
 def as_yaml(value: Any) -> str:
     """A value on one line."""
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=math.inf, sort_keys=False)[1:-2]
+    text = yaml.dump(
+        [value], Dumper=_Dumper, default_flow_style=True, allow_unicode=True, width=math.inf, sort_keys=False
+    )
+    return text[1:-2]
 
 
 def _with(values: Any, parts: list[str], value: Any) -> Any:
@@ -58,9 +76,16 @@ def _edited(text: str, node: yaml.Node | None, parts: list[str], value: Any) -> 
             return _added(text, node, parts, value)
         key, node, parts = entry[0], entry[1], parts[1:]
         if not (isinstance(node, yaml.MappingNode) and parts):
-            written = as_yaml(_with({}, parts, value))
-            return f"{text[: key.end_mark.index]}: {written}{text[_end(text, node) :]}"
+            return _replaced(text, key, node, _with({}, parts, value))
     return text + ("\n" if text and not text.endswith("\n") else "") + _lines(parts, value, 0) + "\n"
+
+
+def _replaced(text: str, key: yaml.Node, old: yaml.Node, value: Any) -> str:
+    """The comments within the old value move to above its key."""
+    start, end = key.end_mark.index, _end(text, old)
+    line = text.rfind("\n", 0, start) + 1
+    comments = "".join(f"{' ' * key.start_mark.column}{comment}\n" for comment in comments_in(text[start:end]))
+    return f"{text[:line]}{comments}{text[line:start]}: {as_yaml(value)}{text[end:]}"
 
 
 def _added(text: str, mapping: yaml.MappingNode, parts: list[str], value: Any) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from dsh_plan.model import Json
 from dsh_plan.schemas import defaults, property_rules, schema
 from dsh_plan.settings.check import check, unknown_key
 from dsh_plan.settings.places import REPO_FILE, user_file
+from dsh_plan.text.wording import nearest
 
 MAX_FILE_BYTES = 256 * 1024
 
@@ -41,11 +43,7 @@ class Settings:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            f"{layer.path}: {key} is ignored, because a repo may not set it. Set it in {user_file()}."
-            for layer in self.layers
-            for key in layer.ignored
-        ]
+        return [f"{layer.path}: {warning}" for layer in self.layers for warning in _warnings(layer)]
 
     def checked(self) -> Settings:
         for layer in self.layers:
@@ -81,7 +79,7 @@ def split_key(key: str) -> tuple[list[str], Json]:
     rules, rest = schema("config"), key
     while rest or not parts:
         name, _, after = rest.partition(".")
-        if name not in rules.get("properties", ()) and property_rules(rules, name):
+        if isinstance(rules.get("additionalProperties"), dict):
             name, after = rest, ""
         inner = property_rules(rules, name)
         if inner is None:
@@ -105,6 +103,17 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError:
         pass
     raise SettingsError(f"{path} is not text in a readable encoding.", "Save it as UTF-8.")
+
+
+def _warnings(layer: Layer) -> Iterator[str]:
+    for key in layer.ignored:
+        yield f"{key} is ignored, because a repo may not set it. Set it in {user_file()}."
+    # An unknown rule is no error: a repo's file also serves people whose version has more rules.
+    rules, known = layer.values.get("rules"), schema("config")["properties"]["rules"]["x-warnings"]
+    for name in rules if isinstance(rules, dict) else ():
+        if name not in known:
+            remedy = f' Did you mean "{close}"?' if (close := nearest(name, known)) else ""
+            yield f"rules.{name} is ignored, because the linter has no such warning.{remedy}"
 
 
 def _read(path: Path) -> Json:

@@ -9,7 +9,7 @@ from pathlib import Path
 from dsh_plan.errors import RepoError
 from dsh_plan.github.hosts import default_host, is_github
 from dsh_plan.gitrepo.remotes import NAME_THE_REPO, Remote, host_behind, read_remotes
-from dsh_plan.gitrepo.urls import parse_repo
+from dsh_plan.gitrepo.urls import Address, is_host, parse_repo
 from dsh_plan.model import Repo
 from dsh_plan.text.wording import listed
 
@@ -19,10 +19,15 @@ def named_repo(name: str | None) -> Repo | None:
     source, text = ("-R", name) if name is not None else ("GH_REPO", os.environ.get("GH_REPO", "").strip() or None)
     if text is None:
         return None
-    if repo := parse_repo(text, default_host()):
-        return repo
-    # The value is not repeated: a URL may hold a password.
-    raise RepoError(f"{source} does not name a repo.", "Write OWNER/REPO, HOST/OWNER/REPO or the repo's URL.")
+    repo = parse_repo(text, default_host())
+    # Neither value is repeated: a URL may hold a password.
+    if not repo:
+        raise RepoError(f"{source} does not name a repo.", "Write OWNER/REPO, HOST/OWNER/REPO or the repo's URL.")
+    if not is_host(repo.host):
+        raise RepoError("GH_HOST is not a host name.", "Write it as in github.example.com, or unset it.")
+    if name is None and not is_github(repo.host):
+        raise _not_github("GH_REPO", [repo.host])
+    return repo
 
 
 def repo_of_clone(folder: Path) -> Repo:
@@ -31,10 +36,9 @@ def repo_of_clone(folder: Path) -> Repo:
         return repo
     if not remotes:
         raise RepoError("This repo has no remote.", f"Add one with `git remote add origin URL`, or {NAME_THE_REPO}.")
-    hosts = sorted({remote.address.host for remote in remotes if remote.address})
+    hosts = sorted({_host(remote.address) for remote in remotes if remote.address})
     if others := [host for host in hosts if not is_github(host)]:
-        remedy = f"If it is GitHub Enterprise Server, set GH_HOST={others[0]}. Otherwise {NAME_THE_REPO}."
-        raise RepoError(f"This repo's remote is on {listed(others)}, which is not known to be GitHub.", remedy)
+        raise _not_github("This repo's remote", others)
     raise RepoError("No remote of this repo names a repo on GitHub.", f"See `git remote -v`, or {NAME_THE_REPO}.")
 
 
@@ -49,11 +53,18 @@ def may_be_clone_of(folder: Path, repo: Repo) -> bool:
 
 def _github_repos(remotes: list[Remote]) -> Iterator[Repo]:
     for remote in remotes:
-        if address := remote.address:
-            hosts = [f"{address.host}:{address.port}"] if address.port else []
-            host = next(filter(is_github, [*hosts, address.host]), None)
-            host = host or (host_behind(address.host) if address.over_ssh else None)
-            if host and is_github(host):
-                chosen = parse_repo(remote.resolved or "", host)
-                repo = chosen if chosen and chosen.host == host else address.repo(host)
-                yield from [repo] if repo else []
+        if remote.address and is_github(host := _host(remote.address)):
+            chosen = parse_repo(remote.resolved or "", host)
+            if repo := chosen if chosen and chosen.host == host else remote.address.repo(host):
+                yield repo
+
+
+def _host(address: Address) -> str:
+    """The name by which GitHub is known there; or else the name that GH_HOST would have to give."""
+    known = next(filter(is_github, [address.host_and_port, address.host]), None)
+    return known or (host_behind(address.ssh_name) if address.ssh_name else address.host_and_port)
+
+
+def _not_github(what: str, hosts: list[str]) -> RepoError:
+    remedy = f"If it is GitHub Enterprise Server, set GH_HOST={hosts[0]}. Otherwise {NAME_THE_REPO}."
+    return RepoError(f"{what} is on {listed(hosts)}, which is not known to be GitHub.", remedy)

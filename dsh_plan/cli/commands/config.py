@@ -7,6 +7,7 @@ import click
 
 from dsh_plan.cli.console import Span, complain, stdout
 from dsh_plan.cli.opening import json_option
+from dsh_plan.errors import SettingsError
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json
 from dsh_plan.settings.edit import as_yaml, set_value
@@ -58,7 +59,15 @@ def set_setting(key: str, value: str) -> None:
     path = user_file()
     written = set_value(path, key, value)
     stdout().line(f"{key}: {as_yaml(written)}", Span(f"  # {path}", "dim"))
-    source = read_settings(find_root(Path.cwd())).source(key)
+    try:
+        settings = read_settings(find_root(Path.cwd()))
+    except SettingsError as error:
+        # The change is made, so the repo's broken file is no failure of this command.
+        complain("warning", str(error))
+        return
+    for warning in settings.warnings:
+        complain("warning", warning)
+    source = settings.source(key)
     if source not in (None, path):
         complain("warning", f"In this repo, {source} overrides it.")
 

@@ -31,6 +31,8 @@ def command(paths: tuple[str, ...], require_block: bool, strict: bool, form: str
         if not paths and not run.reports:
             places = listed(run.draft_globs, "or") or "the empty drafts setting"
             stderr().line(f"No drafts found in {places}. Name a file or folder to lint.")
+        elif not run.reports and not run.unreadable:
+            stderr().line(f"No Markdown files found in {listed(paths, 'or')}.")
         elif stderr().is_terminal and not run.unreadable:
             stderr().line(tally(run.reports))
     for message in run.unreadable:
