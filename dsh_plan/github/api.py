@@ -10,11 +10,12 @@ from urllib.parse import quote, urlencode
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.github.client import Client, Reply
 from dsh_plan.github.hosts import how_to_log_in
-from dsh_plan.github.parse import parse_item, parse_remark, text
+from dsh_plan.github.parse import count, parse_item, parse_remark, text
 from dsh_plan.items import Item, Remark
 
 PAGE_SIZE = 100
-_OUT_OF_REACH = (403, 404, 410, 451)
+_GONE = (404, 410)
+_BAD_CURSOR = (400, 422)
 
 Row = TypeVar("Row")
 
@@ -32,6 +33,7 @@ class Page(Generic[Row]):
     next_url: str | None = None
     etag: str | None = None
     unchanged: bool = False
+    redirected: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,12 +59,11 @@ class Api:
             upstream = text(parent.get("full_name")) if isinstance(parent, dict) else ""
             remedy = f"Name the repo that has them, with -R {upstream or 'OWNER/REPO'} or `gh repo set-default`."
             raise RepoError(f"{self.slug} has its issues switched off.", remedy)
-        count = reply.data.get("open_issues_count")
         return RepoFacts(
-            id=reply.data.get("id"),
+            id=count(reply.data.get("id")) or None,
             name=text(reply.data.get("full_name")).lower() or self.slug,
             private=reply.data.get("private") is True,
-            open_items=count if isinstance(count, int) else None,
+            open_items=count(reply.data.get("open_issues_count")) or None,
         )
 
     def viewer(self) -> str | None:
@@ -91,22 +92,18 @@ class Api:
 
     def items(self, url: str, etag: str | None = None) -> Page[Item]:
         reply = self.client.get(url, etag)
-        if reply.status in (400, 422):
+        if reply.status in _BAD_CURSOR:
             raise CursorExpired(f"GitHub refused to list the issues of {self.slug} ({reply.message}).", "Try again.")
-        if reply.status not in (200, 304):
-            raise self._refusal(reply)
         return self._page(reply, parse_item)
 
     def comments(self, url: str) -> Page[Remark] | None:
         """None if the issue is gone, or GitHub will page no further."""
         reply = self.client.get(url)
-        return self._page(reply, parse_remark) if reply.status == 200 else None
+        return None if reply.status in (*_GONE, *_BAD_CURSOR) else self._page(reply, parse_remark)
 
     def item(self, number: int, repo: str = "", etag: str | None = None) -> Page[Item]:
         """A page with the one item, or with none if it is out of reach. A transferred one is in another repo."""
         reply = self.client.get(self._url(f"/issues/{number}", repo), etag)
-        if reply.status not in (200, 304, *_OUT_OF_REACH):
-            raise self._refusal(reply)
         item = parse_item(reply.data) if reply.status == 200 else None
         return Page([item] if item else [], reply.date, None, reply.etag if item else None, reply.status == 304)
 
@@ -122,10 +119,8 @@ class Api:
         url: str | None = self._list_url(path)
         while url:
             reply = self.client.get(url)
-            if reply.status in _OUT_OF_REACH:
+            if reply.status in _GONE:
                 return None
-            if reply.status != 200:
-                raise self._refusal(reply)
             page = self._page(reply, parse_item)
             found, url = found + page.rows, page.next_url
         return found
@@ -139,12 +134,13 @@ class Api:
 
     def _page(self, reply: Reply, parse: Callable[[Any], Row | None]) -> Page[Row]:
         if reply.status == 304:
-            return Page([], reply.date, unchanged=True)
+            return Page([], reply.date, unchanged=True, redirected=reply.redirected)
+        if reply.status != 200:
+            raise self._refusal(reply)
         if not isinstance(reply.data, list):
             raise SyncError("GitHub answered with something other than a list.", "Try again later.")
-        if reply.next_url and not self.client.owns(reply.next_url):
-            raise SyncError("GitHub's link to the next page leads to another host.", "It is not followed.")
-        return Page([row for row in map(parse, reply.data) if row], reply.date, reply.next_url, reply.etag)
+        rows = [row for row in map(parse, reply.data) if row]
+        return Page(rows, reply.date, reply.next_url, reply.etag, redirected=reply.redirected)
 
     def _refusal(self, reply: Reply) -> DshPlanError:
         token, log_in = self.client.token, how_to_log_in(self.client.host)

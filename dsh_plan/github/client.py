@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -21,6 +22,7 @@ _PAUSES = (0.2, 0.5, 1.0)
 _MOST_SLEEP = 60.0
 _MOST_REDIRECTS = 5
 _TIMEOUTS = (6.1, 30.0)
+_CIRCLE = "GitHub's answers lead round in a circle."
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,7 @@ class Reply:
     date: float
     etag: str | None = None
     next_url: str | None = None
+    redirected: bool = False
 
     @property
     def message(self) -> str:
@@ -80,8 +83,9 @@ class Client:
                 if len(pauses) <= fault.slow or fault.wait > self._sleep_left:
                     remedy = f"Try again in {duration(fault.wait)}." if fault.wait else "Try again later."
                     raise SyncError(fault.cause, remedy) from None
-                self._sleep_left -= fault.wait
-                self._sleep(max(pauses.pop(0), fault.wait))
+                pause = min(max(pauses.pop(0), fault.wait), self._sleep_left)
+                self._sleep_left -= pause
+                self._sleep(pause)
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self.token:
@@ -89,13 +93,18 @@ class Client:
         return request
 
     def _attempt(self, url: str, etag: str | None) -> Reply:
-        response = self._follow(url, etag)
-        date = _date(response)
+        response, answered = self._follow(url, etag)
         try:
             data = None if response.status_code == 304 else json.loads(response.content)
         except (ValueError, RecursionError):
             data = None
-        reply = Reply(response.status_code, data, date, response.headers.get("ETag"), self._next_url(response))
+        link = response.links.get("next", {}).get("url")
+        next_url = self._onward(answered, link) if link else None
+        if next_url == answered:
+            raise SyncError(_CIRCLE, "Try again later.")
+        reply = Reply(
+            response.status_code, data, _date(response), response.headers.get("ETag"), next_url, answered != url
+        )
         if reply.status == 401:
             cause = f"GitHub refused the token from {self.token.source}." if self.token else "GitHub wants a login."
             renew = self.token and self.token.source != "gh"
@@ -103,21 +112,24 @@ class Client:
         if reply.status in (403, 429):
             self._raise_if_limited(response, reply)
         if reply.status >= 500 or reply.status == 408:
-            raise _Passing(f"GitHub answered with an error ({reply.status}).")
-        if reply.status < 400 and reply.status != 304 and not isinstance(data, dict | list):
+            wait = _seconds(response.headers.get("Retry-After"))
+            raise _Passing(f"GitHub answered with an error ({reply.status}).", wait or 0.0)
+        if reply.status < 400 and not (reply.status == 304 and etag) and not isinstance(data, dict | list):
             raise _Passing(f"{urlsplit(url).netloc} answered with something other than JSON, as a Wi-Fi portal does.")
         return reply
 
-    def _follow(self, url: str, etag: str | None) -> requests.Response:
+    def _follow(self, url: str, etag: str | None) -> tuple[requests.Response, str]:
+        """The answer, and the URL that gave it."""
+        url = self._onward(self.base, url)
         for _ in range(_MOST_REDIRECTS):
-            if not self.owns(url):
-                raise SyncError("GitHub's answer leads to another host, which is not followed.", "Check the proxy.")
             self.requests += 1
             headers = {"If-None-Match": etag} if etag else {}
             place = urlsplit(url).netloc
             try:
                 response = self._session.get(url, headers=headers, timeout=_TIMEOUTS, allow_redirects=False)
-            except requests.exceptions.SSLError:
+            except requests.exceptions.SSLError as error:
+                if "certificate" not in str(error).lower():
+                    raise _Passing(f"The secure connection to {place} was cut.") from None
                 remedy = "If your network has its own certificate authority, name its file in REQUESTS_CA_BUNDLE."
                 raise SyncError(f"The secure connection to {place} failed.", remedy) from None
             except requests.Timeout:
@@ -126,13 +138,18 @@ class Client:
                 # The library's own words may hold a proxy's password.
                 raise _Passing(f"Cannot reach {place}: the connection failed or was cut.") from None
             if not response.is_redirect:
-                return response
-            url = urljoin(url, response.headers["Location"])
-        raise SyncError("GitHub's answers lead round in a circle.", "Try again later.")
+                return response, url
+            url = self._onward(url, response.headers["Location"])
+        raise SyncError(_CIRCLE, "Try again later.")
 
-    def _next_url(self, response: requests.Response) -> str | None:
-        following = response.links.get("next", {}).get("url")
-        return urljoin(response.url, following) if following else None
+    def _onward(self, url: str, link: str) -> str:
+        with suppress(ValueError):
+            if self.owns(target := urljoin(url, link)):
+                return target
+        remedy = "Check DSH_PLAN_API_URL and any proxy."
+        raise SyncError(
+            f"An answer from {urlsplit(self.base).netloc} leads to another host, so it is not followed.", remedy
+        )
 
     def _raise_if_limited(self, response: requests.Response, reply: Reply) -> None:
         wait = _seconds(response.headers.get("Retry-After"))
@@ -144,7 +161,7 @@ class Client:
         cause = "GitHub's rate limit is used up."
         if wait is not None and wait <= self._sleep_left:
             raise _Passing(cause, wait)
-        remedy = f"Try again in {duration(wait or 60)}; the sync goes on where it stopped."
+        remedy = f"Try again in {duration(wait or 60)}."
         raise SyncError(
             cause, remedy if self.token else f"{remedy} A login raises the limit. {how_to_log_in(self.host)}"
         )
@@ -162,7 +179,7 @@ def _seconds(header: str | None) -> float | None:
 
 
 def _date(response: requests.Response) -> float:
-    try:
-        return parsedate_to_datetime(response.headers["Date"]).timestamp()
-    except (KeyError, ValueError, OverflowError):
-        return time.time()
+    with suppress(ValueError, OverflowError):
+        if parts := parsedate_tz(response.headers.get("Date")):
+            return mktime_tz(parts)
+    return time.time()

@@ -12,6 +12,7 @@ from dsh_plan.model import GITHUB_COM
 
 _CLOUD_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _SERVER_VARIABLES = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+_PLAIN_URL = r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^\s?#]*)?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ def is_github(host: str) -> bool:
 
 def api_url(host: str) -> str:
     given = os.environ.get("DSH_PLAN_API_URL", "").strip()
-    if given and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", given):
+    if given and not re.fullmatch(_PLAIN_URL, given):
         raise RepoError("DSH_PLAN_API_URL is not a plain http or https URL.", "Correct it, or unset it.")
     return given.rstrip("/") or (f"https://api.{host}" if _is_cloud(host) else f"https://{host}/api/v3")
 
@@ -61,8 +62,9 @@ def _variables(host: str) -> tuple[str, ...]:
 def _token_from_gh(host: str) -> Token | None:
     import subprocess
 
-    # An old gh would hand a github.com token from these to any host.
-    environment = {name: value for name, value in os.environ.items() if name not in _CLOUD_VARIABLES}
+    # An old gh would hand a token from these to a host that it is not meant for.
+    withheld = (*_CLOUD_VARIABLES, *_SERVER_VARIABLES)
+    environment = {name: value for name, value in os.environ.items() if name not in withheld}
     command = ["gh", "auth", "token", "--hostname", host]
     try:
         done = subprocess.run(

@@ -8,6 +8,7 @@ from typing import Any
 from dsh_plan.items import Item, Remark
 from dsh_plan.model import Author, Comment, Issue, Json
 
+_REPO = re.compile(r"/repos/([^/]+/[^/]+)/?$")
 _PLACE = re.compile(r"/([^/]+/[^/]+)/(?:issues|pull)/([0-9]{1,15})/?$")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}")
 
@@ -17,12 +18,17 @@ def text(value: Any) -> str:
     return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
 
 
+def count(value: Any) -> int:
+    return value if type(value) is int and 0 < value < 2**63 else 0
+
+
 def parse_item(row: Any) -> Item | None:
     row = _object(row)
-    number = _count(row.get("number"))
+    number = count(row.get("number"))
     if not number:
         return None
-    repo = "/".join(text(row.get("repository_url")).rstrip("/").split("/")[-2:]).lower()
+    home = _REPO.search(text(row.get("repository_url")))
+    repo = home[1].lower() if home else ""
     milestone, parent = _object(row.get("milestone")), _PLACE.search(text(row.get("parent_issue_url")))
     blockers, children = _object(row.get("issue_dependencies_summary")), _object(row.get("sub_issues_summary"))
     issue = Issue(
@@ -35,8 +41,8 @@ def parse_item(row: Any) -> Item | None:
         milestone=text(milestone.get("title")) or None,
         due=(_time(milestone.get("due_on"))[:10] or None) if milestone.get("state") != "closed" else None,
         assignees=_names(row.get("assignees") or [row.get("assignee")], "login"),
-        votes=_count(_object(row.get("reactions")).get("+1")),
-        comment_count=_count(row.get("comments")),
+        votes=count(_object(row.get("reactions")).get("+1")),
+        comment_count=count(row.get("comments")),
         created_at=_time(row.get("created_at")),
         updated_at=_time(row.get("updated_at")),
         is_pull_request=row.get("pull_request") is not None,
@@ -46,16 +52,16 @@ def parse_item(row: Any) -> Item | None:
         issue=issue,
         repo=repo,
         is_open=row.get("state") != "closed",
-        open_blockers=_count(blockers.get("blocked_by")),
-        all_blockers=max(_count(blockers.get("total_blocked_by")), _count(blockers.get("blocked_by"))),
-        open_children=max(0, _count(children.get("total")) - _count(children.get("completed"))),
-        all_children=_count(children.get("total")),
+        open_blockers=count(blockers.get("blocked_by")),
+        all_blockers=max(count(blockers.get("total_blocked_by")), count(blockers.get("blocked_by"))),
+        open_children=max(0, count(children.get("total")) - count(children.get("completed"))),
+        all_children=count(children.get("total")),
     )
 
 
 def parse_remark(row: Any) -> Remark | None:
     row = _object(row)
-    place, identifier, author = _PLACE.search(text(row.get("issue_url"))), _count(row.get("id")), _author(row)
+    place, identifier, author = _PLACE.search(text(row.get("issue_url"))), count(row.get("id")), _author(row)
     if not place or not identifier:
         return None
     # A bot's comment is kept only so that the counts add up.
@@ -72,10 +78,6 @@ def _author(row: Json) -> Author:
 
 def _object(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
-
-
-def _count(value: Any) -> int:
-    return value if isinstance(value, int) and 0 < value < 2**63 else 0
 
 
 def _time(value: Any) -> str:

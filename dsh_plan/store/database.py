@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sqlite3
@@ -16,6 +17,7 @@ from dsh_plan.model import Repo
 from dsh_plan.store.layout import MIGRATIONS
 
 BUSY_SECONDS = 30.0
+_SIGNS_OF_DAMAGE = ("no such table", "no such column", "table ", "malformed", "unsupported file", "Could not decode")
 
 dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -31,7 +33,10 @@ def store_path(data_folder: Path, repo: Repo) -> Path:
 def create_private(path: Path) -> None:
     """Make the file, if there is none, so that only its owner can read it."""
     for folder in (path.parent.parent, path.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except FileExistsError:
+            raise NotADirectoryError(errno.ENOTDIR, f"{folder} is not a folder") from None
     # Never opened if it exists: closing any descriptor of a file drops all of this process's SQLite locks on it.
     with suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
@@ -145,11 +150,11 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except json.JSONDecodeError:
+        except (json.JSONDecodeError, UnicodeDecodeError):
             raise self._set_aside() from None
         except sqlite3.DatabaseError as error:
             words = str(error)
-            if type(error) is sqlite3.DatabaseError or words.startswith(("no such table", "Could not decode")):
+            if type(error) in (sqlite3.DatabaseError, sqlite3.IntegrityError) or words.startswith(_SIGNS_OF_DAMAGE):
                 raise self._set_aside() from None
             if not isinstance(error, sqlite3.OperationalError):
                 raise

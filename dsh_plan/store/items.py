@@ -113,18 +113,35 @@ class Items:
         return self._db.column("SELECT number FROM items WHERE check_due")
 
     def page(self, url: str) -> CachedPage | None:
-        row = self._db.run("SELECT etag, next_url, numbers FROM pages WHERE url = ?", url).fetchone()
-        return CachedPage(row[0], row[1], json.loads(row[2])) if row else None
+        """None once its items have changed in the store: a 304 would then vouch for what we no longer have."""
+        row = self._db.run("SELECT etag, next_url, numbers, digests FROM pages WHERE url = ?", url).fetchone()
+        return CachedPage(row[0], row[1], json.loads(row[2])) if row and row[3] == self._digests(row[2]) else None
 
     def set_page(self, url: str, page: CachedPage | None) -> None:
         self._db.run("DELETE FROM pages WHERE url = ?", url)
         if page:
-            self._db.run("INSERT INTO pages VALUES (?, ?, ?, ?)", url, page.etag, page.next_url, dumps(page.numbers))
+            numbers = dumps(page.numbers)
+            values = (url, page.etag, page.next_url, numbers, self._digests(numbers))
+            self._db.run("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", *values)
+
+    def forget_pages(self) -> None:
+        self._db.run("DELETE FROM pages")
+
+    def _digests(self, numbers: str) -> str:
+        return " ".join(self._db.column(f"SELECT digest FROM items WHERE number {AMONG} ORDER BY number", numbers))
+
+    def doubt(self, number: int) -> None:
+        """Have the item taken in afresh when it is next listed."""
+        self._db.run("UPDATE items SET digest = '' WHERE number = ?", number)
+
+    def want_relations_in(self, repo: str) -> None:
+        name = f'"{repo}#'
+        self._db.run("UPDATE items SET blockers_due = max(blockers_due, 1) WHERE instr(blockers, ?)", name)
+        self._db.run("UPDATE items SET children_due = 1 WHERE instr(children_elsewhere, ?)", name)
 
     def want_everything(self) -> None:
         self._db.run("UPDATE items SET blockers_due = max(blockers_due, all_blockers > 0), digest = ''")
         self._db.run("UPDATE items SET children_due = 1 WHERE children_elsewhere != '[]'")
-        self._db.run("DELETE FROM pages")
 
     # Native blockers.
 
@@ -140,6 +157,10 @@ class Items:
 
     def set_blockers(self, number: int, refs: Iterable[Ref]) -> None:
         self._db.run("UPDATE items SET blockers = ?, blockers_due = 0 WHERE number = ?", dump_refs(refs), number)
+
+    def give_up_blockers(self, number: int) -> None:
+        """Those that are known stand, and the list is asked for again when the item is next listed."""
+        self._db.run("UPDATE items SET blockers_due = 0, all_blockers = 0, digest = '' WHERE number = ?", number)
 
     def count_open(self, refs: Iterable[Ref]) -> int:
         here = "SELECT count(*) FROM items WHERE number = ?"

@@ -21,8 +21,22 @@ def read_overrides(database: Database) -> Overrides:
 def write_overrides(database: Database, overrides: Overrides) -> None:
     """Call inside `writing`, whose lock also puts the copies in order."""
     values = {"format": _FORMAT, "serial": _newest(database).get("serial", 0) + 1} | _to_json(overrides)
+    _keep(database, values)
+
+
+def overrides_serial(database: Database) -> int:
+    """Grows with every change, also one that reached the copy and never the store."""
+    return int(_newest(database).get("serial", 0))
+
+
+def mend_overrides(database: Database) -> None:
+    """Have them in both places again, after either was lost. Call inside `writing`."""
+    if database.path and database.get("overrides") != _read_copy(database):
+        _keep(database, _newest(database))
+
+
+def _keep(database: Database, values: Json) -> None:
     database.set("overrides", values)
-    database.revise()
     if path := _copy_path(database):
         write_atomically(path, json.dumps(values, indent=1) + "\n")
 
@@ -33,18 +47,23 @@ def _copy_path(database: Database) -> Path | None:
 
 def _newest(database: Database) -> Json:
     stored: Json = database.get("overrides", {})
+    copy = _read_copy(database)
+    return copy if copy and copy["serial"] > stored.get("serial", 0) else stored
+
+
+def _read_copy(database: Database) -> Json | None:
     path = _copy_path(database)
     if not path or not path.exists():
-        return stored
+        return None
     try:
         copy: Json = json.loads(decode(path.read_bytes()))
         if copy["format"] > _FORMAT:
             raise StoreError(f"{path} was written by a later dsh-plan, and is left untouched.", "Upgrade dsh-plan.")
         _from_json(copy)
-        return copy if copy["serial"] > stored.get("serial", 0) else stored
+        return copy | {"serial": int(copy["serial"])}
     except (ValueError, LookupError, TypeError, AttributeError):
-        if stored:
-            return stored
+        if database.get("overrides"):
+            return None
         raise StoreError(f"{path} is damaged, and is the only copy.", "Mend it, or move it away.") from None
 
 

@@ -26,13 +26,11 @@ def fetch_changed_comments(session: Session) -> None:
 def fill_gaps(session: Session) -> None:
     """Fetch comments until each issue has as many as GitHub says."""
     state = session.state
+    for number in [int(name.removeprefix(_THREAD)) for name in state.walks if name.startswith(_THREAD)]:
+        _fetch_thread(session, number)
     with session.database.reading():
         gaps = session.comments.gaps()
     total = len(gaps)
-    begun = [int(name.removeprefix(_THREAD)) for name in state.walks if name.startswith(_THREAD)]
-    for number in begun:
-        _fetch_thread(session, number)
-        gaps.pop(number, None)
     if not state.comment_list_given_up:
         _fill_from_list(session, gaps)
     for done, number in enumerate(gaps, total - len(gaps)):
@@ -97,20 +95,22 @@ def _fill_from_list(session: Session, gaps: dict[int, Gap]) -> None:
 def _fetch_thread(session: Session, number: int) -> None:
     name = f"{_THREAD}{number}"
     url: str | None = session.cursor(name, session.api.thread_url(number))
+    resumed = name in session.state.walks
     while url:
-        resumed = name in session.state.walks
+        first = name not in session.state.walks
         page = session.api.comments(url)
         remarks, url = (_read(session, page), page.next_url) if page else ([], None)
         with session.step():
-            if not resumed:
+            if first:
                 session.comments.doubt(number)
             session.comments.put(remarks)
             if page:
                 session.advance(name, page, url)
             else:
                 session.state.walks.pop(name, None)
-            # A cursor that GitHub refuses leaves the gap open, and the next sync starts the thread again.
-            if not url and (page or not resumed):
+                session.items.doubt(number)
+            # The pages that an earlier sync stored may have been dropped since. Then the gap stays open.
+            if not url and not (resumed and session.comments.gaps([number])):
                 session.comments.settle([number])
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dsh_plan.github.api import PAGE_SIZE, CursorExpired, Page
-from dsh_plan.items import Item
+from dsh_plan.github.api import PAGE_SIZE, CursorExpired
 from dsh_plan.store.items import CachedPage
 from dsh_plan.store.state import CHANGES, LISTING
 from dsh_plan.sync.intake import Intake
@@ -12,25 +11,28 @@ from dsh_plan.sync.session import Session, since
 
 def list_open_items(session: Session) -> None:
     """The first sync, and later the way to see what `since` misses. A page that has not changed costs little."""
+    try:
+        _walk_listing(session)
+    except CursorExpired:
+        # The link may have come from a sync that was cut short, or from a stored page.
+        with session.database.writing():
+            session.items.forget_pages()
+        session.state.walks.pop(LISTING, None)
+        _walk_listing(session)
+
+
+def _walk_listing(session: Session) -> None:
     state, items, first_url = session.state, session.items, session.api.open_items_url()
-    resumed = LISTING in state.walks
     while True:
         url = session.cursor(LISTING, first_url)
         with session.database.reading():
             cached = items.page(url)
-        try:
-            page = session.api.items(url, cached.etag if cached else None)
-        except CursorExpired:
-            if not resumed:
-                raise
-            del state.walks[LISTING]
-            resumed = False
-            continue
-        intake = _intake(session, page)
-        numbers = [item.issue.number for item in page.rows]
+        page = session.api.items(url, cached.etag if cached else None)
+        rows = session.own_items(page)
+        intake, numbers = Intake(session, rows, page.date), [item.issue.number for item in rows]
         if not page.unchanged:
             # A full last page looks the same once another follows it, and a 304 would not say so.
-            reusable = page.next_url or len(numbers) < PAGE_SIZE
+            reusable = page.next_url or len(page.rows) < PAGE_SIZE
             cached = CachedPage(page.etag, page.next_url, numbers) if page.etag and reusable else None
         next_url = cached.next_url if cached else page.next_url
         with session.step():
@@ -49,7 +51,6 @@ def list_open_items(session: Session) -> None:
                 state.listed_at = page.date
         done = (walk.pages - 1) * PAGE_SIZE + len(cached.numbers if cached else numbers)
         session.progress("issues", done, max(done, state.expected_items or 0) if next_url else done)
-        resumed = False
         if not next_url:
             return
 
@@ -87,16 +88,10 @@ def _walk_changes(session: Session) -> None:
     url: str | None = session.cursor(CHANGES, session.api.changed_items_url(since(state.items_until or 0)))
     while url:
         page = session.api.items(url)
-        intake, url = _intake(session, page), page.next_url
+        intake, url = Intake(session, session.own_items(page), page.date), page.next_url
         with session.step():
             intake.store()
             walk = session.advance(CHANGES, page, url)
             if not url:
                 state.items_until = walk.started
         session.progress("changes", (walk.pages - 1) * PAGE_SIZE + len(page.rows), None)
-
-
-def _intake(session: Session, page: Page[Item]) -> Intake:
-    if page.rows:
-        session.learn_name(page.rows[0].repo)
-    return Intake(session, page.rows, page.date)

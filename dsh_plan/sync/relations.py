@@ -19,7 +19,10 @@ def fetch_blockers(session: Session) -> None:
         session.progress("blockers", done, len(numbers))
         blockers = session.api.blockers(number)
         with session.step():
-            session.items.set_blockers(number, _refs(session, blockers or []))
+            if blockers is None:
+                session.items.give_up_blockers(number)
+            else:
+                session.items.set_blockers(number, _refs(session, blockers))
 
 
 def fetch_children(session: Session) -> None:

@@ -34,11 +34,11 @@ def run_sync(
     reread_if_outdated(database, repo)
     state = session.state
     from_nothing = not state.has_issues
-    if full and state.listed_at is not None:
-        _doubt_everything(session)
     if state.listed_at is None:
         list_open_items(session)
     if not from_nothing:
+        if full:
+            _doubt_everything(session)
         list_changes(session)
         if not full:
             # What the changes left to fetch goes first, or a tight rate limit would be spent on listings for ever.
@@ -52,6 +52,8 @@ def run_sync(
     fill_gaps(session)
     reread_if_outdated(database, repo)
     look_up_elsewhere(session)
+    # A sub-issue found closed in another repo leaves its parent with a count that no longer adds up.
+    fetch_children(session)
     with session.step():
         issues, pull_requests = session.items.counts()
         state.finished_at, state.expected_items, state.running = time.time(), issues + pull_requests, False
@@ -80,7 +82,7 @@ def _identify(session: Session, full: bool) -> None:
             # The plan can do without it for now. The next sync asks again.
             viewer, credential = None, "unknown"
         with session.step():
-            if session.state.repo_id not in (None, facts.id):
+            if facts.id and session.state.repo_id not in (None, facts.id):
                 # Another repo has taken over the name.
                 session.items.clear()
                 session.state = SyncState(running=True)

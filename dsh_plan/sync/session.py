@@ -49,6 +49,7 @@ class Session:
         self.tally = Tally()
         self.sighted: set[Ref] = set()
         self.now = 0.0
+        self._hints_checked: set[str] = set()
 
     @property
     def home(self) -> Home:
@@ -58,9 +59,27 @@ class Session:
         return self.home.ref(item.issue.number, item.repo)
 
     def learn_name(self, name: str) -> None:
-        """A renamed repo keeps its old names: texts still use them."""
-        if name and self.state.names[-1:] != [name]:
-            self.state.names = [*(known for known in self.state.names if known != name), name]
+        """A renamed repo keeps its old names: texts still use them. Call inside a `step`."""
+        if name not in self.state.names:
+            self.items.want_relations_in(name)
+        self.state.names = [*(known for known in self.state.names if known != name), name]
+        self.api.slug = name
+
+    def own_items(self, page: Page[Item]) -> list[Item]:
+        """A redirect or a row under another name hints at a rename, but only the repo itself is believed."""
+        hints = {item.repo for item in page.rows} - {"", self.api.slug}
+        if page.redirected:
+            hints.add(self.api.slug)
+        if hints - self._hints_checked:
+            self._hints_checked |= hints
+            facts = self.api.repo()
+            with self.step():
+                if facts.id == self.state.repo_id:
+                    self.learn_name(facts.name)
+                else:
+                    # The name leads to another repo now, so the next sync must ask which this is.
+                    self.state.credential = None
+        return [item for item in page.rows if not self.ref(item).repo]
 
     @contextmanager
     def step(self) -> Iterator[None]:

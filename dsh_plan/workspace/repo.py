@@ -25,7 +25,7 @@ from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.database import Database, StoreDamaged, store_path
 from dsh_plan.store.lock import sync_lock
-from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.overrides import mend_overrides, overrides_serial, read_overrides
 from dsh_plan.store.state import SyncState, read_state
 from dsh_plan.sync.report import Progress, SyncReport, no_progress
 from dsh_plan.sync.rereading import reread_if_outdated
@@ -78,7 +78,12 @@ class Workspace:
         """Fetch what has changed, and replan. After a `SyncError`, the next sync goes on from what was fetched."""
 
         def attempt() -> SyncReport:
-            report = self._sync(_PATIENCE, full=full, quick=False)
+            try:
+                report = self._sync(_PATIENCE, full=full, quick=False)
+            except SyncError as error:
+                if not self._state().running:
+                    raise
+                raise SyncError(error.cause, f"{error.remedy} What has been fetched is kept.") from None
             self._replan(lambda plan: None)
             return report
 
@@ -156,7 +161,10 @@ class Workspace:
         except SyncError as error:
             if not self._state().has_issues:
                 raise
-            since = "No sync has finished yet." if age is None else f"The plan is {duration(age)} old."
+            age = self.age()
+            since = (
+                "The first sync has not finished." if age is None else f"The last whole sync is {duration(age)} old."
+            )
             return [PlanWarning("stale", f"{since} {error}")]
         return []
 
@@ -172,7 +180,7 @@ class Workspace:
 
     def _stamp(self) -> str:
         settings = hashlib.sha256(repr(self._options).encode()).hexdigest()[:16]
-        return f"{self._database.revision} {PLANNER_VERSION} {settings}"
+        return f"{self._database.revision} {overrides_serial(self._database)} {PLANNER_VERSION} {settings}"
 
     def _replan(self, use: Callable[[Plan], Result]) -> Result:
         """Plan from a snapshot with no lock held. `use` runs in the transaction that stores the plan."""
@@ -187,6 +195,7 @@ class Workspace:
         plan = replace(plan, synced_until=None if state.synced_until is None else to_iso(state.synced_until))
         rows = plans.plan_rows(plan)
         with database.writing():
+            mend_overrides(database)
             if plans.plan_stamp(database) != stamp:
                 plans.write_plan(database, plan, rows, stamp)
             return use(plan)

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import re
 import threading
 from dataclasses import dataclass
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.hub import Answer, Hub
+from tests.support.hub import SLUG, Answer, Hub
 
 # What `GitHub.intercept` may return in place of an `Answer`.
 HANG_UP = "hang up"
@@ -32,6 +33,7 @@ class GitHub(Hub):
         self._server.github = self
         super().__init__(f"http://127.0.0.1:{self._server.server_port}")
         self.seen = []
+        self._reported = 0
         self.allowance = None
         self.token = None
         self.intercept = lambda seen: None
@@ -40,6 +42,20 @@ class GitHub(Hub):
     def stop(self):
         self._server.shutdown()
         self._server.server_close()
+
+    def asked(self):
+        """The paths requested since the last call, each without the part that names this repo."""
+        own = rf"^/(repos/{SLUG}|repositories/{self.repo_id})/?"
+        paths = [re.sub(own, "", seen.path) or "repo" for seen in self.seen[self._reported :]]
+        self._reported = len(self.seen)
+        return paths
+
+    def fail(self, when, trouble=None):
+        """Meet each request that `when` picks with the trouble, or else with a 502."""
+        self.intercept = lambda seen: (trouble or Answer(502, {})) if when(seen) else None
+
+    def recover(self):
+        self.intercept, self.allowance = lambda seen: None, None
 
     def respond(self, seen):
         given = seen.headers.get("Authorization", "").removeprefix("Bearer ")

@@ -1,0 +1,123 @@
+import pytest
+
+from dsh_plan.errors import SyncError
+from tests.support.hub import Answer
+
+
+def chatter(github, number, count):
+    for _ in range(count):
+        github.say(number, "Same here")
+
+
+def comment_requests(github):
+    return [path for path in github.asked() if "comments" in path]
+
+
+def test_one_thread_is_fetched_by_itself(github, mirror, fill):
+    fill(3)
+    github.say(2, "Blocked by #1")
+    github.say(2, "Blocked by #3", login="helper[bot]")
+    mirror.sync()
+    assert (comment_requests(github), mirror.waits()) == (["issues/2/comments"], {2: {"#1"}})
+
+
+def test_many_short_threads_come_from_the_list_after_the_issues(github, mirror, fill):
+    fill(40)
+    for number in range(2, 41):
+        github.say(number, "Blocked by #1")
+    mirror.sync()
+    assert (github.asked()[2:], len(mirror.waits())) == (["issues", "issues/comments"], 39)
+
+
+def test_the_list_is_given_up_once_it_has_cost_as_much_as_the_threads(github, mirror, fill):
+    fill(4)
+    github.say(2, "Blocked by #1")
+    github.say(3, "Blocked by #1")
+    chatter(github, 4, 600)
+    github.close(4)
+    mirror.sync()
+    assert comment_requests(github) == ["issues/comments"] * 2 + ["issues/2/comments", "issues/3/comments"]
+    assert set(mirror.waits()) == {2, 3}
+
+
+def test_where_the_list_stops_the_threads_take_over(github, mirror, fill):
+    fill(3)
+    github.say(2, "Blocked by #1")
+    github.say(3, "Blocked by #1")
+    github.fail(lambda seen: seen.path.endswith("issues/comments"), Answer(422, {}))
+    mirror.sync()
+    assert set(mirror.waits()) == {2, 3}
+
+
+@pytest.mark.parametrize("flood", [0, 300])
+def test_an_edit_is_seen_though_its_issue_shows_no_change(github, mirror, fill, flood):
+    fill(4)
+    note = github.say(3, "Blocked by #1")
+    github.wait()
+    mirror.sync()
+    github.wait()
+    note.body, note.updated = "Blocked by #2", github.clock
+    chatter(github, 4, flood)
+    github.close(4)
+    github.asked()
+    mirror.sync()
+    assert mirror.waits() == {3: {"#2"}}
+    assert len(comment_requests(github)) <= 2
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_deleted_comment_stops_counting(github, mirror, fill, replaced):
+    fill(2)
+    github.say(2, "Blocked by #1")
+    chatter(github, 2, 1)
+    github.wait()
+    mirror.sync()
+    del github[2].notes[0]
+    chatter(github, 2, replaced)
+    mirror.sync()
+    assert mirror.waits() == {}
+
+
+def test_a_reopened_issue_gets_its_old_comments_back(github, mirror, fill):
+    fill(2)
+    github.say(2, "Blocked by #1")
+    for is_open in (True, False, True):
+        github.wait()
+        github.update(2, is_open=is_open)
+        mirror.sync()
+    assert mirror.waits() == {2: {"#1"}}
+
+
+def test_a_count_that_includes_hidden_comments_is_chased_once(github, mirror):
+    github.open(1, extra={"comments": 3})
+    github.wait()
+    mirror.sync()
+    github.asked()
+    mirror.sync()
+    assert (comment_requests(github), mirror.warnings()) == ([], [])
+
+
+def test_a_thread_that_was_missing_once_is_asked_for_again(github, mirror, fill):
+    fill(2)
+    github.say(2, "Blocked by #1")
+    github.wait()
+    github.fail(lambda seen: "comments" in seen.path, Answer(404, {}))
+    mirror.sync()
+    github.recover()
+    mirror.sync()
+    assert mirror.waits() == {2: {"#1"}}
+
+
+def test_a_half_read_thread_keeps_its_start_when_all_comments_are_doubted(github, mirror, fill):
+    fill(3)
+    github.say(2, "Blocked by #1")
+    chatter(github, 2, 120)
+    github.wait()
+    github.fail(lambda seen: "after" in seen.query)
+    with pytest.raises(SyncError):
+        mirror.sync()
+    github.recover()
+    chatter(github, 3, 300)
+    github.close(3)
+    mirror.sync()
+    assert mirror.waits() == {2: {"#1"}}

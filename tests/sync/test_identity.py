@@ -1,0 +1,99 @@
+import pytest
+
+from dsh_plan.errors import LoginError
+from tests.support.hub import SLUG, Answer
+from tests.support.user import TOKEN
+
+NEW_NAME = "octo/store"
+
+
+def test_the_repo_and_the_user_are_asked_again_only_for_a_new_token_or_full(github, mirror, monkeypatch):
+    def identifies(**options):
+        mirror.sync(**options)
+        return github.asked()[:2] == ["repo", "/user"]
+
+    assert [identifies(), identifies(), identifies(full=True)] == [True, False, True]
+    monkeypatch.setenv("GH_TOKEN", "another")
+    assert [identifies(), identifies()] == [True, False]
+
+
+@pytest.mark.parametrize(("fact", "value"), [("private", True), ("viewer", "visitor")])
+def test_privacy_and_the_tokens_owner_decide_whose_comment_counts(github, mirror, fill, fact, value):
+    fill(2)
+    github.say(2, "Blocked by #1", login="visitor", association="NONE")
+    mirror.sync()
+    assert mirror.waits() == {}
+    setattr(github, fact, value)
+    mirror.sync(full=True)
+    assert mirror.waits() == {2: {"#1"}}
+
+
+def test_a_private_repo_needs_a_token_which_is_not_stored(github, mirror, home, monkeypatch):
+    github.private = True
+    github.open(1)
+    assert mirror.sync().issues == 1
+    assert not [path for path in home.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+    monkeypatch.setattr("dsh_plan.github.hosts.find_token", lambda host: None)
+    with pytest.raises(LoginError, match="private"):
+        mirror.sync()
+
+
+def test_both_names_of_a_renamed_repo_mean_this_repo(github, mirror):
+    github.open(1)
+    github.open(2, f"Blocked by {SLUG}#1")
+    github.open(3, f"Blocked by {NEW_NAME}#1")
+    github.open(4, blockers=[github[1]])
+    mirror.sync()
+    github.rename(NEW_NAME)
+    mirror.sync()
+    assert (mirror.waits(), mirror.warnings()) == ({2: {"#1"}, 3: {"#1"}, 4: {"#1"}}, [])
+
+
+def test_the_first_redirect_teaches_the_new_name_to_all_later_requests(github, mirror, fill):
+    fill(501)
+    github.say(1, "Hello")
+    github.wait()
+    mirror.sync()
+    github.rename(NEW_NAME)
+    github.seen.clear()
+    mirror.sync()
+    mirror.sync()
+    assert [seen.path for seen in github.seen if seen.status == 301] == [f"/repos/{SLUG}/issues", f"/repos/{SLUG}"]
+
+
+def test_blockers_read_just_after_a_rename_come_home(github, mirror, fill):
+    fill(2)
+    github[2].blockers = [github[1]]
+    github.intercept = lambda seen: (
+        github.rename(NEW_NAME) if "blocked_by" in seen.path and not github.slug == NEW_NAME else None
+    )
+    mirror.sync()
+    mirror.sync()
+    assert mirror.waits() == {2: {"#1"}}
+
+
+def test_a_listed_row_of_another_repo_neither_renames_this_one_nor_joins_it(github, mirror):
+    github.open(1, extra={"repository_url": f"{github.url}/repos/other/lib"})
+    github.open(2, "Blocked by other/lib#3")
+    github.open(3, repo="other/lib")
+    mirror.sync()
+    mirror.sync()
+    assert (mirror.numbers(), mirror.waits()) == ({2}, {2: {"other/lib#3"}})
+
+
+def test_another_repo_under_the_same_name_starts_afresh(github, mirror, fill):
+    fill(3)
+    mirror.sync()
+    github.repo_id, github.tickets = 99, {}
+    github.open(1, title="Other")
+    mirror.sync(full=True)
+    assert [issue.title for issue in mirror.plan().issues.values()] == ["Other"]
+
+
+def test_a_failure_to_name_the_user_is_made_up_for_later(github, mirror):
+    github.fail(lambda seen: seen.path == "/user", Answer(500, {}))
+    mirror.sync()
+    github.recover()
+    github.asked()
+    mirror.sync()
+    assert "/user" in github.asked()
