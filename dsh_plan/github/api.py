@@ -99,7 +99,7 @@ class Api:
     def comments(self, url: str) -> Page[Remark] | None:
         """None if the issue is gone, or GitHub will page no further."""
         reply = self.client.get(url)
-        return None if reply.status in (*_GONE, *_BAD_CURSOR) else self._page(reply, parse_remark)
+        return None if reply.status in (*_GONE, *_BAD_CURSOR) else self._part(reply, parse_remark)
 
     def item(self, number: int, repo: str = "", etag: str | None = None) -> Page[Item]:
         """A page with the one item, or with none if it is out of reach. A transferred one is in another repo."""
@@ -121,7 +121,7 @@ class Api:
             reply = self.client.get(url)
             if reply.status in _GONE:
                 return None
-            page = self._page(reply, parse_item)
+            page = self._part(reply, parse_item)
             found, url = found + page.rows, page.next_url
         return found
 
@@ -131,6 +131,13 @@ class Api:
     def _list_url(self, path: str, **query: str) -> str:
         given = {key: value for key, value in query.items() if value}
         return f"{self._url(path)}?{urlencode({**given, 'per_page': PAGE_SIZE})}"
+
+    def _part(self, reply: Reply, parse: Callable[[Any], Row | None]) -> Page[Row]:
+        """The issues themselves could be read, so a refusal here leaves a plan worth showing."""
+        try:
+            return self._page(reply, parse)
+        except LoginError as error:
+            raise SyncError(error.cause, error.remedy) from None
 
     def _page(self, reply: Reply, parse: Callable[[Any], Row | None]) -> Page[Row]:
         if reply.status == 304:

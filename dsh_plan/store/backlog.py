@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from dsh_plan.model import Backlog, Comment, Issue, Reading, Repo
 from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_refs
 from dsh_plan.store.comments import Comments
-from dsh_plan.store.database import Database
+from dsh_plan.store.database import Database, decoding
 from dsh_plan.store.elsewhere import Elsewhere
 from dsh_plan.store.items import Due, Items
 from dsh_plan.store.state import CHANGES, LISTING, SyncState
@@ -26,6 +26,7 @@ class Text:
     body: str
 
 
+@decoding()
 def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
     elsewhere = {ref: sighting.state for ref, sighting in Elsewhere(database).sightings().items()}
     first_listing = state.walks.get(LISTING) if state.listed_at is None else None

@@ -26,6 +26,19 @@ class StoreDamaged(StoreError):
     """The file was damaged and has been moved aside. The next use of the store starts an empty one."""
 
 
+class _Nonsense(Exception):
+    """A stored value is not what was written."""
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """For code that turns rows into records. SQLite has no checksums, so damage inside a value first shows there."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise _Nonsense from error
+
+
 def store_path(data_folder: Path, repo: Repo) -> Path:
     return data_folder / repo.host.replace(":", "_") / f"{repo.owner}__{repo.name}.db"
 
@@ -150,7 +163,7 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (json.JSONDecodeError, UnicodeDecodeError):
+        except (_Nonsense, json.JSONDecodeError, UnicodeDecodeError):
             raise self._set_aside() from None
         except sqlite3.DatabaseError as error:
             words = str(error)

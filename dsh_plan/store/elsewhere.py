@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dsh_plan.model import Ref
 from dsh_plan.store.codec import WAITS_ELSEWHERE, dump_refs, load_reading, load_refs
-from dsh_plan.store.database import Database
+from dsh_plan.store.database import Database, decoding
 from dsh_plan.store.items import AMONG
 
 
@@ -24,6 +24,7 @@ class Elsewhere:
     def __init__(self, database: Database) -> None:
         self._db = database
 
+    @decoding()
     def wanted(self) -> set[Ref]:
         relations = "SELECT blockers, children_elsewhere FROM items WHERE instr(blockers || children_elsewhere, '/')"
         refs = {ref for row in self._db.run(relations) for text in row for ref in load_refs(text)}
@@ -37,6 +38,7 @@ class Elsewhere:
         refs |= {statement.ref for statement in statements if statement.ref and statement.kind == "waits"}
         return {ref for ref in refs if ref.repo}
 
+    @decoding()
     def sightings(self) -> dict[Ref, Sighting]:
         rows = self._db.run("SELECT ref, state, etag, checked_at FROM elsewhere")
         return {Ref.parse(ref): Sighting(*rest) for ref, *rest in rows}

@@ -10,7 +10,7 @@ from enum import IntEnum
 from dsh_plan.items import Item
 from dsh_plan.model import Reading, Ref
 from dsh_plan.store.codec import dump_fields, dump_reading, dump_refs, load_refs
-from dsh_plan.store.database import Database, dumps
+from dsh_plan.store.database import Database, decoding, dumps
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -51,6 +51,7 @@ class Items:
         total, pulls = self._db.run("SELECT count(*), total(is_pull_request) FROM items").fetchone()
         return total - int(pulls), int(pulls)
 
+    @decoding()
     def known(self, numbers: Iterable[int]) -> dict[int, Known]:
         columns = "number, digest, seen_at, updated_at, open_blockers, all_blockers, blockers"
         rows = self._db.run(f"SELECT {columns} FROM items WHERE number {AMONG}", dumps(list(numbers)))

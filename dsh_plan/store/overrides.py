@@ -8,11 +8,12 @@ from pathlib import Path
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Claim, Json, Override, Overrides, Ref
-from dsh_plan.store.database import Database
+from dsh_plan.store.database import Database, decoding
 
 _FORMAT = 1
 
 
+@decoding()
 def read_overrides(database: Database) -> Overrides:
     """The newer of the store's and the copy's: the store is behind after damage, a power cut or its removal."""
     return _from_json(_newest(database))

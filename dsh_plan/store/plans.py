@@ -9,13 +9,14 @@ from typing import Any
 from dsh_plan.planner.changes import Outline
 from dsh_plan.planner.choice import Narrowing, Next, Standing, standing
 from dsh_plan.planner.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
-from dsh_plan.store.database import Database, dumps
+from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.items import AMONG
 
 _SHOWN = 3
 _MOST_WARNINGS = 20
 
 
+@decoding()
 def plan_stamp(database: Database) -> str | None:
     """What the stored plan was made from."""
     stamp: str | None = database.get("plan", {}).get("stamp")
@@ -55,6 +56,7 @@ def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, .
     database.set("plan", head)
 
 
+@decoding()
 def shown_outline(database: Database) -> Outline | None:
     shown = database.get("shown")
     return Outline(shown["issues"], shown["packages"]) if shown else None
@@ -64,6 +66,7 @@ def mark_shown(database: Database, outline: Outline) -> None:
     database.set("shown", {"issues": outline.issues, "packages": outline.packages})
 
 
+@decoding()
 def read_next(database: Database, narrowing: Narrowing) -> Next:
     head = database.get("plan")
     matching, values = _matching(narrowing)

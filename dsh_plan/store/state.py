@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field, fields
 
-from dsh_plan.store.database import Database
+from dsh_plan.store.database import Database, decoding
 
 # The walks over open items and over changed items, as keys of `SyncState.walks`.
 LISTING = "listing"
@@ -55,6 +55,7 @@ class SyncState:
         return min(self.items_until, self.comments_until)
 
 
+@decoding()
 def read_state(database: Database) -> SyncState:
     stored, known = database.get("sync", {}), {one.name for one in fields(SyncState)}
     stored["walks"] = {name: Walk(**walk) for name, walk in stored.get("walks", {}).items()}

@@ -46,9 +46,9 @@ def test_a_single_issue_that_is_refused_is_out_of_reach(api, github, status):
 
 def test_a_forbidden_list_is_not_taken_for_an_empty_one(api, github):
     github.fail(lambda seen: True, Answer(403, {}))
-    with pytest.raises(LoginError):
+    with pytest.raises(SyncError, match="403"):
         api.blockers(1)
-    with pytest.raises(LoginError):
+    with pytest.raises(SyncError, match="403"):
         api.comments(api.thread_url(1))
 
 

@@ -65,7 +65,7 @@ def test_blockers_read_just_after_a_rename_come_home(github, mirror, fill):
     fill(2)
     github[2].blockers = [github[1]]
     github.intercept = lambda seen: (
-        github.rename(NEW_NAME) if "blocked_by" in seen.path and not github.slug == NEW_NAME else None
+        github.rename(NEW_NAME) if "blocked_by" in seen.path and github.slug != NEW_NAME else None
     )
     mirror.sync()
     mirror.sync()
