@@ -18,6 +18,7 @@ from dsh_plan.text.wording import quoted
 _MAX_DEPTH = 10
 _NULLS = ("", "~", "null")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 _COMMAS = re.compile(r"[,，、](?![^{}]*\})")
 
 
@@ -43,7 +44,7 @@ def read_document(text: str, source: str) -> Json:
 
 def read_value(text: str, rules: Json, source: str) -> Any:
     """One value, as it would be read in a file."""
-    return _Reader(source).value(compose(text, source), rules, 0)
+    return _Reader(source).value(compose(tidied(text, has_keys=False), source), rules, 0)
 
 
 class _Reader:
@@ -95,7 +96,7 @@ def _scalar(text: str, rules: Json) -> Any:
         return _BOOLEANS[word]
     if types & {"integer", "number"} and re.fullmatch(r"[-+]?[0-9]{1,18}", word):
         return int(word)
-    if types & {"integer", "number"} and re.fullmatch(r"[-+]?[0-9]*\.[0-9]+", word) and math.isfinite(float(word)):
+    if types & {"integer", "number"} and _DECIMAL.fullmatch(word) and math.isfinite(float(word)):
         return float(word)
     if types == {"array"}:
         return [_scalar(item.strip(), rules["items"]) for item in _COMMAS.split(text) if item.strip()]

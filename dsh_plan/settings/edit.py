@@ -19,13 +19,13 @@ from dsh_plan.settings.document import compose, read_document, read_value
 from dsh_plan.settings.layers import read_text, split_key
 from dsh_plan.settings.marks import comments_in, tidied
 
-# Anything else could be changed by `tidied`, or take several lines.
-_NEEDS_NO_ESCAPES = re.compile(r"[^\s\u200b\ufeff“”‘’：'\"]+(?: [^\s\u200b\ufeff“”‘’：'\"]+)*")
+# Outside double quotes, `tidied` would act on these, or they would take several lines.
+_NEEDS_QUOTES = re.compile(r"""[^\S ]|[\u200b\ufeff“”‘’：，、'"\[\]{}]""")
 
 
 class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        style = None if _NEEDS_NO_ESCAPES.fullmatch(data) else '"'
+        style = '"' if _NEEDS_QUOTES.search(data) else None
         return self.represent_scalar("tag:yaml.org,2002:str", data, style)
 
 

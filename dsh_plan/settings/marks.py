@@ -7,7 +7,7 @@ import re
 from dsh_plan.text.markdown import unix_lines
 
 _ODD_SPACES = str.maketrans({"\t": " ", "\u00a0": " ", "\u3000": " ", "\u200b": None, "\ufeff": None})
-_STARTS_VALUE = r"(?<![^\s\[{,:：])"
+_STARTS_VALUE = r"(?<![^\s\[{,，、:：])"
 _PIECE = re.compile(
     r"(?P<comment>(?<!\S)#.*)"
     rf"""|{_STARTS_VALUE}(?P<quoted>"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')"""
@@ -15,27 +15,27 @@ _PIECE = re.compile(
     r"|(?P<plain>.)"
 )
 _TIGHT_KEY = re.compile(r"^(\s*[^\s:：#\"'\[{-][^\s:：]*)(?: *： *|:(?=[^\s:：][^:：]*$))")
-_HAS_KEY = re.compile(r":(?:\s|$)")
+_REAL_COLON = re.compile(r":(?:\s|$)")
 
 
-def tidied(text: str) -> str:
+def tidied(text: str, *, has_keys: bool = True) -> str:
     """Comments and quoted text stay as they are, and each line keeps its number."""
-    lines, open_brackets = [], 0
+    lines, depth = [], 0
     for line in unix_lines(text).split("\n"):
-        pieces = list(_PIECE.finditer(line))
-        plain = "".join(piece["plain"] or "_" for piece in pieces)
-        line = "".join(map(_tidied_piece, pieces))
         # In a list, or before a real colon, `status:later` and `優先度：高` are labels.
-        lines.append(line if open_brackets or _HAS_KEY.search(plain) else _TIGHT_KEY.sub(r"\1: ", line))
-        open_brackets = max(0, open_brackets + sum(map(plain.count, "[{")) - sum(map(plain.count, "]}")))
+        may_lack_space, kept, comment = has_keys and not depth, "", ""
+        for piece in _PIECE.finditer(line):
+            if mark := piece["plain"]:
+                depth = max(0, depth + (mark in "[{") - (mark in "]}"))
+                may_lack_space = may_lack_space and not _REAL_COLON.match(line, piece.start())
+                kept += ", " if depth and mark in "，、" else mark.translate(_ODD_SPACES)
+            elif piece["comment"]:
+                comment = piece[0]
+            else:
+                kept += piece["quoted"] or f'"{piece["curly"]}"'
+        lines.append((_TIGHT_KEY.sub(r"\1: ", kept) if may_lack_space else kept) + comment)
     return "\n".join(lines)
 
 
 def comments_in(text: str) -> list[str]:
     return [piece[0] for line in text.split("\n") for piece in _PIECE.finditer(line) if piece["comment"]]
-
-
-def _tidied_piece(piece: re.Match[str]) -> str:
-    if piece["curly"] is not None:
-        return f'"{piece["curly"]}"'
-    return piece[0].translate(_ODD_SPACES) if piece["plain"] else piece[0]
