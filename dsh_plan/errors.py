@@ -14,12 +14,28 @@ class DshPlanError(Exception):
         self.remedy = remedy
 
 
+class ArgumentError(DshPlanError):
+    """An argument is not an issue, a package or a date."""
+
+    exit_status = 2
+
+
 class BlockError(DshPlanError):
     """A block is invalid."""
 
 
 class RepoError(DshPlanError):
     """There is no GitHub repo to work on, or GitHub does not show it."""
+
+
+class RefusalError(DshPlanError):
+    """A change to the plan or the clone cannot be made as asked. Nothing was changed."""
+
+
+class NothingReadyError(RefusalError):
+    """No package can be started."""
+
+    exit_status = 3
 
 
 class SettingsError(DshPlanError):

@@ -214,13 +214,21 @@ class Claim:
     issues: tuple[int, ...]
     at: str = ""
     done: bool = False
+    branch: str | None = None
+    worktree: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overrides:
-    """What the user told us, which cannot be fetched again. `added` and `lifted` hold (issue, blocker) pairs."""
+    """What the user told us, which cannot be fetched again.
+
+    `added` and `lifted` hold (issue, blocker) pairs. Each of `groups` is to be one package; an issue in `apart` is
+    to be a package of its own.
+    """
 
     marks: tuple[Override, ...] = ()
     claims: tuple[Claim, ...] = ()
     added: tuple[tuple[int, Ref], ...] = ()
     lifted: tuple[tuple[int, Ref], ...] = ()
+    groups: tuple[tuple[int, ...], ...] = ()
+    apart: tuple[int, ...] = ()

@@ -14,6 +14,7 @@ from dsh_plan.planner.options import Options
 from dsh_plan.planner.order import Ordering, rank_keys
 from dsh_plan.planner.packing import pack
 from dsh_plan.planner.records import NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.planner.reminders import idle_claims, split_groups
 from dsh_plan.planner.trust import Trust
 
 STATUSES = ("in_progress", "done", "ready", "blocked")
@@ -28,7 +29,7 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     graph = dependencies.graph()
     cycles = find_cycles(dependencies, graph)
     needs_human = find_needs_human(facts, dependencies, graph, cycles)
-    bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, options)
+    bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, overrides, options)
     packages = Ordering(facts, dependencies, graph, cycles, options).packages(bundles)
     summary = _summary(facts, graph, packages, needs_human)
     return Plan(
@@ -39,7 +40,13 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
         issues={number: _planned(backlog, own, dependencies) for number, own in facts.items()},
         needs_human=tuple(needs_human),
         cycles=tuple(cycles),
-        warnings=(*_warnings(backlog, facts), *dependencies.warnings),
+        warnings=(
+            *_partial(backlog),
+            *idle_claims(packages, facts, items, backlog.synced_at),
+            *split_groups(packages, facts, overrides),
+            *_invalid_blocks(facts),
+            *dependencies.warnings,
+        ),
         notes=tuple(_notes(summary)),
         overrides=tuple(own.mark for own in facts.values() if own.mark),
         summary=summary,
@@ -82,10 +89,13 @@ def _summary(
     )
 
 
-def _warnings(backlog: Backlog, facts: Mapping[int, Facts]) -> Iterator[PlanWarning]:
+def _partial(backlog: Backlog) -> Iterator[PlanWarning]:
     if backlog.partial:
         missing = "Some issues" if backlog.listed_up_to is not None else "Some comments or blockers"
         yield PlanWarning("partial-sync", f"{missing} have not been fetched yet. The next sync goes on from there.")
+
+
+def _invalid_blocks(facts: Mapping[int, Facts]) -> Iterator[PlanWarning]:
     for number, own in facts.items():
         if own.reading.block_error:
             yield PlanWarning("invalid-block", f"The block of #{number} is ignored: {own.reading.block_error}", number)

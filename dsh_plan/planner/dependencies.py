@@ -79,7 +79,7 @@ def find_dependencies(
         elif not ref.repo and family.holds(ref.number, Ref(number)):
             message = f"#{number} is marked as waiting for {ref}, which it is part of. That dependency is ignored."
             warnings[number, ref] = PlanWarning("depends-on-parent", message, number)
-        elif _is_open(ref, backlog, items):
+        elif _is_open(blocker, backlog, items):
             if not ref.repo and ref.number in items and ref.number not in issues:
                 blocker = replace(blocker, is_pull_request=True)
             if blocker.by_stranger:
@@ -110,10 +110,12 @@ def _stated(
     yield from text_blockers(items, trust)
 
 
-def _is_open(ref: Ref, backlog: Backlog, items: Mapping[int, Issue]) -> bool:
-    """What a partial sync has not reached yet counts as open."""
+def _is_open(blocker: Blocker, backlog: Backlog, items: Mapping[int, Issue]) -> bool:
+    """What the sync has not reached yet counts as open: it was cut short, or the user has just added the blocker."""
+    ref = blocker.ref
     if ref.repo:
-        return backlog.elsewhere.get(ref, "open" if backlog.partial else "closed") == "open"
+        unreached = backlog.partial or blocker.source == "local"
+        return backlog.elsewhere.get(ref, "open" if unreached else "closed") == "open"
     return ref.number in items or (backlog.listed_up_to is not None and ref.number > backlog.listed_up_to)
 
 

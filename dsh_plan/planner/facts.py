@@ -63,8 +63,8 @@ def gather_facts(
     for item in items.values():
         for number in item.reading.closes if item.reading and item.is_pull_request else ():
             pull_requests.setdefault(number, []).append(item)
-    active_since = _days_before(backlog.synced_at, ACTIVE_ISSUE_DAYS)
-    worked_on_since = _days_before(backlog.synced_at, ACTIVE_PULL_REQUEST_DAYS)
+    active_since = days_before(backlog.synced_at, ACTIVE_ISSUE_DAYS)
+    worked_on_since = days_before(backlog.synced_at, ACTIVE_PULL_REQUEST_DAYS)
 
     facts = {}
     for number, issue in items.items():
@@ -99,7 +99,8 @@ def gather_facts(
 
 def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], viewer: str | None) -> Reason | None:
     if claim:
-        return Reason("marked-done" if claim.done else "started", {"at": claim.at})
+        place = {key: value for key, value in (("branch", claim.branch), ("worktree", claim.worktree)) if value}
+        return Reason("marked-done" if claim.done else "started", {"at": claim.at} | place)
     if pull_requests:
         return Reason("pull-request", {"issue": issue.number, "pullRequests": pull_requests})
     if viewer and issue.assignees and viewer.lower() not in map(str.lower, issue.assignees):
@@ -107,7 +108,7 @@ def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], viewer: 
     return None
 
 
-def _days_before(time: str | None, days: int) -> str:
+def days_before(time: str | None, days: int) -> str:
     """With no time to go by, everything counts as recent."""
     if not time:
         return ""

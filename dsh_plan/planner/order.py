@@ -148,6 +148,8 @@ class Ordering:
             yield Reason("priority", priority)
         if candidate.unblocks:
             yield Reason("unblocks", {"packages": candidate.unblocks})
+        if bundle.grouped:
+            yield Reason("grouped", {"issues": sorted(bundle.grouped)})
         if bundle.shared:
             yield Reason("files-overlap", {"files": sorted(bundle.shared)})
         if dated := min((issue for issue in issues if issue.due), key=lambda issue: issue.due or "", default=None):

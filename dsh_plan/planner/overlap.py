@@ -57,6 +57,18 @@ class Overlap:
                 yield numbers, covered
 
 
+def clashes(files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> dict[int, tuple[set[str], set[str]]]:
+    """For each owner of some files: its entries, and those with all that covers them. Common entries count here."""
+    named = {owner: set(spelled_out(paths)) for owner, paths in files.items()}
+    entries = set().union(*named.values())
+    entries -= _ignored(entries, ignore)
+    above: defaultdict[str, set[str]] = defaultdict(set)
+    for wide, narrow in _covering_pairs(entries, entries):
+        above[narrow].add(wide)
+    own = {owner: paths & entries for owner, paths in named.items()}
+    return {owner: (paths, paths.union(*(above[path] for path in paths))) for owner, paths in own.items()}
+
+
 def _ignored(entries: Iterable[str], ignore: Iterable[str]) -> set[str]:
     globs = spelled_out(glob if "/" in glob.rstrip("/") else f"**/{glob}" for glob in map(str.lower, ignore))
     by_lower_case = defaultdict(list)

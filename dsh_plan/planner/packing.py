@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, filterfalse
 
-from dsh_plan.model import Ref
+from dsh_plan.model import Overrides, Ref
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
-from dsh_plan.planner.graph import Graph, contract, reverse, tangles
+from dsh_plan.planner.graph import Graph, contract, in_order, reverse, tangles
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.overlap import Overlap
 
@@ -25,7 +25,10 @@ _Meeting = tuple[list[int], list[int]]
 
 @dataclass(slots=True, eq=False)
 class Bundle:
-    """A package in the making. `waits` is what it waits for outside itself; `shared` the entries that joined it."""
+    """A package in the making. `waits` is what it waits for outside itself; `shared` the entries that joined it.
+
+    `grouped` are the issues that the user joined.
+    """
 
     issues: list[int]
     weight: int = 0
@@ -33,6 +36,7 @@ class Bundle:
     entries: set[str] = field(default_factory=set)
     deferred: bool = False
     shared: set[str] = field(default_factory=set)
+    grouped: set[int] = field(default_factory=set)
 
     @property
     def lowest(self) -> int:
@@ -40,18 +44,27 @@ class Bundle:
 
 
 def pack(
-    facts: Mapping[int, Facts], outside: set[int], dependencies: Dependencies, graph: Graph, options: Options
+    facts: Mapping[int, Facts],
+    outside: set[int],
+    dependencies: Dependencies,
+    graph: Graph,
+    overrides: Overrides,
+    options: Options,
 ) -> list[Bundle]:
     """A bundle for every issue that is not `outside` the packages."""
     # A stranger's files are left out altogether, so that they can neither cause a merge nor prevent one.
     files = {number: own.reading.files for number, own in facts.items() if own.reading.files and own.trusted}
     overlap = Overlap(files, options.ignore_files)
+    joinable = {number for number, entries in overlap.entries.items() if entries}.union(*overrides.groups)
     free = {
-        number: Bundle([number], WEIGHTS[own.size], frozenset(dependencies.of(number)), set(entries), own.deferred)
-        for number, entries in overlap.entries.items()
-        if entries and number not in outside and number not in dependencies.unread and not (own := facts[number]).taken
+        n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), set(overlap.entries.get(n, ())), own.deferred)
+        for n in sorted(joinable.difference(outside, dependencies.unread, overrides.apart))
+        if (own := facts.get(n)) and not own.taken
     }
-    _Packer(free, overlap, options.max_package_size).run()
+    packer = _Packer(free, overlap, options.max_package_size)
+    for group in sorted(map(sorted, overrides.groups)):
+        packer.group(in_order((number for number in group if number in free), graph, int))
+    packer.run()
     bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
     placed = outside.union(*(bundle.issues for bundle in bundles))
     return bundles + [Bundle([number]) for number in facts if number not in placed]
@@ -89,6 +102,19 @@ def _in_two(crowds: list[_Meeting]) -> list[_Meeting]:
 class _Packer:
     def __init__(self, bundle_of: dict[int, Bundle], overlap: Overlap, capacity: int) -> None:
         self._bundle_of, self._overlap, self._capacity = bundle_of, overlap, capacity
+
+    def group(self, numbers: list[int]) -> None:
+        """Join these issues, given with blockers first, as far as the rule on waiting allows."""
+        while True:
+            heads: list[int] = []
+            for number in numbers:
+                if head := next((head for head in heads if self._join(head, number)), None):
+                    self._bundle_of[head].grouped |= {head, number}
+                else:
+                    heads.append(number)
+            if len(heads) == len(numbers):
+                return
+            numbers = heads
 
     def run(self) -> None:
         meetings = list(self._overlap.meetings())
@@ -154,14 +180,18 @@ class _Packer:
         return bool(queue)
 
     def _merge(self, one: int, other: int) -> bool:
+        return self._bundle_of[one].weight + self._bundle_of[other].weight <= self._capacity and self._join(one, other)
+
+    def _join(self, one: int, other: int) -> bool:
         head, tail = self._bundle_of[one], self._bundle_of[other]
-        if head is tail or head.weight + tail.weight > self._capacity or head.deferred != tail.deferred:
+        if head is tail or head.deferred != tail.deferred:
             return False
         if not self._may_follow(tail, head):
             head, tail = tail, head
             if not self._may_follow(tail, head):
                 return False
         head.shared |= tail.shared | self._overlap.shared(head.entries, tail.entries)
+        head.grouped |= tail.grouped
         head.issues += tail.issues
         head.weight += tail.weight
         head.entries |= tail.entries
