@@ -47,7 +47,7 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 def as_mermaid(diagram: Diagram, *, ascii_only: bool = False) -> str:
     lines = ["flowchart LR"]
     for node in diagram.nodes:
-        # With a `<br>` in a label, Mermaid decodes the entities early and then obeys `$$` and Markdown.
+        # With a `<br>` in a label, Mermaid decodes the entities early and then takes `$$` for mathematics.
         label = "\n".join(map(_mermaid_text, _label(node)))
         lines.append(f'  {node.id}("{label}"):::{_look(node)}')
     for edge in diagram.edges:
