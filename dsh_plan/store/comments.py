@@ -52,6 +52,10 @@ class Comments:
         else:
             self._db.run("UPDATE comments SET confirmed = 0 WHERE number = ?", number)
 
+    def doubted(self) -> set[int]:
+        """The items that have a comment in doubt."""
+        return set(self._db.column("SELECT DISTINCT number FROM comments WHERE NOT confirmed"))
+
     def settle(self, numbers: Iterable[int]) -> None:
         """Take the confirmed comments to be all there are. GitHub's count includes some that it hides."""
         among = dumps(list(numbers))

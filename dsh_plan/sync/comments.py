@@ -28,8 +28,10 @@ def fill_gaps(session: Session) -> None:
     state = session.state
     for number in [int(name.removeprefix(_THREAD)) for name in state.walks if name.startswith(_THREAD)]:
         _fetch_thread(session, number)
-    with session.database.reading():
+    with session.step():
         gaps = session.comments.gaps()
+        # Where the changed comments alone make up the count, those still in doubt have been deleted.
+        session.comments.settle(session.comments.doubted() - gaps.keys())
     total = len(gaps)
     if not state.comment_list_given_up:
         _fill_from_list(session, gaps)

@@ -121,3 +121,13 @@ def test_a_half_read_thread_keeps_its_start_when_all_comments_are_doubted(github
     github.close(3)
     mirror.sync()
     assert mirror.waits() == {2: {"#1"}}
+
+
+def test_full_drops_a_deleted_comment_when_the_others_arrive_as_changes(github, mirror, fill):
+    fill(2)
+    github.say(2, "Blocked by #1")
+    mirror.sync()
+    del github[2].notes[0]
+    chatter(github, 2, 1)
+    mirror.sync(full=True)
+    assert mirror.waits() == {}

@@ -88,14 +88,18 @@ class People:
             self.github.rename("octo/store")
 
 
-def sync_with_trouble(mirror, github, rng):
-    """Most are cut short, by the rate limit or by a fault."""
+def sync_with_trouble(mirror, github, rng, act):
+    """Most are cut short, by the rate limit or by a fault, and people go on working between the requests."""
     last = len(github.seen) + rng.randint(0, 14)
-    trouble = rng.choice([None, "limit", "limit", HANG_UP, HALF_A_BODY, Answer(502, {})])
-    if trouble == "limit":
-        github.allowance = rng.randint(1, 9)
-    elif trouble:
-        github.fail(lambda seen: len(github.seen) > last, trouble)
+    trouble = rng.choice([None, None, None, HANG_UP, HALF_A_BODY, Answer(502, {})])
+    github.allowance = rng.choice([None, rng.randint(1, 9)])
+
+    def intercept(seen):
+        if rng.random() < 0.15:
+            act()
+        return trouble if len(github.seen) > last else None
+
+    github.intercept = intercept
     with suppress(SyncError):
         mirror.sync(full=rng.random() < 0.1)
     github.recover()
@@ -113,6 +117,6 @@ def test_any_history_ends_in_the_plan_of_a_fresh_store(github, mirror, monkeypat
     for _ in range(10):
         for _ in range(rng.randint(0, 9)):
             people.act(quietly)
-        sync_with_trouble(mirror, github, rng)
+        sync_with_trouble(mirror, github, rng, lambda: people.act(quietly))
     mirror.sync(full=quietly)
     assert mirror.content() == mirror.fresh_content()
