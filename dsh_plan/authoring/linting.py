@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dsh_plan.authoring.drafts import Drafts, markdown_under
+from dsh_plan.disk import is_inside, real
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.lint import MAX_DRAFT_BYTES, Report, lint_bytes, may_hold_block
 from dsh_plan.model import Json, Severity
@@ -49,12 +50,16 @@ class _WorkTree:
 
 def lint_paths(paths: Sequence[str], stdin: BinaryIO | None, *, require_block: bool = False) -> LintRun:
     """Lint files, folders and `-`; or, with no path, the drafts of the work tree round the current folder."""
-    here = find_root(Path.cwd()) or Path.cwd()
+    clone = find_root(Path.cwd())
+    here = clone or Path.cwd()
     tree_at, root_of = cache(_WorkTree), cache(lambda folder: find_root(folder) or here)
     run, to_check = LintRun(tree_at(here).draft_globs), set() if paths else {here}
     notices = dict.fromkeys(tree_at(here).settings.warnings)
     names = _file_names(paths, here) if paths else [os.path.relpath(path) for path in tree_at(here).drafts.find()]
     for name in names:
+        if clone and _links_out(name, clone):
+            run.unreadable.append(f"{name} is behind a link that leads out of the work tree. Lint it by its real path.")
+            continue
         root = root_of(Path(name).parent)
         notices |= dict.fromkeys(tree_at(root).settings.warnings)
         missing_block = "error" if require_block else tree_at(root).missing_block(name)
@@ -70,6 +75,12 @@ def lint_paths(paths: Sequence[str], stdin: BinaryIO | None, *, require_block: b
         tree_at(root).settings.checked()
     run.notices += notices
     return run
+
+
+def _links_out(name: str, root: Path) -> bool:
+    """A shell's `issues/*.md` names whatever links the repo holds, and findings quote lines."""
+    place = Path(os.path.normpath(Path(name).absolute()))
+    return place.is_relative_to(root) and real(place) != place and not is_inside(place, root)
 
 
 def _look_usable(values: Json) -> bool:

@@ -76,6 +76,18 @@ def test_no_glob_or_link_leads_out_of_the_work_tree(user, home):
     assert linted(user) == linted(user, ".") == ["issues/own.md"]
 
 
+@pytest.mark.parametrize("path", ["issues/file.md", "issues/folder", "issues/folder/private.md"])
+def test_a_link_out_of_the_work_tree_is_refused_even_when_named(user, path):
+    outside = user.write("../outside/private.md", BAD)
+    user.write("issues/own.md", GOOD)
+    (user.clone / "issues/file.md").symlink_to(outside)
+    (user.clone / "issues/folder").symlink_to(outside.parent)
+    outcome = user.run("lint", path, status=1)
+    assert outcome.out == ""
+    assert "leads out of the work tree" in outcome.err
+    assert "huge" in user.run("lint", "../outside/private.md", status=1).out
+
+
 def test_a_link_within_the_work_tree_is_followed(user):
     user.write("issues/a.md", GOOD)
     (user.clone / "issues/b.md").symlink_to(user.write("notes/b.md", GOOD))
