@@ -28,6 +28,8 @@ def compose(text: str, source: str) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         remedy = 'Write one "key: value" a line, and put quotes round a value that starts with *, @ or #.'
+        if text.lstrip().startswith("```"):
+            remedy = "Take out the ``` lines round it."
         raise SettingsError(f"{source}{line}: this is not valid YAML ({error.problem}).", remedy) from None
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         raise SettingsError(f"{source}: this is not valid YAML.", 'Write one "key: value" a line.') from None

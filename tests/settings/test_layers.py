@@ -63,6 +63,7 @@ def test_a_mistyped_rule_gets_a_warning(user, own_file):
         (b"order: []\nignoreFiles: [*.lock]", ":2: this is not valid YAML"),
         (b"areas: &a [x]\ndrafts: *a", "aliases"),
         (b'drafts: ["a\\0"]', "NUL"),
+        (b"```yaml\norder: []\n```", "Take out the ``` lines"),
         (b"- order", "not a list of settings"),
         (b"areas: [\x83J]", "Save it as UTF-8"),
         pytest.param(b"areas: " + b"[" * 5000, "not valid YAML", id="deep"),
