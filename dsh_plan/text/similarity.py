@@ -16,6 +16,8 @@ TITLE_WEIGHT = 3
 
 # GitHub's own limit on a body.
 _MOST_CHARACTERS = 65536
+# Or a pasted log would drown what the issue says.
+_MOST_REPEATS = 6
 # Among a handful of issues, a word that two of them share would otherwise count as a common one.
 _UNSEEN_ISSUES = 10
 
@@ -46,11 +48,10 @@ class Terms:
     title: Mapping[str, int]
     body: Mapping[str, int]
 
-    def frequencies(self) -> Vector:
-        """Repeats count less and less, or a pasted log would drown what the issue says."""
-        found = {term: 1 + math.log(times) for term, times in self.body.items()}
+    def frequencies(self) -> dict[str, int]:
+        found = {term: times if times < _MOST_REPEATS else _MOST_REPEATS for term, times in self.body.items()}
         for term, times in self.title.items():
-            found[term] = found.get(term, 0) + TITLE_WEIGHT * (1 + math.log(times))
+            found[term] = found.get(term, 0) + TITLE_WEIGHT * times
         return found
 
 

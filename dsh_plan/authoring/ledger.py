@@ -1,0 +1,74 @@
+"""The ledger of a repo's published drafts. The script writes it; this only reads it.
+
+A line is `NUMBER PATH MARK`. The number is `?` from just before gh is called until its answer is known.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from dsh_plan.authoring.front_matter import Draft, DraftError, draft_name
+from dsh_plan.disk import decode, real
+from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.model import Repo
+from dsh_plan.text.wording import listed, quoted
+
+FOLDER, SUFFIX = "published", ".ledger"
+
+_LINE = re.compile(r"^#?([1-9][0-9]{0,9}) (\S+) (\S+)", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """Either part identifies a draft: `path` outlasts a new title, and `mark` a move to another folder."""
+
+    path: str
+    mark: str
+
+
+def key_of(draft: Draft) -> Key:
+    """The path counts from the top of the work tree, so all clones agree on it."""
+    place = real(Path(draft.name).parent) / Path(draft.name).name
+    root = find_root(place.parent)
+    path = place.relative_to(root) if root and place.is_relative_to(root) else place
+    mark = hashlib.sha256(os.fsencode(draft.stem) + b"\0" + draft.title.encode()).hexdigest()[:16]
+    return Key(quote(os.fsencode(path.as_posix())), mark)
+
+
+def ledger_path(data_folder: Path, repo: Repo) -> Path:
+    return data_folder / FOLDER / repo.host / repo.owner / f"{repo.name}{SUFFIX}"
+
+
+class Ledger:
+    def __init__(self, path: Path | None) -> None:
+        try:
+            text = decode(path.read_bytes(), "replace") if path else ""
+        except FileNotFoundError:
+            text = ""
+        self._numbers = {Key(place, mark): int(number) for number, place, mark in _LINE.findall(text)}
+
+    def find(self, key: Key) -> tuple[Key, int] | None:
+        """The entry for a draft: by its path if there is one, or else by its mark."""
+        entries = list(reversed(self._numbers.items()))
+        by_mark = next((entry for entry in entries if entry[0].mark == key.mark), None)
+        return next((entry for entry in entries if entry[0].path == key.path), by_mark)
+
+    def number_of(self, draft: Draft, name: str) -> int | None:
+        """The issue that a name in the draft's `after` has become. One from the draft's own folder comes first."""
+        named = {key.path: n for key, n in self._numbers.items() if _stem(key).casefold() == name.casefold()}
+        folder = key_of(draft).path.rpartition("/")[0]
+        numbers = {number for path, number in named.items() if path.rpartition("/")[0] == folder} or {*named.values()}
+        if len(numbers) > 1:
+            choices = listed([f"#{number}" for number in sorted(numbers)], "or")
+            cause = f"{draft.name} is after {quoted(name)}, which could be {choices}."
+            raise DraftError(cause, "Put the right number in the block's dependsOn instead.")
+        return next(iter(numbers), None)
+
+
+def _stem(key: Key) -> str:
+    return draft_name(unquote(key.path))

@@ -1,0 +1,141 @@
+"""Write the POSIX shell script that files drafts. All issue text in it stands in single quotes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from dsh_plan.authoring.front_matter import Draft
+from dsh_plan.authoring.ledger import FOLDER, SUFFIX, Key
+from dsh_plan.model import Repo
+
+# What a terminal would obey or hide. The script spells these out, so it can be shown, and still files the exact text.
+_UNSAFE = re.compile(
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\udc80-\udcff\U000e0000-\U000e007f]+"
+)
+
+_HEAD = """\
+#!/bin/sh
+# Made by dsh-plan publish. It files the drafts at its end, and is safe to run again.
+# Dollars, backslashes and quotation marks in single quotes are issue text:
+# shellcheck disable=SC1003,SC1011,SC1111,SC1112,SC2016,SC2026,SC2088
+set -eu
+"""
+
+_ANY_REPO = """\
+repo=$(printf '%s' "${{GH_REPO:?Set it to OWNER/REPO, the repo to file the issues in.}}" | tr '[:upper:]' '[:lower:]')
+case $repo in */*/*) ;; *) repo={host}/$repo ;; esac"""
+
+_FUNCTIONS = r"""
+fail() {
+  printf 'error: %s\n' "$1" >&2
+  exit 1
+}
+
+# Sets the draft's line in the ledger. With no number, removes it.
+note() {
+  awk -v path="$path" '$2 != path' "$ledger" >"$ledger.new"
+  [ -z "$1" ] || printf '%s %s %s\n' "$1" "$path" "$mark" >>"$ledger.new"
+  mv -f "$ledger.new" "$ledger"
+}
+
+# create PATH MARK BODY OPTION... files a draft unless the ledger has it, and sets $number.
+create() {
+  path=$1 mark=$2 body=$3
+  shift 3
+  number=$(awk -v path="$path" -v mark="$mark" '
+    { sub(/\r$/, ""); sub(/^#/, "") }
+    $2 == path { own = $1 }
+    $3 "" == mark "" { moved = $1 }
+    END { print (own != "" ? own : moved) }' "$ledger")
+  case $number in
+    '') ;;
+    *[!0-9]*) unsure ;;
+    *)
+      grep -qF " $path " "$ledger" || note "$number"
+      printf '%s is #%s already\n' "$path" "$number"
+      return
+      ;;
+  esac
+  note '?'
+  status=0
+  url=$(printf '%s' "$body" | gh issue create --repo "$repo" --body-file - "$@") || status=$?
+  number=$(printf '%s\n' "$url" | sed -n 's|.*/issues/\([0-9][0-9]*\).*|\1|p' | tail -n 1)
+  if [ -n "$number" ]; then
+    note "$number"
+    printf '%s is now %s\n' "$path" "$url"
+    [ "$status" -eq 0 ] || fail "gh made #$number and then failed. Check that issue, and run this again."
+  elif [ "$status" -eq 0 ] || [ "$status" -gt 128 ]; then
+    unsure
+  else
+    note ''
+    fail "gh did not file $path. Mend the cause and run this again; it goes on from here."
+  fi
+}
+
+unsure() {
+  fail "$path may or may not have been filed; look on GitHub.
+In $ledger, replace the ? with its number, or delete that line if there is no such issue."
+}
+
+command -v gh >/dev/null || fail 'gh is not installed. See https://cli.github.com.'
+umask 077
+mkdir -p "${ledger%/*}"
+touch "$ledger"
+mkdir "$ledger.lock" 2>/dev/null || fail "Another script is filing issues here. If none is, remove $ledger.lock."
+trap 'rmdir "$ledger.lock"' EXIT
+trap 'exit 130' HUP INT PIPE TERM
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """One issue to create. In `body`, an integer stands for the number that the filing at that index gets."""
+
+    draft: Draft
+    key: Key
+    body: tuple[str | int, ...]
+
+
+def write_script(filings: Sequence[Filing], repo: Repo | None, data_folder: Path, default_host: str) -> str:
+    """With no repo, the script takes one from `GH_REPO` when it runs."""
+    named = f"repo={_word(f'{repo.host}/{repo.slug}')}" if repo else _ANY_REPO.format(host=_word(default_host))
+    ledger = f'ledger={_word((data_folder / FOLDER).as_posix())}"/$repo{SUFFIX}"'
+    wanted = {part for filing in filings for part in filing.body if isinstance(part, int)}
+    calls = (
+        _call(filing) + (f"{_variable(at)}=$number\n" if at in wanted else "") for at, filing in enumerate(filings)
+    )
+    return "\n".join([_HEAD, named, ledger, _FUNCTIONS, *calls])
+
+
+def _call(filing: Filing) -> str:
+    draft = filing.draft
+    body = "".join(f'"${{{_variable(part)}}}"' if isinstance(part, int) else _word(part) for part in filing.body)
+    options = chain(
+        [("--title", draft.title)],
+        (("--label", _one_item(label)) for label in draft.labels),
+        (("--assignee", _one_item(login)) for login in draft.assignees),
+        [("--milestone", draft.milestone)] if draft.milestone else [],
+    )
+    flags = " ".join(f"{flag} {_word(value)}" for flag, value in options)
+    return f"create {_word(filing.key.path)} {filing.key.mark} \\\n{body} {flags}\n"
+
+
+def _variable(index: int) -> str:
+    return f"issue_{index + 1}"
+
+
+def _one_item(text: str) -> str:
+    """gh reads these options as comma-separated values."""
+    return '"' + text.replace('"', '""') + '"' if re.search('[,"]', text) else text
+
+
+def _word(text: str) -> str:
+    def spelled(run: re.Match[str]) -> str:
+        escapes = "".join(f"\\{byte:03o}" for byte in run[0].encode(errors="surrogateescape"))
+        return f"""'"$(printf '{escapes}')"'"""
+
+    return "'" + _UNSAFE.sub(spelled, text.replace("'", "'\\''")) + "'"

@@ -1,0 +1,183 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dsh_plan.cli.console import complain, stderr, stdout
+from dsh_plan.cli.opening import json_option, repo_option
+from dsh_plan.cli.views.document import show_document
+from dsh_plan.cli.views.writing import AREAS_SHOWN, show_advice, show_notices
+from dsh_plan.disk import write_atomically
+from dsh_plan.errors import BlockError, DshPlanError
+from dsh_plan.model import Json
+from dsh_plan.schemas import schema
+from dsh_plan.text.wording import listed, quoted
+
+if TYPE_CHECKING:
+    from dsh_plan.authoring.front_matter import Draft
+
+_FLAGS = {"title": "--title", "areas": "--area", "size": "--size"}
+
+
+def _described(key: str) -> str:
+    return str(schema("block")["properties"][key]["description"])
+
+
+def _about(key: str) -> str:
+    words = _described(key)
+    return words[0].upper() + words[1:]
+
+
+class _ListsOfValues(click.Command):
+    """Reads `--file a b` as `--file a --file b`, which is what a shell's glob gives."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = (one for one in self.params if isinstance(one, click.Option) and not one.is_flag)
+        repeats = {flag: option.multiple for option in options for flag in option.opts}
+        words: list[str] = []
+        flag, is_value = "", False
+        for word in args:
+            if is_value:
+                is_value = False
+            elif word.startswith("-"):
+                flag, is_value = word.partition("=")[0], word in repeats
+            elif repeats.get(flag):
+                words.append(flag)
+            words.append(word)
+        return super().parse_args(ctx, words)
+
+
+@click.command("draft", cls=_ListsOfValues)
+@click.option("--title", metavar="TEXT", help="The issue's title.")
+@click.option("--area", "areas", metavar="WORD...", multiple=True, help=f"{_about('areas')}.")
+@click.option("--size", metavar="SIZE", help=f"{_about('size')}.")
+@click.option("--file", "files", metavar="PATH...", multiple=True, help=f"{_about('files')}.")
+@click.option("--depends-on", "dependsOn", metavar="N...", multiple=True, help=f"{_about('dependsOn')}.")
+@click.option("--acceptance", metavar="TEXT", help=f"{_about('acceptance')}.")
+@click.option("--after", metavar="DRAFT...", multiple=True, help="Drafts to file first, which this one waits for.")
+@click.option("--body-file", metavar="FILE", help="The text above the block; - for standard input.")
+@click.option("-o", "--output", metavar="FILE", help="Write a draft file, with the title in its front matter.")
+@click.option("--force", is_flag=True, help="Let -o replace a file.")
+@repo_option
+@json_option
+@click.option("--offline", is_flag=True, expose_value=False, hidden=True)
+def command(
+    title: str | None,
+    after: tuple[str, ...],
+    body_file: str | None,
+    output: str | None,
+    force: bool,
+    repo: str | None,
+    as_json: bool,
+    **values: Any,
+) -> None:
+    """Write an issue's body, ending in a valid block.
+
+    It needs a title, an area and a size, and asks for them on a terminal. It warns of new areas and of similar open
+    issues, and uses no network.
+    """
+    from dsh_plan.authoring.draft import make_draft
+    from dsh_plan.authoring.front_matter import render_draft
+    from dsh_plan.authoring.surroundings import look_around
+    from dsh_plan.block import read_block
+
+    target = None if output in (None, "-") else Path(str(output))
+    if target and os.path.lexists(target) and (not force or not target.is_file()):
+        raise _in_the_way(target)
+    source, surroundings = _source(body_file), look_around(repo, Path.cwd())
+    vocabulary = [one.area for one in surroundings.vocabulary()]
+    values = _completed({"title": title or source.title, **values}, vocabulary, may_ask=body_file != "-")
+    title, after = values.pop("title"), after or source.after
+    draft = make_draft(title, source.body, values, vocabulary=vocabulary, known=surroundings.known, after=after)
+    whole = render_draft(replace(source, title=draft.title, body=draft.body, after=draft.after))
+    if target:
+        _write(target, whole, force)
+    if as_json:
+        stdout().json(draft.to_json())
+    elif target:
+        stderr().line(f"Wrote {target}.")
+    else:
+        # A body alone has no place for `after`.
+        show_document(whole if draft.after or output else draft.body)
+    show_notices(surroundings)
+    if (old := read_block(source.body)).line and old.block != draft.block:
+        complain("warning", f"The new block replaces the one in {source.name}, and keeps none of its values.")
+    if source.ignored:
+        complain("warning", f"Left out of the front matter: {listed([quoted(key) for key in source.ignored])}.")
+    if not as_json:
+        show_advice(draft)
+
+
+def _source(name: str | None) -> Draft:
+    from dsh_plan.authoring.front_matter import Draft, draft_text, read_front_matter
+    from dsh_plan.authoring.ordering import read_text
+    from dsh_plan.lint import MAX_DRAFT_BYTES
+
+    if name is None:
+        return Draft()
+    if name != "-":
+        return read_front_matter(read_text(Path(name)), name)
+    data = sys.stdin.buffer.read(MAX_DRAFT_BYTES + 1) if sys.stdin else b""
+    return read_front_matter(draft_text(data, "standard input"), "standard input")
+
+
+def _completed(values: Json, vocabulary: Sequence[str], may_ask: bool) -> Json:
+    from dsh_plan.authoring.draft import checked_title
+    from dsh_plan.block.given import checked_value
+
+    missing = [key for key in _FLAGS if not values[key]]
+    if missing and not (may_ask and sys.stdin and sys.stdin.isatty()):
+        example = '--title "Renew tokens" --area auth --size S'
+        raise click.UsageError(f"Give {listed([_FLAGS[key] for key in missing])}, as in: {example}")
+    # A bad flag is reported before the questions, so that no answer is typed in vain.
+    checks = {key: checked_title if key == "title" else partial(checked_value, key) for key in values}
+    for key in values if missing else ():
+        if key not in missing:
+            checks[key](values[key])
+    for key in missing:
+        if key == "areas" and vocabulary:
+            stderr().line(f"Areas in use: {listed(vocabulary, most=AREAS_SHOWN)}.")
+        values[key] = _ask("Title" if key == "title" else f"{key.capitalize()}, {_described(key)}", checks[key])
+    return values
+
+
+def _ask(question: str, check: Callable[[str], object]) -> object:
+    while True:
+        stderr().write(f"{question}: ")
+        if not (answer := sys.stdin.readline()):
+            stderr().line()
+            raise click.Abort
+        try:
+            if value := check(answer):
+                return value
+        except BlockError as error:
+            complain("error", str(error))
+
+
+def _write(path: Path, text: str, force: bool) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    is_new = not (force and path.exists())
+    try:
+        if is_new:
+            path.touch(exist_ok=False)
+    except FileExistsError:
+        raise _in_the_way(path) from None
+    try:
+        write_atomically(path, text, path.stat().st_mode & 0o777)
+    except OSError:
+        if is_new:
+            path.unlink()
+        raise
+
+
+def _in_the_way(path: Path) -> DshPlanError:
+    if path.is_file():
+        return DshPlanError(f"{path} exists.", "Choose another name, or add --force to replace it.")
+    return DshPlanError(f"{path} exists, and is not a file.", "Give -o the name of a new file.")

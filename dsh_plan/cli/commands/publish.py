@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from dsh_plan.cli.console import complain, stderr, stdout
+from dsh_plan.cli.opening import json_option, repo_option
+from dsh_plan.cli.views.document import show_document
+from dsh_plan.cli.views.writing import show_outlook
+from dsh_plan.text.wording import listed
+
+
+@click.command("publish")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@repo_option
+@json_option
+@click.option("--offline", is_flag=True, expose_value=False, hidden=True)
+def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
+    """Print a shell script that files drafts as issues, in order.
+
+    A PATH is a draft or a folder of drafts. Nothing is sent: read the script, then run it with sh. It calls
+    `gh issue create` once for each draft, however often it is run.
+    """
+    from dsh_plan.authoring.front_matter import DraftError
+    from dsh_plan.authoring.ordering import read_drafts
+    from dsh_plan.authoring.publish import prepare_publication
+    from dsh_plan.authoring.surroundings import find_repo
+    from dsh_plan.gitrepo.worktree import find_root
+
+    if "" in paths:
+        raise click.UsageError("A PATH is empty. Name a draft, or a folder of drafts.")
+    here = Path.cwd()
+    target = find_repo(repo, here)
+    drafts = read_drafts(paths, find_root(here) or here)
+    if not drafts:
+        raise DraftError(f"No Markdown files found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
+    publication = prepare_publication(drafts, target)
+    if as_json:
+        stdout().json(publication.to_json())
+    else:
+        show_document(publication.script)
+        if stdout().is_terminal and target:
+            show_outlook(stderr(), publication, str(target))
+    for warning in publication.warnings:
+        complain("warning", warning)
+    if not target:
+        complain("warning", "No GitHub repo is known here. Name one with -R, or set GH_REPO when you run the script.")

@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+import click
+
+from dsh_plan.cli.console import complain, stdout
+from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.views.writing import show_matches
+
+
+@click.command("similar")
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@reading_options
+@click.option("--limit", metavar="N", type=click.IntRange(1), default=10, show_default=True, help="The most to list.")
+def command(words: tuple[str, ...], repo: str | None, as_json: bool, offline: bool, refresh: bool, limit: int) -> None:
+    """Find the open issues that are most like a text.
+
+    A score runs from 0 to 1. Weak results are listed too, with a warning if the best is below 0.3.
+    """
+    from dsh_plan.text.similarity import RELATED
+    from dsh_plan.workspace.known import known_issues
+
+    if not (text := " ".join(words).strip()):
+        raise click.UsageError("TEXT is empty. Give a title, or a few words.")
+    with opened(repo, offline=offline, refresh=refresh) as workspace:
+        # `next` is the cheapest way to sync only if it is due.
+        warnings = workspace.next(offline=offline, refresh=refresh).warnings
+        known = known_issues(workspace)
+        matches = known.search(text, limit=limit)
+    if known.fault:
+        raise known.fault
+    weak = not matches or matches[0].score < RELATED
+    if as_json:
+        stdout().json({"results": [match.to_json() for match in matches], "lowRelevance": weak})
+    elif not matches:
+        stdout().line("No open issue matches. Try other words.")
+    else:
+        show_matches(stdout(), matches)
+        if weak:
+            complain("warning", f"These are weak matches: none reaches {RELATED}.")
+    show_warnings([warning for warning in warnings if warning.kind == "stale"])

@@ -1,0 +1,67 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from dsh_plan.cli.console import complain, stderr, stdout
+from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.views.document import show_document
+from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.views.writing import show_evidence
+from dsh_plan.errors import DshPlanError
+from dsh_plan.model import Repo
+from dsh_plan.text.references import REFERENCE, Home
+from dsh_plan.text.wording import quoted
+
+
+@click.command("suggest")
+@click.argument("name", metavar="ISSUE")
+@reading_options
+def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: bool) -> None:
+    """Propose a block for an open issue, and print its new body.
+
+    ISSUE is 12, #12 or a URL. The evidence for each value goes to stderr. It always syncs first, unless --offline,
+    so that the new body undoes no recent edit.
+
+    \b
+    dsh-plan suggest 12 > body.md && gh issue edit 12 --body-file body.md
+    """
+    from dsh_plan.authoring.suggest import suggest_block
+    from dsh_plan.authoring.surroundings import checkout_of, vocabulary_of
+    from dsh_plan.workspace.known import known_issues
+
+    with opened(repo, offline=offline, refresh=refresh) as workspace:
+        number = _number(name, workspace.repo)
+        plan, known = workspace.plan(offline=offline, refresh=not offline), known_issues(workspace)
+    show_warnings([warning for warning in plan.warnings if warning.kind == "stale"])
+    issue = known.issues([number]).get(number)
+    if issue is None or number not in plan.issues:
+        remedy = "Check the number, or leave out --offline." if offline else "Check the number."
+        raise known.fault or DshPlanError(f"#{number} is not an open issue of {workspace.repo}.", remedy)
+    checkout = checkout_of(workspace.repo, Path.cwd())
+    vocabulary = {one.area for one in vocabulary_of(workspace.settings, known)}
+    blockers = plan.issues[number].blocked_by
+    suggestion = suggest_block(
+        issue, blockers, repo=workspace.repo, checkout=checkout, vocabulary=vocabulary, known=known
+    )
+    if as_json:
+        stdout().json(suggestion.to_json())
+    else:
+        show_document(suggestion.body)
+        show_evidence(stderr(), suggestion)
+    if issue.reading and issue.reading.block_error:
+        complain("warning", f"This replaces the invalid block of #{number}: {issue.reading.block_error}.")
+    if not checkout:
+        complain("warning", f"This is not a clone of {workspace.repo}, so no files are proposed.")
+
+
+def _number(name: str, repo: Repo) -> int:
+    name = name.strip()
+    reference = REFERENCE.fullmatch(f"#{name}" if name.isdecimal() else name)
+    if not reference:
+        raise click.UsageError(f"{quoted(name)} is not an issue. Write 12, #12 or its URL.")
+    ref = Home((repo.slug,), repo.host).resolve(reference)
+    if ref is None or ref.repo:
+        raise DshPlanError(f"{quoted(name)} is not in {repo}.", "Name its repo with -R.")
+    return ref.number
