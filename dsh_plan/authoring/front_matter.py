@@ -9,7 +9,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from dsh_plan.block.scan import unquote
+from dsh_plan.block.scan import scan, unquote
 from dsh_plan.block.source import Piece
 from dsh_plan.block.writer import render_entry
 from dsh_plan.disk import decode
@@ -30,7 +30,7 @@ _STRING = r"""(?:'(?:[^']|'')*'|"(?:[^"\\]|\\.)*"|“[^“”]*”|‘[^‘’]*
 _QUOTED_VALUE = re.compile(rf"({_STRING})(?:\s+#.*)?")
 _COMMENT = r"(?:(?<!\S)#(?!\d).*)"
 _ITEM = re.compile(rf"\s*(?:({_STRING})\s*|([^,，、]*?))(?:[,，、]|{_COMMENT}|$)")
-_BRACKETED = re.compile(r"[\[［](.*?)[\]］][ ,]*(?:#[^\n]*)?", re.DOTALL)
+_BRACKETED = re.compile(r"[\[［](.*)[\]］][ ,]*", re.DOTALL)
 _BULLET = re.compile(r"[-*+•・](?:\s+|$)|[-•・](?=\w)")
 _FOLDED = re.compile(r"[>|][+-]?")
 _NOTHING = ("", "~", "null")
@@ -203,7 +203,8 @@ def _scalar(lines: list[Piece], has_comments: bool) -> str:
 
 def _list(key: str, lines: list[Piece], name: str) -> list[str]:
     text = "\n".join(line.text for line in lines).strip()
-    if bracketed := _BRACKETED.fullmatch(text):
+    uncommented = "\n".join(scan(line, numbers=True)[0].text for line in lines).strip()
+    if bracketed := _BRACKETED.fullmatch(uncommented):
         text = bracketed[1]
     elif text.startswith("[") and "]" not in text:
         raise DraftError(f'{name}:{lines[0].line}: the list of "{key}" is not closed.', 'End it with "]".')

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 from dsh_plan.authoring.front_matter import Draft
@@ -21,12 +21,13 @@ _HEAD = """\
 #!/bin/sh
 # Made by dsh-plan publish. It files the drafts at its end, and is safe to run again.
 # Dollars, backslashes and quotation marks in single quotes are issue text:
-# shellcheck disable=SC1003,SC1011,SC1111,SC1112,SC2016,SC2026,SC2088
+# shellcheck disable=SC1003,SC1011,SC1078,SC1079,SC1111,SC1112,SC2016,SC2026,SC2088
 set -eu
 """
 
 _ANY_REPO = """\
-repo=$(printf '%s' "${{GH_REPO:?Set it to OWNER/REPO, the repo to file the issues in.}}" | tr '[:upper:]' '[:lower:]')
+: "${{GH_REPO:?Set it to OWNER/REPO, the repo to file the issues in.}}"
+repo=$(printf '%s' "$GH_REPO" | tr '[:upper:]' '[:lower:]')
 case $repo in */*/*) ;; *) repo={host}/$repo ;; esac"""
 
 _FUNCTIONS = r"""
@@ -113,7 +114,10 @@ def write_script(filings: Sequence[Filing], repo: Repo | None, data_folder: Path
 
 def _call(filing: Filing) -> str:
     draft = filing.draft
-    body = "".join(f'"${{{_variable(part)}}}"' if isinstance(part, int) else _word(part) for part in filing.body)
+    body = "".join(
+        _word("".join(map(str, parts))) if is_text else "".join(f'"${{{_variable(int(at))}}}"' for at in parts)
+        for is_text, parts in groupby(filing.body, lambda part: isinstance(part, str))
+    )
     options = chain(
         [("--title", draft.title)],
         (("--label", _one_item(label)) for label in draft.labels),

@@ -17,6 +17,7 @@ _CANDIDATES = (
     re.compile(r"[\w./\\@+~-]+"),
 )
 _URL = re.compile(r"https?://[^\s<>()`\"'#?]+")
+_GOES_ON = re.compile(r"/[*?{\[(]")
 _ROOTED = re.compile(r"/|~/|\.\./|[ab]/")
 _INSTALLED = re.compile(r"/(?:node_modules|site-packages|dist-packages|vendor)/")
 _WITHOUT_SUFFIX = re.compile(r"[A-Z]\w*file|[A-Z]{6,}")
@@ -49,7 +50,8 @@ class Tree:
             for match in pattern.finditer(text):
                 typed = match[0].rstrip(".")
                 globs += is_glob(typed) and "/" in typed
-                if len(typed) <= _LONGEST and (path := self._resolve(typed, may_glob=globs <= _MOST_GLOBS)):
+                is_whole = len(typed) <= _LONGEST and not _GOES_ON.match(text, match.end() - 1)
+                if is_whole and (path := self._resolve(typed, may_glob=globs <= _MOST_GLOBS)):
                     found.append((match.start(), path, typed))
                     taken[match.start() : match.end()] = " " * len(match[0])
             text = "".join(taken)

@@ -1,0 +1,112 @@
+"""Reading a draft's front matter, title and body."""
+
+import random
+from dataclasses import replace
+
+import pytest
+import yaml
+
+from dsh_plan.authoring.front_matter import Draft, DraftError, read_draft, render_draft
+
+
+def read(front):
+    return read_draft(f"---\n{front}\n---\n# Heading\n\nText\n", "a.md")
+
+
+@pytest.mark.parametrize(
+    ("typed", "title"),
+    [
+        ("title: [ui] Fix #12: totals", "[ui] Fix #12: totals"),
+        ('Title: "Say \\"no\\""  # a note', 'Say "no"'),
+        ("title: 'Tax' or 'VAT'", "'Tax' or 'VAT'"),
+        ("title：送料：計算", "送料：計算"),
+        ("title: >-\n  Two\n  labels: lines", "Two labels: lines"),
+        ("title: Two\n  lines", "Two lines"),
+        ("title: 1.10", "1.10"),
+        ("title:", "Heading"),
+        ("batch:\n  title: Other\n  labels: [x]", "Heading"),
+    ],
+)
+def test_a_title_is_taken_as_typed(typed, title):
+    assert read(typed).title == title
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "labels: [no, 'area: tax']",
+        "labels: no, area: tax,  # two",
+        "label:\n- no\n- area: tax\n- no",
+        'LABELS:\n\t* no # first\n\n\t* "area: tax"',
+        "labels: [\n  no,\n  area: tax,\n]",
+        "labels： no、“area: tax”",
+    ],
+)
+def test_a_list_may_be_typed_in_many_ways(typed):
+    assert read(typed).labels == ("no", "area: tax")
+
+
+def test_logins_lose_their_at_sign_and_drafts_their_folder_and_suffix():
+    draft = read("assignees: @one @me\nafter: [./issues/01.md, v1.2]\nmilestone: 2.10  # soon\nabout: x")
+    assert (draft.assignees, draft.after, draft.milestone) == (("one", "@me"), ("01", "v1.2"), "2.10")
+    assert draft.ignored == ("about",)
+
+
+@pytest.mark.parametrize(
+    ("text", "body", "line"),
+    [
+        ("\ufeff\r\n# Tax ##\r\n\r\nText", "Text", 4),
+        ("Tax\n===\nText", "Text", 3),
+        ("```\n# code\n```\n## Tax", "```\n# code\n```\n## Tax", 1),
+        ("---\n\nSome words\n\n---\n# Tax", "---\n\nSome words\n\n---\n# Tax", 1),
+        ("\n--- \ntitle: Tax\n...\n\n# Stays", "# Stays", 6),
+    ],
+)
+def test_only_a_heading_that_opens_the_body_and_gives_the_title_leaves_it(text, body, line):
+    draft = read_draft(text, "a.md")
+    assert (draft.title, draft.body, draft.body_line) == ("Tax", body, line)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Only text", "a.md has no title"),
+        ("---\ntitle: A\n\nText", "a.md:1: the front matter is not closed"),
+        ("---\ntitle: A\ntitle: B\n---", 'a.md:3: "title" is repeated'),
+        ("---\ntitle: A\nafer: b\n---", 'Did you mean "after"'),
+        ("---\ntitle: A\nafter: [b\n---", "a.md:3: the list"),
+        ("---\ntitle: A\nstray words\n---", "a.md:3: cannot read"),
+    ],
+)
+def test_a_slip_is_reported_with_its_place(text, words):
+    with pytest.raises(DraftError, match=words):
+        read_draft(text, "a.md")
+
+
+def test_what_is_written_reads_back_here_and_as_yaml():
+    rng = random.Random(3)
+    parts = [*"ab'\"#:,[]{}-\\|>~、：税 ", "null", "no", "12", ": ", " #", "---"]
+
+    def word():
+        return "".join(rng.choices(parts, k=rng.randrange(1, 6))).strip() or "x"
+
+    for _ in range(500):
+        draft = Draft(title=word(), labels=tuple({word(): 0, word(): 0}), milestone=word(), body="Text\n")
+        text = render_draft(draft)
+        assert replace(read_draft(text, ""), body_line=1) == draft, text
+        values = yaml.safe_load("\n".join(text.split("\n")[1:4]))
+        assert values == {"title": draft.title, "labels": list(draft.labels), "milestone": draft.milestone}
+
+
+def test_any_text_gives_a_titled_draft_or_an_error_that_names_the_file():
+    rng = random.Random(5)
+    parts = ["---\n", "\n", "title:", "labels:", "after: ", "- ", "[", "]", "'", '"', "# ", "  ", "x", ">", "\r", "\\"]
+
+    def outcome(text):
+        try:
+            return bool(read_draft(text, "a.md").title)
+        except DraftError as error:
+            return str(error).startswith("a.md")
+
+    texts = ("---\n" + "".join(rng.choices(parts, k=rng.randrange(14))) + "\n---\n" for _ in range(3000))
+    assert [text for text in texts if not outcome(text)] == []

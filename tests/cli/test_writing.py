@@ -1,0 +1,147 @@
+"""draft, areas, similar and suggest."""
+
+import io
+
+import pytest
+
+from dsh_plan.authoring.front_matter import read_draft
+from dsh_plan.block import parse_block
+from tests.support.drafts import GOOD_BLOCK
+
+LEAST = ("draft", "--title", "Round totals", "--area", "tax", "--size", "S")
+
+
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_draft_needs_no_repo_and_takes_several_values_after_a_flag(user, github, home, monkeypatch):
+    monkeypatch.chdir(home)
+    body = user.run(*LEAST, "--file", "a.py", "b/*.py", "--depends-on=3", "#4", "--area", "PDF").out
+    block = parse_block(body)
+    assert (block.areas, block.files, block.depends_on) == (("tax", "pdf"), ("a.py", "b/*.py"), (3, 4))
+    assert user.run("areas", "--json").json == {"areas": []}
+    assert not github.seen
+    assert not (home / "dsh-plan").exists()
+
+
+def test_draft_names_the_missing_flags_in_a_pipe_and_asks_on_a_terminal(user, monkeypatch):
+    assert "--area and --size" in user.run(*LEAST[:3], status=2).err
+    monkeypatch.setattr("sys.stdin", Keyboard("\ntax, pdf\nhuge\nm\n"))
+    outcome = user.run(*LEAST[:3], "--json")
+    assert outcome.json["block"] == {"v": 1, "areas": ["tax", "pdf"], "size": "M"}
+    assert 'size "huge"' in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (("--title", "a\nb"), "title"),
+        (("--title", "x" * 257), "256"),
+        (("--after", " "), "after"),
+        (("--body-file", "gone.md"), "gone.md"),
+        (("--body-file", "latin.md"), "UTF-8"),
+        (("--body-file", "long.md"), "65,536"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_draft_refuses_what_could_not_be_filed(user, flags, words):
+    user.write("latin.md", b"caf\xe9")
+    user.write("long.md", "x" * 65536)
+    assert words in user.run(*LEAST, *flags, "-o", "new.md", status=1).err
+    assert not (user.clone / "new.md").exists()
+
+
+def test_a_draft_file_keeps_the_front_matter_and_is_replaced_only_by_force(user):
+    path = user.write("a.md", f"---\nlabels: bug\n---\nText\n\n{GOOD_BLOCK}".encode("utf-16"))
+    before, flags = path.read_bytes(), (*LEAST, "--after", "issues/base.md", "--body-file", path, "-o", path)
+    assert "--force" in user.run(*flags, status=1).err
+    assert path.read_bytes() == before
+    assert "replaces" in user.run(*flags, "--force").err
+    draft = read_draft(path.read_text(), "a.md")
+    assert (draft.title, draft.labels, draft.after) == ("Round totals", ("bug",), ("base",))
+    assert parse_block(draft.body).areas == ("tax",)
+
+
+def test_a_piped_body_is_utf_8_in_any_locale_and_cannot_steer_a_terminal(user):
+    outcome = user.run_apart(*LEAST, "--body-file", "-", stdin="消費税\x1b[2J", env={"PYTHONIOENCODING": "ascii"})
+    assert outcome.out.startswith("消費税?[2J\n")
+    assert "1 control character" in outcome.err
+
+
+def test_draft_and_areas_know_the_settings_and_the_stored_issues(user, github):
+    user.write(".dsh-plan.yaml", "areas: [Taxes]\n")
+    github.open(1, GOOD_BLOCK, title="Totals are not rounded")
+    github.open(2, GOOD_BLOCK, title="Round the totals")
+    areas = user.run("areas", "--refresh", "--json").json["areas"]
+    assert [tuple(area.values()) for area in areas] == [("cart", 2, False), ("taxes", 0, True)]
+    assert user.run("areas").out.split()[:2] == ["2", "cart"]
+    requests, made = len(github.seen), user.run(*LEAST, "--json").json
+    assert (made["knownAreas"], made["newAreas"], made["similar"][0]["issue"]) == (["cart", "taxes"], ["tax"], 2)
+    assert all(words in user.run(*LEAST).err for words in ('Did you mean "taxes"?', "looks like #2"))
+    assert len(github.seen) == requests
+
+
+def test_similar_syncs_ranks_and_flags_a_weak_list(user, github):
+    github.open(1, " ".join(f"word{n}" for n in range(300)), title="Voucher \x1b[2J expires early")
+    github.open(2, "A voucher is mentioned", title="Logo")
+    found = user.run("similar", "vouchers", "--json").json
+    assert ([one["issue"] for one in found["results"]], found["lowRelevance"]) == ([1, 2], False)
+    weak = user.run("similar", "word7", "among", "unrelated", "things")
+    assert "#1" in weak.out
+    assert "\x1b" not in weak.out
+    assert "weak" in weak.err
+    assert user.run("similar", "nothing", "--json").json == {"results": [], "lowRelevance": True}
+
+
+@pytest.mark.parametrize(
+    ("fields", "areas", "source"),
+    [
+        ({"labels": ["bug", "Area: Gift Cards", "mobile"]}, ["gift-cards"], "label"),
+        ({"labels": ["P1", "enhancement", "good first issue", "mobile"]}, ["mobile"], "label"),
+        ({"title": "Basket empties after login"}, ["cart"], "similar"),
+        ({"body": "In `rates.py`", "labels": ["bug"]}, ["tax"], "folder"),
+        ({"body": "<!-- such as rates.py -->"}, ["general"], "default"),
+    ],
+)
+def test_suggest_finds_an_area_in_the_best_evidence(user, github, fields, areas, source):
+    user.write("shop/tax/rates.py", "")
+    github.open(1, GOOD_BLOCK, title="The basket empties on login")
+    github.open(2, **fields)
+    proposed = user.run("suggest", "#2", "--json").json
+    assert (proposed["block"]["areas"], proposed["evidence"]["areas"][0]["source"]) == (areas, source)
+
+
+def test_suggest_works_on_the_latest_text_and_proposes_only_blockers_that_stand(user, github):
+    for number in (1, 2, 3):
+        github.open(number, labels=["size/L"])
+    user.run("sync")
+    github.wait()
+    github.update(3, body="Depends on #1 and #2. Depends on #99.")
+    github.say(3, "No longer blocked by #2.")
+    outcome = user.run("suggest", "https://github.com/octo/shop/issues/3")
+    assert outcome.out.startswith("Depends on #1 and #2.")
+    assert (parse_block(outcome.out).depends_on, parse_block(outcome.out).size) == ((1,), "L")
+    assert "size/L" in outcome.err
+
+
+def test_suggest_keeps_what_is_right_in_a_bad_block(user, github):
+    github.open(1, "Text\n\n<!-- dsh-plan\nareas: pdf\nsize: vast\nacceptance: It prints\n-->")
+    outcome = user.run("suggest", 1)
+    assert parse_block(outcome.out).to_json() == {"v": 1, "areas": ["pdf"], "size": "M", "acceptance": "It prints"}
+    assert "invalid block" in outcome.err
+
+
+def test_suggest_takes_no_files_from_a_clone_of_another_repo(user, github):
+    user.write("a.py", "")
+    user.git("remote", "set-url", "origin", "https://github.com/other/thing")
+    github.open(1, "In a.py")
+    assert "files" not in user.run("suggest", 1, "-R", "octo/shop", "--json").json["block"]
+
+
+@pytest.mark.parametrize(("name", "status"), [("7", 1), ("2", 1), ("other/thing#1", 1), ("soon", 2)])
+def test_suggest_prints_no_body_for_what_is_not_an_open_issue_here(user, github, name, status):
+    github.open(1)
+    github.open(2, is_pull=True)
+    assert user.run("suggest", name, status=status).out == ""
