@@ -11,51 +11,60 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "block": ("parse_block", "render_block"),
-    "errors": ("BlockError", "DshPlanError", "LoginError", "RepoError", "SettingsError", "StoreError", "SyncError"),
-    "lint": ("Report", "lint_text"),
-    "model": (
-        "Author",
-        "Backlog",
-        "Block",
-        "Claim",
-        "Comment",
-        "Finding",
-        "Issue",
-        "Override",
-        "Overrides",
-        "Ref",
-        "Repo",
-    ),
-    "planner.choice": ("Narrowing", "Next"),
-    "planner.records": ("Package", "Plan"),
-    "sync.report": ("SyncReport",),
-    "workspace.memory": ("build_plan", "choose_next"),
-    "workspace.repo": ("Workspace", "open_repo"),
+    "block": "parse_block render_block",
+    "errors": "ArgumentError BlockError DshPlanError LoginError NothingReadyError RefusalError "
+    "RepoError SettingsError StoreError SyncError",
+    "lint": "Report lint_text",
+    "model": "Author Backlog Block Claim Comment Finding Issue Override Overrides Ref Repo",
+    "planner.choice": "Narrowing Next",
+    "planner.explain": "Why",
+    "planner.records": "Package Plan",
+    "sync.report": "SyncReport",
+    "workspace.changing": "Outcome",
+    "workspace.memory": "build_plan choose_next",
+    "workspace.repo": "Workspace open_repo",
+    "workspace.starting": "Started",
+    "workspace.viewing": "IssueText Ready",
 }
 
 __all__ = [
-    "Author", "Backlog", "Block", "BlockError", "Claim", "Comment", "DshPlanError", "Finding", "Issue", "LoginError",
-    "Narrowing", "Next", "Override", "Overrides", "Package", "Plan", "Ref", "Repo", "RepoError", "Report",
-    "SettingsError", "StoreError", "SyncError", "SyncReport", "Workspace",
-    "build_plan", "choose_next", "lint_text", "open_repo", "parse_block", "render_block",
+    "ArgumentError", "Author", "Backlog", "Block", "BlockError", "Claim", "Comment", "DshPlanError", "Finding",
+    "Issue", "IssueText", "LoginError", "Narrowing", "Next", "NothingReadyError", "Outcome", "Override",
+    "Overrides", "Package", "Plan", "Ready", "Ref", "RefusalError", "Repo", "RepoError", "Report", "SettingsError",
+    "Started", "StoreError", "SyncError", "SyncReport", "Why", "Workspace", "build_plan", "choose_next",
+    "lint_text", "open_repo", "parse_block", "render_block",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from dsh_plan.block import parse_block, render_block
-    from dsh_plan.errors import BlockError, DshPlanError, LoginError, RepoError, SettingsError, StoreError, SyncError
+    from dsh_plan.errors import (
+        ArgumentError,
+        BlockError,
+        DshPlanError,
+        LoginError,
+        NothingReadyError,
+        RefusalError,
+        RepoError,
+        SettingsError,
+        StoreError,
+        SyncError,
+    )
     from dsh_plan.lint import Report, lint_text
     from dsh_plan.model import Author, Backlog, Block, Claim, Comment, Finding, Issue, Override, Overrides, Ref, Repo
     from dsh_plan.planner.choice import Narrowing, Next
+    from dsh_plan.planner.explain import Why
     from dsh_plan.planner.records import Package, Plan
     from dsh_plan.sync.report import SyncReport
+    from dsh_plan.workspace.changing import Outcome
     from dsh_plan.workspace.memory import build_plan, choose_next
     from dsh_plan.workspace.repo import Workspace, open_repo
+    from dsh_plan.workspace.starting import Started
+    from dsh_plan.workspace.viewing import IssueText, Ready
 else:
 
     def __getattr__(name: str) -> object:
         for module, names in _EXPORTS.items():
-            if name in names:
+            if name in names.split():
                 return getattr(import_module(f"{__name__}.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -53,6 +53,10 @@ class Console:
         """In ASCII, so that it survives any locale."""
         self.write(json.dumps(document, indent=2 if self.is_terminal else None).replace("\x7f", r"\u007f") + "\n")
 
+    def text(self, text: str) -> None:
+        """Whole lines as they are, with their tabs and trailing spaces."""
+        self.write("\n".join("\t".join(map(safe, line.split("\t"))) for line in text.split("\n")))
+
     def line(self, *cells: Cell) -> None:
         self.write("".join(map(self._painted, cells)).rstrip(" ") + "\n")
 

@@ -6,7 +6,11 @@ from dsh_plan.cli.cells import cut
 from dsh_plan.cli.console import Console
 
 _BAR = 24
-_PHRASES = {"repo": "Asking GitHub", "another sync": "Waiting for another sync of this repo"}
+_PHRASES = {
+    "another start": "Waiting for another start",
+    "repo": "Asking GitHub",
+    "another sync": "Waiting for another sync of this repo",
+}
 
 
 class ProgressBar:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +22,8 @@ API_VERSION = "2022-11-28"
 _PAUSES = (0.2, 0.5, 1.0)
 _MOST_SLEEP = 60.0
 _MOST_REDIRECTS = 5
-_TIMEOUTS = (6.1, 30.0)
+# GitHub itself gives up on a request after ten seconds.
+_CONNECT_SECONDS, _SILENCE_SECONDS = 6.1, 15.0
 _CIRCLE = "GitHub's answers lead round in a circle."
 
 
@@ -51,10 +53,19 @@ class _Passing(Exception):
 
 
 class Client:
-    def __init__(self, base: str, host: str, token: Token | None, sleep: Callable[[float], None] = time.sleep) -> None:
+    """No request or pause outlasts `deadline`, which is on the monotonic clock."""
+
+    def __init__(
+        self,
+        base: str,
+        host: str,
+        token: Token | None,
+        sleep: Callable[[float], None] = time.sleep,
+        deadline: float = math.inf,
+    ) -> None:
         self.base, self.host, self.token = base, host, token
         self.requests = 0
-        self._sleep, self._sleep_left = sleep, _MOST_SLEEP
+        self._sleep, self._sleep_left, self._deadline = sleep, _MOST_SLEEP, deadline
         self._session = requests.Session()
         # With no `auth`, requests would put a netrc entry in the token's place.
         self._session.auth = self._authorize
@@ -80,12 +91,17 @@ class Client:
                 return self._attempt(url, etag)
             except _Passing as fault:
                 # Three attempts that each ran into the timeout have taken long enough.
-                if len(pauses) <= fault.slow or fault.wait > self._sleep_left:
+                if len(pauses) <= fault.slow or fault.wait > min(self._sleep_left, self._time_left()):
                     remedy = f"Try again in {duration(fault.wait)}." if fault.wait else "Try again later."
                     raise SyncError(fault.cause, remedy) from None
                 pause = min(max(pauses.pop(0), fault.wait), self._sleep_left)
                 self._sleep_left -= pause
                 self._sleep(pause)
+
+    def _time_left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise SyncError("The sync ran out of time.", "The next one goes on from there.")
+        return left
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self.token:
@@ -122,11 +138,13 @@ class Client:
         """The answer, and the URL that gave it."""
         url = self._onward(self.base, url)
         for _ in range(_MOST_REDIRECTS):
+            left = self._time_left()
+            timeouts = (min(_CONNECT_SECONDS, left), min(_SILENCE_SECONDS, left))
             self.requests += 1
             headers = {"If-None-Match": etag} if etag else {}
             place = urlsplit(url).netloc
             try:
-                response = self._session.get(url, headers=headers, timeout=_TIMEOUTS, allow_redirects=False)
+                response = self._session.get(url, headers=headers, timeout=timeouts, allow_redirects=False)
             except requests.exceptions.SSLError as error:
                 if "certificate" not in str(error).lower():
                     raise _Passing(f"The secure connection to {place} was cut.") from None

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dsh_plan.model import Backlog, Comment, Issue, Reading, Repo
 from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_refs
 from dsh_plan.store.comments import Comments
-from dsh_plan.store.database import Database, decoding
+from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
-from dsh_plan.store.items import Due, Items
+from dsh_plan.store.items import AMONG, Due, Items
 from dsh_plan.store.state import CHANGES, LISTING, SyncState
 from dsh_plan.times import to_iso
 
@@ -48,6 +48,13 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
             or Elsewhere(database).wanted() - elsewhere.keys()
         ),
     )
+
+
+@decoding()
+def read_bodies(database: Database, numbers: Iterable[int]) -> dict[int, Issue]:
+    """Some items with their bodies, and without their relations and comments."""
+    rows = database.run(f"SELECT number, body, fields FROM items WHERE number {AMONG}", dumps(list(numbers)))
+    return {number: Issue(number, body=body, **load_fields(fields)) for number, body, fields in rows}
 
 
 def read_texts(database: Database) -> Iterator[Text]:

@@ -120,7 +120,9 @@ class Database:
             if self.path:
                 create_private(self.path)
                 self._inode = self.path.stat().st_ino
-            self._connection = sqlite3.connect(self.path or ":memory:", self._busy_seconds, isolation_level=None)
+            self._connection = sqlite3.connect(
+                self.path or ":memory:", timeout=self._busy_seconds, isolation_level=None
+            )
             try:
                 self._prepare()
             except BaseException:

@@ -110,6 +110,17 @@ class Items:
             first_url,
         )
 
+    def want_check(self, numbers: Iterable[int]) -> None:
+        """Have these items and their ancestors fetched again, with their blockers."""
+        self._db.run(
+            """WITH RECURSIVE family (number) AS (
+                   SELECT value FROM json_each(?) UNION SELECT parent FROM items JOIN family USING (number)
+               )
+               UPDATE items SET check_due = 1, blockers_due = max(blockers_due, all_blockers > 0)
+               WHERE number IN family""",
+            dumps(list(numbers)),
+        )
+
     def checks_due(self) -> list[int]:
         return self._db.column("SELECT number FROM items WHERE check_due")
 

@@ -40,7 +40,9 @@ _FIRST = (
     "CREATE TABLE elsewhere (ref TEXT PRIMARY KEY, state TEXT NOT NULL, etag TEXT, checked_at REAL NOT NULL)",
     # A page of the listing. `digests` are those of its items when it was stored.
     "CREATE TABLE pages (url TEXT PRIMARY KEY, etag TEXT NOT NULL, next_url TEXT, numbers TEXT NOT NULL, digests TEXT)",
-    "CREATE TABLE plan_packages (position INTEGER PRIMARY KEY, status TEXT NOT NULL, rank TEXT NOT NULL, data TEXT)",
+    """CREATE TABLE plan_packages (
+        position INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, rank TEXT NOT NULL, data TEXT NOT NULL
+    )""",
     "CREATE INDEX plan_packages_by_status ON plan_packages (status, position)",
     "CREATE TABLE plan_issues (number INTEGER PRIMARY KEY, position INTEGER, data TEXT NOT NULL)",
     "CREATE TABLE plan_tags (kind TEXT, value TEXT, number INTEGER, PRIMARY KEY (kind, value, number)) WITHOUT ROWID",

@@ -1,25 +1,36 @@
-"""One sync at a time for each repo, so that an older page never overwrites a newer one."""
+"""Taking turns with other processes, without holding the store's write lock."""
 
 from __future__ import annotations
 
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from dsh_plan.errors import StoreError, SyncError
+from dsh_plan.errors import DshPlanError, RefusalError, StoreError, SyncError
 from dsh_plan.store.database import create_private
 
 
+def sync_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) -> AbstractContextManager[None]:
+    """One sync at a time for each repo, so that an older page never overwrites a newer one."""
+    busy = SyncError("Another sync of this repo is still running.", "Try again when it has finished.")
+    return _turn(store.with_suffix(".lock"), seconds, while_waiting, busy)
+
+
+def start_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) -> AbstractContextManager[None]:
+    busy = RefusalError("Another start in this repo is still running.", "Try again when it has finished.")
+    return _turn(store.with_suffix(".start-lock"), seconds, while_waiting, busy)
+
+
 @contextmanager
-def sync_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) -> Iterator[None]:
+def _turn(path: Path, seconds: float, while_waiting: Callable[[], None], busy: DshPlanError) -> Iterator[None]:
     """A lock on an empty SQLite file beside the store. It works on every system, and dies with its process."""
-    path, deadline = store.with_suffix(".lock"), time.monotonic() + seconds
+    deadline = time.monotonic() + seconds
     remedy = "Make its folder writable, or name another in DSH_PLAN_HOME."
     try:
         create_private(path)
-        connection = sqlite3.connect(path, 0.2, isolation_level=None)
+        connection = sqlite3.connect(path, timeout=0.2, isolation_level=None)
     except (OSError, sqlite3.Error) as error:
         raise StoreError(f"Cannot make {path}: {getattr(error, 'strerror', error)}.", remedy) from None
     with closing(connection):
@@ -32,6 +43,6 @@ def sync_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) ->
                 if "locked" not in str(error):
                     raise StoreError(f"Cannot lock {path}: {error}.", "Remove it; it holds no data.") from None
             if time.monotonic() > deadline:
-                raise SyncError("Another sync of this repo is still running.", "Try again when it has finished.")
+                raise busy
             while_waiting()
         yield

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Claim, Json, Override, Overrides, Ref
 from dsh_plan.store.database import Database, decoding
+from dsh_plan.store.items import Items
 
 _FORMAT = 1
 
@@ -23,6 +25,15 @@ def write_overrides(database: Database, overrides: Overrides) -> None:
     """Call inside `writing`, whose lock also puts the copies in order."""
     values = {"format": _FORMAT, "serial": _newest(database).get("serial", 0) + 1} | _to_json(overrides)
     _keep(database, values)
+
+
+def release_closed(database: Database) -> None:
+    """A claim loses an issue that closes, so that a reopened one comes back. Call inside `writing`."""
+    old = read_overrides(database)
+    still_open = Items(database).known(number for claim in old.claims for number in claim.issues)
+    claims = (replace(claim, issues=tuple(n for n in claim.issues if n in still_open)) for claim in old.claims)
+    if (new := replace(old, claims=tuple(claim for claim in claims if claim.issues))) != old:
+        write_overrides(database, new)
 
 
 def overrides_serial(database: Database) -> int:
@@ -71,16 +82,20 @@ def _read_copy(database: Database) -> Json | None:
 def _to_json(overrides: Overrides) -> Json:
     return {
         "marks": [mark.to_json() for mark in overrides.marks],
-        "claims": [{"issues": claim.issues, "at": claim.at, "done": claim.done} for claim in overrides.claims],
+        "claims": [asdict(claim) for claim in overrides.claims],
         "added": [[number, str(ref)] for number, ref in overrides.added],
         "lifted": [[number, str(ref)] for number, ref in overrides.lifted],
+        "groups": overrides.groups,
+        "apart": overrides.apart,
     }
 
 
 def _from_json(values: Json) -> Overrides:
     return Overrides(
         marks=tuple(Override(**mark) for mark in values.get("marks", ())),
-        claims=tuple(Claim(tuple(row["issues"]), row["at"], row["done"]) for row in values.get("claims", ())),
+        claims=tuple(Claim(**row | {"issues": tuple(row["issues"])}) for row in values.get("claims", ())),
         added=tuple((number, Ref.parse(ref)) for number, ref in values.get("added", ())),
         lifted=tuple((number, Ref.parse(ref)) for number, ref in values.get("lifted", ())),
+        groups=tuple(map(tuple, values.get("groups", ()))),
+        apart=tuple(values.get("apart", ())),
     )

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from dsh_plan.planner.changes import Outline
 from dsh_plan.planner.choice import Narrowing, Next, Standing, standing
+from dsh_plan.planner.moves import Place
 from dsh_plan.planner.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.items import AMONG
 
 _SHOWN = 3
 _MOST_WARNINGS = 20
+_PLACED = "plan_issues LEFT JOIN plan_packages USING (position)"
 
 
 @decoding()
@@ -29,7 +31,7 @@ def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
     position_of = {number: position for position, package in packages for number in package.issues}
     by_id = {package.id: position for position, package in packages}
     return {
-        "plan_packages": [(at, one.status, dumps(one.rank), dumps(one.to_json())) for at, one in packages],
+        "plan_packages": [(at, one.id, one.status, dumps(one.rank), dumps(one.to_json())) for at, one in packages],
         "plan_issues": [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()],
         "plan_tags": sorted({tag for issue in plan.issues.values() for tag in _tags(issue)}),
         "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
@@ -101,11 +103,29 @@ def read_next(database: Database, narrowing: Narrowing) -> Next:
         in_progress=tuple(in_progress),
         needs_human=tuple(humans),
         cycles=tuple(map(Cycle.from_json, cycles)),
-        issues=_issues(database, [*named, *(row.issue for row in humans)]),
-        warnings=_warnings(database, first.issues if first else ()),
+        issues=read_issues(database, [*named, *(row.issue for row in humans)]),
+        warnings=read_warnings(database, first.issues if first else ()),
         notes=tuple(head["notes"]),
         summary=Summary.from_json(head["summary"]),
     )
+
+
+@decoding()
+def read_places(database: Database) -> dict[int, Place]:
+    rows = database.run(f"SELECT number, status, id, position + 1 FROM {_PLACED}")
+    return {number: Place(*place) if place[0] else Place() for number, *place in rows}
+
+
+def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
+    """The number, package, status and title of each issue, in the plan's order."""
+    columns = "number, id, coalesce(status, ''), json_extract(plan_issues.data, '$.title')"
+    return list(database.run(f"SELECT {columns} FROM {_PLACED} ORDER BY position IS NULL, position, number"))
+
+
+@decoding()
+def read_package_of(database: Database, number: int) -> Package | None:
+    found = _packages(database, "position = (SELECT position FROM plan_issues WHERE number = ?)", number)
+    return found[0] if found else None
 
 
 def _tags(issue: PlannedIssue) -> Iterator[tuple[str, str, int]]:
@@ -133,12 +153,14 @@ def _packages(database: Database, condition: str, *values: Any, most: int = -1) 
     return [Package.from_json(json.loads(data), json.loads(rank)) for data, rank in rows]
 
 
-def _issues(database: Database, numbers: Iterable[int]) -> dict[int, PlannedIssue]:
+@decoding()
+def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, PlannedIssue]:
     rows = database.run(f"SELECT number, data FROM plan_issues WHERE number {AMONG}", dumps(list(numbers)))
     return {number: PlannedIssue.from_json(number, json.loads(data)) for number, data in rows}
 
 
-def _warnings(database: Database, numbers: tuple[int, ...]) -> tuple[PlanWarning, ...]:
+@decoding()
+def read_warnings(database: Database, numbers: Sequence[int]) -> tuple[PlanWarning, ...]:
     """The first few, which include those about the whole plan, and all about the chosen issues."""
     source = f"plan_warnings WHERE position < ? OR number {AMONG} ORDER BY position"
     return tuple(map(PlanWarning.from_json, _json_rows(database, source, _MOST_WARNINGS, dumps(numbers))))

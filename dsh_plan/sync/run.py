@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import time
+from collections.abc import Collection
 
 from dsh_plan.errors import SyncError
 from dsh_plan.github.api import Api
 from dsh_plan.github.client import Client
 from dsh_plan.model import Repo
 from dsh_plan.store.database import Database
+from dsh_plan.store.overrides import release_closed
 from dsh_plan.store.state import LISTING, SyncState
 from dsh_plan.sync.comments import fetch_changed_comments, fill_gaps
 from dsh_plan.sync.listing import check_unlisted, list_changes, list_open_items
@@ -24,9 +26,19 @@ RELIST_SECONDS = 3600
 
 
 def run_sync(
-    repo: Repo, client: Client, database: Database, progress: Progress, *, full: bool = False, quick: bool = False
+    repo: Repo,
+    client: Client,
+    database: Database,
+    progress: Progress,
+    *,
+    full: bool = False,
+    quick: bool = False,
+    suspects: Collection[int] = (),
 ) -> SyncReport:
-    """`full` trusts nothing that is stored. A `quick` sync never lists a large repo again."""
+    """`full` trusts nothing that is stored. A `quick` sync never lists a large repo again.
+
+    The `suspects` are fetched one by one, whether or not GitHub reports a change to them.
+    """
     session = Session(repo, Api(client, repo.slug), database, progress)
     progress("repo", 0, None)
     session.state.running = True
@@ -40,6 +52,9 @@ def run_sync(
         if full:
             _doubt_everything(session)
         list_changes(session)
+        with session.step():
+            release_closed(database)
+            session.items.want_check(suspects)
         if not full:
             # What the changes left to fetch goes first, or a tight rate limit would be spent on listings for ever.
             _fetch_relations(session)
@@ -55,6 +70,7 @@ def run_sync(
     # A sub-issue found closed in another repo leaves its parent with a count that no longer adds up.
     fetch_children(session)
     with session.step():
+        release_closed(database)
         issues, pull_requests = session.items.counts()
         state.finished_at, state.expected_items, state.running = time.time(), issues + pull_requests, False
     tally = session.tally

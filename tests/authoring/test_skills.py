@@ -5,15 +5,9 @@ import pytest
 import yaml
 
 from dsh_plan.authoring import skills
-from dsh_plan.cli.commands import install, install_skills
 
 BUNDLED = skills.bundled_skills()
 WORK = ".agents/skills/issue-work/SKILL.md"
-
-
-@pytest.fixture(autouse=True)
-def _attached(monkeypatch):
-    monkeypatch.setitem(install.command.commands, "skills", install_skills.command)
 
 
 @pytest.fixture

@@ -129,7 +129,7 @@ def test_a_first_sync_cut_short_says_why_and_what_is_missing(workspace, github):
 
 
 def test_the_stored_plan_will_do_while_another_sync_runs(synced, monkeypatch):
-    monkeypatch.setattr("dsh_plan.workspace.repo._SHORT_PATIENCE", 0)
+    monkeypatch.setattr("dsh_plan.workspace.upkeep._SHORT_PATIENCE", 0)
     with sync_lock(synced.store, 0, list):
         assert "Another sync" in messages(synced.plan(refresh=True))["stale"]
 
@@ -162,7 +162,7 @@ def test_changes_count_from_the_plan_last_shown(synced, github):
 
 
 def test_a_new_planner_replans_once(synced, replans, monkeypatch):
-    monkeypatch.setattr("dsh_plan.workspace.repo.PLANNER_VERSION", -1)
+    monkeypatch.setattr("dsh_plan.workspace.upkeep.PLANNER_VERSION", -1)
     assert synced.next() == synced.next()
     assert len(replans) == 1
 

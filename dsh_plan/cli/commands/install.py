@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from dsh_plan.cli.commands import install_skills
 from dsh_plan.cli.console import stdout
 from dsh_plan.github.extension import install_extension
 from dsh_plan.settings.places import data_folder
@@ -20,3 +21,6 @@ def install_gh() -> None:
     """
     folder = install_extension(data_folder())
     stdout().line(f"The gh extension is installed, from {folder}. Try: gh dsh-plan next")
+
+
+command.add_command(install_skills.command)

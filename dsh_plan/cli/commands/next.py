@@ -6,9 +6,8 @@ from dsh_plan.cli.console import stdout
 from dsh_plan.cli.opening import opened, reading_options
 from dsh_plan.cli.views.next import show_next
 from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.errors import NothingReadyError
 from dsh_plan.planner.choice import Narrowing
-
-NOTHING_READY = 3
 
 
 @click.command("next")
@@ -40,5 +39,6 @@ def command(
     else:
         show_next(stdout(), answer, age)
     about = answer.package.issues if answer.package and not as_json else ()
-    show_warnings([one for one in answer.warnings if one not in workspace.notices and one.issue in (None, *about)])
-    return 0 if answer.package else NOTHING_READY
+    warnings = (one for one in answer.warnings if one.issue in (None, *about) or one.kind == "idle-claim")
+    show_warnings([warning for warning in warnings if warning not in workspace.notices])
+    return 0 if answer.package else NothingReadyError.exit_status

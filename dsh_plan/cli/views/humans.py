@@ -22,7 +22,8 @@ def show_needs_human(
 ) -> None:
     """A cycle is one entry, however many issues it has."""
     by_id = {cycle.issues[0]: cycle for cycle in cycles}
-    entries = [row for row in rows if row.cycle in (None, row.issue)]
+    first_of = {row.cycle: row for row in reversed(rows)}
+    entries = [row for row in rows if row.cycle is None or row is first_of[row.cycle]]
     shown = entries[:most]
     if not shown:
         return
@@ -39,7 +40,7 @@ def show_needs_human(
 
 def _trouble(row: NeedsHuman, cycles: dict[int, Cycle]) -> str:
     if row.cycle:
-        return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues[1:]], most=2)
+        return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues if other != row.issue], most=2)
     return f"held by {quoted(row.label, 30)}" if row.label else row.reason
 
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dsh_plan.cli.console import Console, Span
+from dsh_plan.cli.views.first import effort, why_first
 from dsh_plan.cli.views.humans import show_needs_human
-from dsh_plan.cli.views.rows import number, show_header, show_more, show_notes, show_packages, stated_size
-from dsh_plan.cli.views.why import why_first
+from dsh_plan.cli.views.rows import number, show_header, show_more, show_notes, show_packages
 from dsh_plan.planner.choice import Next
 from dsh_plan.planner.records import Package, PlannedIssue
 from dsh_plan.text.wording import count, listed, quoted
 
 _SHOWN = 3
-_EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
 # These are the keys that people set on purpose. A choice in which none had a say is a weak one.
 _STRONG_KEYS = ("tier", "importance", "unblocks", "due")
 
@@ -36,23 +35,19 @@ def show_next(console: Console, answer: Next, age: float | None) -> None:
 
 def _show_package(console: Console, answer: Next, package: Package) -> None:
     issues = [answer.issues[own] for own in package.issues]
-    effort = _EFFORTS.get(package.size, "a day or more")
-    is_sized = all(map(stated_size, issues))
+    size = effort(package, answer.issues)
     console.line()
-    console.line(Span(f"Next: {package.id}", "bold green"), Span(f" ({effort})" if is_sized else "", "dim"))
+    console.line(Span(f"Next: {package.id}", "bold green"), Span(f" ({size})" if size else "", "dim"))
     indent = max(len(number(issue).text) for issue in issues)
     for issue in issues:
         _show_issue(console, issue, indent)
 
     console.heading("Why")
-    size = f"{effort} of work" if is_sized else "not sized, which counts as half a day an issue"
-    for sentence in why_first(package, answer.standing, size, bool(answer.narrowing.terms())):
+    for sentence in why_first(package, answer.standing, answer.issues, bool(answer.narrowing.terms())):
         console.paragraph(sentence, "  - ")
 
     console.heading("Start")
-    console.line(f"  git switch -c issues/{package.id}")
-    closes = ", ".join(f"Closes #{own}" for own in package.issues)
-    console.line("  ", Span("In the pull request, write: ", "dim"), closes)
+    console.line(f"  dsh-plan start {package.id}")
 
 
 def _show_issue(console: Console, issue: PlannedIssue, indent: int) -> None:

@@ -8,12 +8,19 @@ from dsh_plan.model import Json
 from dsh_plan.planner.records import Blocker, Package, PlannedIssue
 from dsh_plan.text.wording import count, listed, quoted
 
+STATUS_WORDS = {
+    "in_progress": "in progress",
+    "done": "done",
+    "ready": "ready",
+    "blocked": "blocked",
+    "needs_human": "in need of a human",
+}
 _MOST_NOTES = 2
 _MOST_BLOCKERS = 3
 
 # Why a package is not on offer.
 _TAKEN: dict[str, Callable[[Json], str]] = {
-    "started": lambda facts: "started here",
+    "started": lambda facts: f"started here on {facts['at'][:10]}" if facts["at"] else "started here",
     "marked-done": lambda facts: "marked done",
     "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
     "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
@@ -33,7 +40,7 @@ _NOTES: dict[str, Callable[[Json], str]] = {
 _ORIGINS = {
     "native": 'set as "blocked by" on GitHub',
     "block": "dependsOn in its block",
-    "local": "added on this machine",
+    "local": "added on this machine, with `dsh-plan depend`",
     "sub-issue": "that is its sub-issue",
 }
 
@@ -56,12 +63,14 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
     return ", ".join(notes[:_MOST_NOTES])
 
 
-def origin(blocker: Blocker) -> str:
+def origin(blocker: Blocker, whole: bool = False) -> str:
     """Where a dependency came from."""
     if blocker.source == "parent":
         return f"handed down from #{blocker.via}"
     if blocker.source == "text":
-        return quoted(blocker.quote) + (f" in #{blocker.via}" if blocker.via else "")
+        return quoted(blocker.quote, len(blocker.quote) if whole else 80) + (
+            f" in #{blocker.via}" if blocker.via else ""
+        )
     return _ORIGINS.get(blocker.source, blocker.source)
 
 

@@ -1,58 +1,138 @@
-"""Why a package came first: each key of the order that thinned the field, in turn."""
+"""The text of `why`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from dsh_plan.model import Json
-from dsh_plan.planner.choice import Standing
-from dsh_plan.planner.records import Package
-from dsh_plan.text.wording import count, listed, quoted
+from dsh_plan.cli.cells import cut, safe
+from dsh_plan.cli.console import Console, Span
+from dsh_plan.cli.views.first import why_first
+from dsh_plan.cli.views.humans import show_needs_human
+from dsh_plan.cli.views.reasons import STATUS_WORDS, origin, package_note
+from dsh_plan.cli.views.rows import number, show_more
+from dsh_plan.model import Ref
+from dsh_plan.planner.options import LEVELS
+from dsh_plan.planner.records import Blocker, Package
+from dsh_plan.text.wording import count, listed
 
-# By reason kind: the key of the order that it bears on, and the fact as a sentence.
-_FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
-    "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
-    "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
-    "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
-    "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
-    "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
-    "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
-    "bug": ("bug", lambda facts: f"#{facts['issue']} is a bug"),
-    "votes": ("votes", lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}"),
-    "activity": ("activity", lambda facts: f"It is active, with {count(facts['comments'], 'comment')}"),
+if TYPE_CHECKING:
+    from dsh_plan.planner.explain import Below, Why
+
+_STEPS_SHOWN = 12
+_WAITERS_SHOWN = 5
+_TIERS = (
+    "is in progress",
+    "is done",
+    "is pinned, or blocks a pinned issue",
+    "is not pinned or deferred",
+    "is deferred",
+)
+# By key of the order: a package's value in the plan's ranks, as a predicate.
+_VALUES: dict[str, Callable[[int], str]] = {
+    "tier": lambda value: _TIERS[value],
+    "importance": lambda value: f"is of {LEVELS[value]} importance",
+    "unblocks": lambda value: f"unblocks {count(-value, 'package')}",
+    "size": lambda value: f"weighs {value}",
+    "bug": lambda value: "fixes a bug" if value else "fixes no bug",
+    "votes": lambda value: f"has {count(-value, 'vote')}",
+    "activity": lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
 }
-# By key: the fact where no reason gives one; what to say if it leads alone; and if it shares the lead.
-_KEYS = {
-    "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
-    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "are as important"),
-    "unblocks": ("", "the most among {pool}", "unblock as many"),
-    "size": ("", "the smallest among {pool}", "are as small"),
-    "due": ("", "the earliest date among {pool}", "are due as soon"),
-    "bug": ("", "the only one among {pool}", "are bugs, which go first"),
-    "votes": ("", "the most among {pool}", "have as many"),
-    "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
-}
-_WORTH_SAYING_ANYWAY = ("tier", "importance", "unblocks")
 
 
-def why_first(package: Package, standing: Standing, size: str, narrowed: bool) -> Iterator[str]:
-    """`size` is the package's, in words."""
-    facts = {_FACTS[one.kind][0]: _FACTS[one.kind][1](one.facts) for one in package.rationale if one.kind in _FACTS}
-    facts["size"] = f"It is {size}"
-    ready = "matching" if narrowed else "ready"
-    if standing.among == 1:
-        yield f"It is the only {ready} package."
-    for at, cut in enumerate(standing.cuts):
-        otherwise, alone, shared = _KEYS[cut.key]
-        fact = facts.pop(cut.key, otherwise)
-        pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"
-        yield f"{fact}: {alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {shared}'}."
-    yield from (f"{facts[key]}." for key in _WORTH_SAYING_ANYWAY if key in facts)
-    if standing.tied:
-        yield f"It is tied with {count(standing.tied, 'other')}: only its lower issue number puts it first."
-    if overlap := package.reason("files-overlap"):
-        yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
+def show_why(console: Console, why: Why, *, everything: bool) -> None:
+    issue = why.issue
+    console.paragraph(Span(issue.title, "bold"), number(issue), " ")
+    console.line(Span(issue.url, "dim"))
+    if why.package:
+        _show_place(console, why, why.package)
+    if why.needs_human:
+        row = why.needs_human
+        show_needs_human(console, [row], [why.cycle] if why.cycle else [], why.issues, None if everything else 1)
+    if why.chain:
+        _show_chain(console, why, None if everything else _STEPS_SHOWN)
+    if why.lifted:
+        console.heading("Lifted on this machine")
+        restore = f"dsh-plan depend {issue.number} --on {_argument(why.lifted[0])}"
+        console.paragraph(f"It does not wait for {listed([str(ref) for ref in why.lifted])}. To undo: {restore}", "  ")
+    if why.waiting:
+        console.heading("Waiting for it")
+        shown = why.waiting[: None if everything else _WAITERS_SHOWN]
+        console.table([[number(why.issues[n]), why.issues[n].title, Span(origin(one), "dim")] for n, one in shown], 1)
+        show_more(console, len(why.waiting) - len(shown), "more; --all shows them")
 
 
-def _labelled(facts: Json) -> str:
-    return f", labelled {quoted(facts['label'])}," if facts["label"] else ", of medium priority,"
+def _show_place(console: Console, why: Why, package: Package) -> None:
+    place = why.places[why.issue.number]
+    status = "the next package" if why.standing else STATUS_WORDS[package.status]
+    console.heading(f"{package.id} is {status}", f", at place {place.position:,} of {why.packages:,}")
+    sentences = []
+    if package.status in ("in_progress", "done"):
+        note = package_note(package, why.issues)
+        sentences.append(f"{note[0].upper()}{note[1:]}.")
+    elif package.reason("blockers-unread"):
+        sentences.append("Its blockers are not fetched yet.")
+    if why.below and not why.standing:
+        sentences.append(_why_below(why.below))
+    for sentence in (*sentences, *why_first(package, why.standing, why.issues, narrowed=False)):
+        console.paragraph(sentence, "  - ")
+
+
+def _why_below(below: Below) -> str:
+    above = below.above.id
+    if below.key == "dependency":
+        return f"It comes after {above}, which it waits for."
+    if below.key == "outside":
+        return f"It comes after {above}, as does all that waits for something outside the packages."
+    if below.key == "number":
+        return f"It is tied with {above}, which comes first only by its lower issue number."
+    theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
+    by = "" if below.key == "tier" else f" by {below.key}"
+    return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
+
+
+def _predicate(key: str, value: int | str) -> str:
+    if isinstance(value, int):
+        return _VALUES[key](value)
+    return f"is due on {value}" if value[0].isdigit() else "has no due date"
+
+
+def _show_chain(console: Console, why: Why, most: int | None) -> None:
+    console.heading("What it waits for")
+    shown = why.chain[:most]
+    for waiter, blocker in shown:
+        lead = f"  #{waiter} waits for {blocker.ref}"
+        console.line(
+            Span(lead, "cyan"), "  ", cut(safe(_described(why, blocker)), max(20, console.width - len(lead) - 2))
+        )
+        stranger = ", by someone outside the project" if blocker.by_stranger else ""
+        console.paragraph(origin(blocker, whole=True) + stranger, "    ")
+        if blocker.source != "local":
+            source = blocker.via or waiter
+            console.line("    ", Span(f"{why.issue.url.rpartition('/')[0]}/{source}", "dim"))
+    show_more(console, len(why.chain) - len(shown), "more; --all shows them")
+    free = [n for n in dict.fromkeys(one.ref.number for _, one in why.chain if not one.ref.repo) if _is_free(why, n)]
+    console.line()
+    if free:
+        console.paragraph(f"To get there, begin with {listed([f'#{own}' for own in free], most=5)}.")
+    # A sentence is the likeliest source to have been misread.
+    waiter, blocker = next((step for step in shown if step[1].source == "text"), shown[0])
+    lift = f"dsh-plan depend {waiter} --on {_argument(blocker.ref)} --remove"
+    console.line(Span("If one is wrong, lift it, as in: ", "dim"), lift)
+
+
+def _described(why: Why, blocker: Blocker) -> str:
+    if blocker.ref.repo or blocker.ref.number not in why.issues:
+        return (
+            "(another repo)" if blocker.ref.repo else "(a pull request)" if blocker.is_pull_request else "(not fetched)"
+        )
+    return f"({STATUS_WORDS[why.places[blocker.ref.number].status]}) {why.issues[blocker.ref.number].title}"
+
+
+def _is_free(why: Why, issue: int) -> bool:
+    return issue in why.issues and why.places[issue].status == "ready" and not why.issues[issue].blocked_by
+
+
+def _argument(ref: Ref) -> str:
+    """With no leading `#`, which a shell would take for a comment."""
+    return str(ref).removeprefix("#")

@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import click
+
+from dsh_plan.cli.console import Span, stdout
+from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.views.rows import show_header, show_packages
+from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.errors import NothingReadyError
+from dsh_plan.text.wording import count
+
+
+@click.command("ready")
+@reading_options
+@click.option(
+    "--disjoint", is_flag=True, help="Only those that share no file with each other or with work in progress."
+)
+def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, disjoint: bool) -> int:
+    """List the packages that can start now, best first.
+
+    With none, it exits 3.
+    """
+    with opened(repo, offline=offline, refresh=refresh) as workspace:
+        ready, age = workspace.ready(disjoint=disjoint, offline=offline, refresh=refresh), workspace.age()
+    console, plan, packages = stdout(), ready.plan, ready.packages
+    if as_json:
+        console.json(ready.to_json())
+    else:
+        show_header(console, plan.repo, plan.summary, age)
+        if plan.ready:
+            of_all = f"{len(packages):,} of " if disjoint else ""
+            title = "Ready side by side" if disjoint else "Ready"
+            console.heading(title, Span(f" ({of_all}{count(len(plan.ready), 'package')})", "dim"))
+            show_packages(console, packages, plan.issues)
+        else:
+            console.heading("Nothing is ready.", Span(" `dsh-plan next` says why.", "dim"))
+        unknown = sum(not any(plan.issues[number].files for number in package.issues) for package in packages)
+        if disjoint and unknown:
+            console.line()
+            console.paragraph(f"{count(unknown, 'package names', 'packages name')} no files, and so may clash unseen.")
+    show_warnings([one for one in plan.warnings if one not in workspace.notices and not one.issue])
+    return 0 if packages else NothingReadyError.exit_status

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dsh_plan.cli.changing import package_argument
+from dsh_plan.cli.console import Span, stderr, stdout
+from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.errors import NothingReadyError
+
+if TYPE_CHECKING:
+    from dsh_plan.workspace.starting import Started
+
+
+@click.command("start")
+@package_argument
+@click.option("--worktree", is_flag=True, help="Put the branch in a new worktree, and stay where you are.")
+@click.option("--no-branch", is_flag=True, help="Leave git alone.")
+@click.option("--force", is_flag=True, help="Start it even if it is blocked or someone else's.")
+@reading_options
+def command(
+    package: str | None,
+    worktree: bool,
+    no_branch: bool,
+    force: bool,
+    repo: str | None,
+    as_json: bool,
+    offline: bool,
+    refresh: bool,
+) -> None:
+    """Claim a package, switch to its branch, and print its brief.
+
+    By default, the best ready package that shares no file with work in progress. It asks GitHub about the issues
+    once more first. With nothing ready, it exits 3.
+    """
+    if worktree and no_branch:
+        raise click.UsageError("A worktree needs a branch. Give --worktree or --no-branch, not both.")
+    with opened(repo, offline=offline, refresh=refresh) as workspace:
+        try:
+            started = workspace.start(package, worktree=worktree, branch=not no_branch, force=force, offline=offline)
+        except NothingReadyError:
+            if as_json:
+                stdout().json(dict.fromkeys(("package", "branch", "worktree", "brief")))
+            raise
+    if as_json:
+        stdout().json(started.to_json())
+    else:
+        stdout().text(started.brief)
+    show_warnings(started.warnings)
+    stderr().line(Span(_summary(started), "bold green"))
+
+
+def _summary(started: Started) -> str:
+    branch = f" on the new branch {started.branch}, from {started.base}" if started.base else ""
+    branch = branch or (f" on its existing branch {started.branch}" if started.branch else "")
+    return f"Started {started.package.id}{branch}{f', in {started.worktree}' if started.worktree else ''}"

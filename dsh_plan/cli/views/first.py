@@ -1,0 +1,70 @@
+"""Why a package came first: each key of the order that thinned the field, in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+
+from dsh_plan.model import Json
+from dsh_plan.planner.choice import Standing
+from dsh_plan.planner.records import Package, PlannedIssue
+from dsh_plan.text.wording import count, listed, quoted
+
+# By reason kind: the key of the order that it bears on, and the fact as a sentence.
+_FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
+    "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
+    "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
+    "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
+    "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
+    "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
+    "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
+    "bug": ("bug", lambda facts: f"#{facts['issue']} is a bug"),
+    "votes": ("votes", lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}"),
+    "activity": ("activity", lambda facts: f"It is active, with {count(facts['comments'], 'comment')}"),
+}
+# By key: the fact where no reason gives one; what to say if it leads alone; and if it shares the lead.
+_KEYS = {
+    "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
+    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "are as important"),
+    "unblocks": ("", "the most among {pool}", "unblock as many"),
+    "size": ("", "the smallest among {pool}", "are as small"),
+    "due": ("", "the earliest date among {pool}", "are due as soon"),
+    "bug": ("", "the only one among {pool}", "are bugs, which go first"),
+    "votes": ("", "the most among {pool}", "have as many"),
+    "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
+}
+_WORTH_SAYING_ANYWAY = ("tier", "importance", "unblocks")
+_EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
+
+
+def effort(package: Package, issues: Mapping[int, PlannedIssue]) -> str | None:
+    """None unless each issue states its size."""
+    is_sized = all(issues[number].size_from != "default" for number in package.issues)
+    return _EFFORTS.get(package.size, "a day or more") if is_sized else None
+
+
+def why_first(
+    package: Package, standing: Standing | None, issues: Mapping[int, PlannedIssue], narrowed: bool
+) -> Iterator[str]:
+    """With no `standing`, for a package that is not first, it gives only what speaks for it and holds it together."""
+    facts = {_FACTS[one.kind][0]: _FACTS[one.kind][1](one.facts) for one in package.rationale if one.kind in _FACTS}
+    size = effort(package, issues)
+    facts["size"] = f"It is {size} of work" if size else "It is not sized, which counts as half a day an issue"
+    ready, standing = "matching" if narrowed else "ready", standing or Standing(0, (), 0)
+    if standing.among == 1:
+        yield f"It is the only {ready} package."
+    for at, cut in enumerate(standing.cuts):
+        otherwise, alone, shared = _KEYS[cut.key]
+        fact = facts.pop(cut.key, otherwise)
+        pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"
+        yield f"{fact}: {alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {shared}'}."
+    yield from (f"{facts[key]}." for key in _WORTH_SAYING_ANYWAY if key in facts)
+    if standing.tied:
+        yield f"It is tied with {count(standing.tied, 'other')}: only its lower issue number puts it first."
+    if grouped := package.reason("grouped"):
+        yield f"You grouped {listed([f'#{number}' for number in grouped.facts['issues']], most=8)}."
+    if overlap := package.reason("files-overlap"):
+        yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
+
+
+def _labelled(facts: Json) -> str:
+    return f", labelled {quoted(facts['label'])}," if facts["label"] else ", of medium priority,"

@@ -1,0 +1,89 @@
+"""Change the overrides, replan at once, and tell what moved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from dsh_plan.errors import RefusalError
+from dsh_plan.model import Json, Overrides
+from dsh_plan.planner.moves import Move, Place, moves_between
+from dsh_plan.planner.records import PlannedIssue, PlanWarning
+from dsh_plan.store import plans
+from dsh_plan.store.overrides import read_overrides, write_overrides
+from dsh_plan.text.wording import listed
+from dsh_plan.workspace.upkeep import Upkeep
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    """What a change did. `issues` has each that moved; `next` and `was_next` are the ids of the first ready package."""
+
+    message: str
+    moves: tuple[Move, ...]
+    issues: Mapping[int, PlannedIssue]
+    next: str | None
+    was_next: str | None
+    warnings: tuple[PlanWarning, ...]
+
+    def to_json(self) -> Json:
+        return {
+            "message": self.message,
+            "moves": [move.to_json() for move in self.moves],
+            "next": self.next,
+            "warnings": [warning.to_json() for warning in self.warnings],
+        }
+
+
+def hashes(numbers: Iterable[int]) -> str:
+    return listed([f"#{number}" for number in numbers], most=8)
+
+
+def stored_places(upkeep: Upkeep) -> dict[int, Place]:
+    return upkeep.from_plan(lambda: plans.read_places(upkeep.database))
+
+
+def require_open(upkeep: Upkeep, numbers: Iterable[int], known: Mapping[int, object]) -> None:
+    if unknown := [number for number in numbers if number not in known]:
+        words = ("is not an open issue", "it is") if len(unknown) == 1 else ("are not open issues", "they are")
+        remedy = f"If {words[1]} new or reopened, run `dsh-plan sync` first."
+        raise RefusalError(f"{hashes(unknown)} {words[0]} of {upkeep.repo}.", remedy)
+
+
+def edit_overrides(upkeep: Upkeep, edit: Callable[[Overrides], Overrides]) -> None:
+    """`edit` may plan, and may refuse, so it runs with no lock held; and again if another process got in first."""
+    database = upkeep.database
+    while True:
+        with database.reading():
+            old = read_overrides(database)
+        new = edit(old)
+        with database.writing():
+            if read_overrides(database) == old:
+                if new != old:
+                    write_overrides(database, new)
+                return
+
+
+def change(
+    upkeep: Upkeep, before: Mapping[int, Place], named: Sequence[int], edit: Callable[[Overrides], Overrides], done: str
+) -> Outcome:
+    edit_overrides(upkeep, edit)
+
+    def outcome() -> Outcome:
+        after = plans.read_places(upkeep.database)
+        moves = moves_between(before, after, set(named))
+        return Outcome(
+            message=done,
+            moves=tuple(moves),
+            issues=plans.read_issues(upkeep.database, (move.issue for move in moves)),
+            next=_first_ready(after),
+            was_next=_first_ready(before),
+            warnings=tuple(one for one in plans.read_warnings(upkeep.database, named) if one.issue in named),
+        )
+
+    return upkeep.from_plan(outcome)
+
+
+def _first_ready(places: Mapping[int, Place]) -> str | None:
+    ready = (place for place in places.values() if place.status == "ready")
+    return min(ready, key=lambda place: place.position or 0, default=Place()).package

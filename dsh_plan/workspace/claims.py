@@ -1,0 +1,111 @@
+"""Packages that were started on this machine: finding one, marking it done, giving it back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from dsh_plan.errors import RefusalError
+from dsh_plan.model import Claim, Overrides
+from dsh_plan.planner.moves import Place
+from dsh_plan.planner.records import Package, PlanWarning, package_id
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.text.wording import listed
+from dsh_plan.times import to_iso, to_seconds
+from dsh_plan.workspace.changing import Outcome, change, require_open, stored_places
+from dsh_plan.workspace.naming import Name, issue_number, package_numbers
+from dsh_plan.workspace.upkeep import Upkeep
+
+
+def read_claims(upkeep: Upkeep) -> tuple[Claim, ...]:
+    with upkeep.database.reading():
+        return read_overrides(upkeep.database).claims
+
+
+def find_package(upkeep: Upkeep, name: Name, places: Mapping[int, Place]) -> tuple[int, ...]:
+    """The issues of the package with this id or issue. An issue that needs a human stands for itself."""
+    numbers = package_numbers(name)
+    if numbers is None:
+        number = issue_number(name, upkeep.home)
+        require_open(upkeep, [number], places)
+        return package_numbers(places[number].package or "") or (number,)
+    now_in = {number: places[number].package for number in numbers if number in places}
+    if len(set(now_in.values())) == 1 and set(own := package_numbers(now_in[min(now_in)] or "") or ()) == set(now_in):
+        # The same issues, but for their order and those that have closed.
+        return own
+    where = [f"#{n} {f'is in {package}' if package else 'needs a human'}" for n, package in now_in.items()]
+    cause = f"There is no package {package_id(numbers)}: {listed(where, most=4) or 'none of its issues is open'}."
+    raise RefusalError(cause, "`dsh-plan plan` shows the packages.")
+
+
+def finish(upkeep: Upkeep, name: Name | None) -> Outcome:
+    before = stored_places(upkeep)
+    issues = _target(upkeep, name, before)
+    if before[issues[0]].package is None:
+        raise RefusalError(
+            f"#{issues[0]} needs a human, and is in no package.", f"`dsh-plan why {issues[0]}` says why."
+        )
+
+    def edit(old: Overrides) -> Overrides:
+        others = tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues))
+        own = [claim for claim in old.claims if claim not in others] or [Claim(issues, to_iso(time.time()))]
+        return replace(old, claims=(*others, *(replace(claim, done=True) for claim in own)))
+
+    done = f"Marked {package_id(issues)} done. What waits for it goes on waiting until it is closed on GitHub."
+    return change(upkeep, before, issues, edit, done)
+
+
+def give_back(upkeep: Upkeep, name: Name | None) -> Outcome:
+    before = stored_places(upkeep)
+    issues = _target(upkeep, name, before)
+    claims = [claim for claim in read_claims(upkeep) if not set(issues).isdisjoint(claim.issues)]
+    if not claims:
+        raise RefusalError(f"{package_id(issues)} was not started on this machine.", _started(upkeep))
+
+    def edit(old: Overrides) -> Overrides:
+        return replace(old, claims=tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues)))
+
+    kept = f" Its branch {claims[0].branch} is kept, and a new start goes on from it." if claims[0].branch else ""
+    return change(upkeep, before, issues, edit, f"Gave back {package_id(issues)}.{kept}")
+
+
+def unless_committed_to(
+    warnings: Iterable[PlanWarning], packages: Iterable[Package], now: str | None
+) -> tuple[PlanWarning, ...]:
+    """The warnings, less those of idle claims whose branches have a recent commit. The planner cannot see git."""
+    warnings = tuple(warnings)
+    idle = {warning.issue for warning in warnings if warning.kind == "idle-claim"}
+    busy = {package.issues[0] for package in packages if package.issues[0] in idle and _has_new_commit(package, now)}
+    return tuple(warning for warning in warnings if warning.kind != "idle-claim" or warning.issue not in busy)
+
+
+def _has_new_commit(package: Package, now: str | None) -> bool:
+    from dsh_plan.gitrepo.branches import last_commit_time
+    from dsh_plan.planner.reminders import IDLE_DAYS
+
+    facts = started.facts if (started := package.reason("started")) else {}
+    committed = last_commit_time(Path(facts["worktree"]), facts["branch"]) if "branch" in facts else None
+    return committed is not None and committed > to_seconds(now or "") - IDLE_DAYS * 86400
+
+
+def _target(upkeep: Upkeep, name: Name | None, places: Mapping[int, Place]) -> tuple[int, ...]:
+    """With no name, the package of the current branch."""
+    from dsh_plan.gitrepo.branches import current_branch
+
+    if name is not None:
+        return find_package(upkeep, name, places)
+    branch = current_branch(upkeep.folder) or ""
+    for claim in read_claims(upkeep):
+        if claim.branch == branch and (issues := tuple(number for number in claim.issues if number in places)):
+            return issues
+    if package_numbers(branch):
+        return find_package(upkeep, branch, places)
+    cause = f"The branch {branch} belongs to no package." if branch else "There is no current branch to go by."
+    raise RefusalError(cause, f"Name the package or one of its issues. {_started(upkeep)}")
+
+
+def _started(upkeep: Upkeep) -> str:
+    names = [package_id(claim.issues) for claim in read_claims(upkeep)]
+    return f"Started here: {listed(names, most=8)}." if names else "Nothing is started here."

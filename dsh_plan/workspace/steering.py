@@ -1,0 +1,164 @@
+"""Pins, deferrals, dependencies and groups: what the user tells the planner."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dsh_plan.errors import ArgumentError, RefusalError
+from dsh_plan.model import Override, Overrides, Ref
+from dsh_plan.planner.explain import path_to
+from dsh_plan.planner.moves import places
+from dsh_plan.planner.records import Plan
+from dsh_plan.store.items import Items
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.text.wording import listed
+from dsh_plan.times import to_iso
+from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
+from dsh_plan.workspace.upkeep import Upkeep
+
+_NOT_TO_GROUP = {"in_progress": "is in progress", "done": "is done", "needs_human": "needs a human"}
+_STEPS_SHOWN = 12
+
+
+def mark(upkeep: Upkeep, numbers: Sequence[int], action: str, until: str | None = None) -> Outcome:
+    before, now = stored_places(upkeep), to_iso(time.time())
+    require_open(upkeep, numbers, before)
+
+    def edit(old: Overrides) -> Overrides:
+        others = (own for own in old.marks if own.issue not in numbers)
+        return replace(old, marks=(*others, *(Override(number, action, now, until) for number in numbers)))
+
+    done = f"{'Pinned' if action == 'pin' else 'Deferred'} {hashes(numbers)}{f' until {until}' if until else ''}."
+    passed = " That date has come, so the deferral is over already." if until and until <= now[:10] else ""
+    return change(upkeep, before, numbers, edit, done + passed)
+
+
+def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
+    before = stored_places(upkeep)
+    with upkeep.database.reading():
+        marked = {own.issue for own in read_overrides(upkeep.database).marks}
+    # A mark outlives its issue's closing, and can be cleared then too.
+    require_open(upkeep, [number for number in numbers if number not in marked], before)
+
+    def edit(old: Overrides) -> Overrides:
+        new = replace(old, marks=tuple(own for own in old.marks if own.issue not in numbers))
+        return _regrouped(new, numbers) if grouping else new
+
+    done = f"{hashes(numbers)} {'is' if len(numbers) == 1 else 'are'} neither pinned nor deferred"
+    return change(upkeep, before, numbers, edit, done + (", and packed by the usual rules." if grouping else "."))
+
+
+def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
+    before = stored_places(upkeep)
+    here = [ref.number for ref in blockers if not ref.repo]
+    require_open(upkeep, [number], before)
+    with upkeep.database.reading():
+        # An open pull request can block too.
+        require_open(upkeep, here, Items(upkeep.database).known(here))
+    if number in here:
+        raise RefusalError(f"#{number} cannot wait for itself: that is a cycle.", "Name another issue.")
+    pairs = [(number, ref) for ref in blockers]
+
+    def edit(old: Overrides) -> Overrides:
+        lifted = tuple(pair for pair in old.lifted if pair not in pairs)
+        new = replace(old, added=tuple(dict.fromkeys([*old.added, *pairs])), lifted=lifted)
+        plan = upkeep.plan_with(new)
+        for other in here:
+            _refuse_cycle(plan, number, other)
+        return new
+
+    return change(upkeep, before, [number], edit, f"#{number} now waits for {_named(blockers)}, on this machine.")
+
+
+def undepend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
+    before = stored_places(upkeep)
+    require_open(upkeep, [number], before)
+
+    def edit(old: Overrides) -> Overrides:
+        new = replace(old, added=tuple(pair for pair in old.added if pair[0] != number or pair[1] not in blockers))
+        stated = [blocker.ref for blocker in upkeep.plan_with(new).issues[number].blocked_by]
+        told = {ref for own, ref in (*old.added, *old.lifted) if own == number}
+        if absent := [ref for ref in blockers if ref not in stated and ref not in told]:
+            remedy = f"`dsh-plan why {number}` shows what it waits for."
+            raise RefusalError(f"#{number} does not wait for {_named(absent)} directly.", remedy)
+        return replace(new, lifted=(*new.lifted, *((number, ref) for ref in blockers if ref in stated)))
+
+    return change(upkeep, before, [number], edit, f"#{number} no longer waits for {_named(blockers)}, on this machine.")
+
+
+def group(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
+    if len(numbers) < 2:
+        raise ArgumentError("A group needs two issues or more.", "Name the others too.")
+    before = stored_places(upkeep)
+    require_open(upkeep, numbers, before)
+
+    def edit(old: Overrides) -> Overrides:
+        joined = set(numbers).union(*(own for own in old.groups if not set(own).isdisjoint(numbers)))
+        freed = _regrouped(old, sorted(joined))
+        new = replace(freed, groups=(*freed.groups, tuple(sorted(joined))))
+        plan = upkeep.plan_with(new)
+        _refuse_split(plan, sorted(joined & plan.issues.keys()))
+        return new
+
+    return change(upkeep, before, numbers, edit, f"Grouped {hashes(numbers)}.")
+
+
+def ungroup(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
+    before = stored_places(upkeep)
+    require_open(upkeep, numbers, before)
+
+    def edit(old: Overrides) -> Overrides:
+        for claim in old.claims:
+            if len(claim.issues) > 1 and (taken := [number for number in numbers if number in claim.issues]):
+                remedy = f"Give it back first, with `dsh-plan stop {taken[0]}`."
+                raise RefusalError(f"#{taken[0]} is in a package that has been started.", remedy)
+        freed = _regrouped(old, numbers)
+        return replace(freed, apart=(*freed.apart, *numbers))
+
+    own = "stays in a package of its own" if len(numbers) == 1 else "each stay in a package of their own"
+    return change(upkeep, before, numbers, edit, f"{hashes(numbers)} {own}.")
+
+
+def _named(refs: Sequence[Ref]) -> str:
+    return listed([str(ref) for ref in refs], most=8)
+
+
+def _regrouped(old: Overrides, numbers: Sequence[int]) -> Overrides:
+    """With nothing said about the packages of these issues."""
+    groups = (tuple(number for number in own if number not in numbers) for own in old.groups)
+    apart = tuple(number for number in old.apart if number not in numbers)
+    return replace(old, groups=tuple(own for own in groups if len(own) > 1), apart=apart)
+
+
+def _refuse_cycle(plan: Plan, number: int, other: int) -> None:
+    path = path_to(plan, other, number) if other in plan.issues else []
+    if not path:
+        return
+    steps = [f"{blocker.ref} ({blocker.source})" for _, blocker in path]
+    if len(steps) > _STEPS_SHOWN:
+        steps[_STEPS_SHOWN - 2 : -1] = [f"{len(steps) - _STEPS_SHOWN + 1:,} more in turn"]
+    cause = f"That would make a cycle: #{number} would wait for {', which waits for '.join([f'#{other}', *steps])}."
+    waiter = path[-1][0]
+    raise RefusalError(
+        cause, f"If one of those is wrong, lift it, as in `dsh-plan depend {waiter} --on {number} --remove`."
+    )
+
+
+def _refuse_split(plan: Plan, numbers: Sequence[int]) -> None:
+    place_of, deferred = places(plan), {own.issue for own in plan.overrides if own.action == "defer"}
+    if len({place_of[number].package or number for number in numbers}) == 1:
+        return
+    cannot = f"{hashes(numbers)} cannot be one package"
+    for number in numbers:
+        if state := _NOT_TO_GROUP.get(place_of[number].status):
+            raise RefusalError(f"{cannot}: #{number} {state}.", f"`dsh-plan why {number}` says more.")
+    if 0 < len(own := [number for number in numbers if number in deferred]) < len(numbers):
+        raise RefusalError(f"{cannot}: only some of them are deferred.", f"Run `dsh-plan clear {own[0]}` first.")
+    waits = {n: {one.ref for one in plan.issues[n].blocked_by} - set(map(Ref, numbers)) for n in numbers}
+    shared = set.intersection(*(waits[n] for n in numbers if len(waits[n]) == len(plan.issues[n].blocked_by)))
+    number = max(numbers, key=lambda own: len(waits[own] - shared))
+    extra = _named(sorted(waits[number] - shared)) or "blockers that are not fetched yet"
+    cause = f"{cannot}: #{number} waits for {extra}, which would hold up the rest."
+    raise RefusalError(cause, "Add the blocker to the group, or group them once it is closed.")

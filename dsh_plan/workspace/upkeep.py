@@ -1,0 +1,143 @@
+"""Keeping one repo's store synced and its stored plan current. The use cases build on this."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import time
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from dsh_plan.errors import StoreError, SyncError
+from dsh_plan.model import Backlog, Overrides, Repo
+from dsh_plan.planner import PLANNER_VERSION
+from dsh_plan.planner.options import Options
+from dsh_plan.planner.records import Plan, PlanWarning
+from dsh_plan.store import plans
+from dsh_plan.store.backlog import read_backlog
+from dsh_plan.store.database import Database, StoreDamaged
+from dsh_plan.store.lock import start_lock, sync_lock
+from dsh_plan.store.overrides import mend_overrides, overrides_serial, read_overrides
+from dsh_plan.store.state import SyncState, read_state
+from dsh_plan.sync.report import Progress, SyncReport
+from dsh_plan.sync.rereading import reread_if_outdated
+from dsh_plan.text.references import Home
+from dsh_plan.text.wording import duration
+from dsh_plan.times import to_iso
+
+FRESH_SECONDS = 300
+# How long to wait for another process: long where nothing else would do, briefly where a stored plan will.
+_PATIENCE = 900
+_SHORT_PATIENCE = 15
+
+Result = TypeVar("Result")
+
+
+class Upkeep:
+    """`folder` is where the user is. After `deadline`, on the monotonic clock, a sync stops with what it has."""
+
+    def __init__(
+        self, repo: Repo, options: Options, store: Path, folder: Path, progress: Progress, deadline: float = math.inf
+    ) -> None:
+        self.repo, self.options, self.folder, self.database = repo, options, folder, Database(store)
+        self.notices: list[PlanWarning] = []
+        self._store, self._progress, self._deadline = store, progress, deadline
+
+    @property
+    def home(self) -> Home:
+        return Home(tuple(self.state().names) or (self.repo.slug,), self.repo.host)
+
+    def state(self) -> SyncState:
+        with self.database.reading():
+            return read_state(self.database)
+
+    def age(self) -> float | None:
+        finished = self.state().finished_at
+        return None if finished is None else time.time() - finished
+
+    def despite_damage(self, attempt: Callable[[], Result]) -> Result:
+        try:
+            return attempt()
+        except StoreDamaged as damage:
+            self.notices.append(PlanWarning("damaged-store", str(damage)))
+            return attempt()
+
+    def turn_to_start(self) -> AbstractContextManager[None]:
+        return start_lock(self._store, self._patience(True), lambda: self._progress("another start", 0, None))
+
+    def sync(
+        self, *, full: bool = False, quick: bool = False, patient: bool = True, suspects: Collection[int] = ()
+    ) -> SyncReport:
+        from dsh_plan.github.client import Client
+        from dsh_plan.github.hosts import api_url, find_token
+        from dsh_plan.sync.run import run_sync
+
+        self.state()  # A store from a later version is refused before anything else is done.
+        client = Client(api_url(self.repo.host), self.repo.host, find_token(self.repo.host), deadline=self._deadline)
+        turn = sync_lock(self._store, self._patience(patient), lambda: self._progress("another sync", 0, None))
+        with closing(client), turn:
+            return run_sync(self.repo, client, self.database, self._progress, full=full, quick=quick, suspects=suspects)
+
+    def freshen(self, offline: bool, refresh: bool, suspects: Collection[int] = ()) -> list[PlanWarning]:
+        """Sync if it is due. Where that fails and stored issues will do, return the warning for it."""
+        state, age = self.state(), self.age()
+        if offline or (not refresh and not state.running and age is not None and 0 <= age < FRESH_SECONDS):
+            return []
+        try:
+            self.sync(quick=True, patient=not state.has_issues, suspects=suspects)
+        except SyncError as error:
+            if not self.state().has_issues:
+                raise
+            age = self.age()
+            since = (
+                "The first sync has not finished." if age is None else f"The last whole sync is {duration(age)} old."
+            )
+            return [PlanWarning("stale", f"{since} {error}")]
+        return []
+
+    def from_plan(self, read: Callable[[], Result]) -> Result:
+        """Read rows of the stored plan, which is rebuilt first if it is out of date."""
+        reread_if_outdated(self.database, self.repo)
+        with self.database.reading():
+            if plans.plan_stamp(self.database) == self._stamp():
+                return read()
+        return self.replan(lambda plan: read())
+
+    def replan(self, use: Callable[[Plan], Result]) -> Result:
+        """Plan from a snapshot with no lock held. `use` runs in the transaction that stores the plan."""
+        plan, stamp = self._plan(None)
+        rows = plans.plan_rows(plan)
+        with self.database.writing():
+            mend_overrides(self.database)
+            if plans.plan_stamp(self.database) != stamp:
+                plans.write_plan(self.database, plan, rows, stamp)
+            return use(plan)
+
+    def plan_with(self, overrides: Overrides | None = None) -> Plan:
+        """The plan that these overrides, or the stored ones, give. Nothing is stored."""
+        return self._plan(overrides)[0]
+
+    def _plan(self, overrides: Overrides | None) -> tuple[Plan, str]:
+        from dsh_plan.planner.build import plan_backlog
+
+        reread_if_outdated(self.database, self.repo)
+        with self.database.reading():
+            state, stamp = read_state(self.database), self._stamp()
+            backlog, overrides = self._backlog(state), overrides or read_overrides(self.database)
+        until = None if state.synced_until is None else to_iso(state.synced_until)
+        return replace(plan_backlog(backlog, overrides, self.options), synced_until=until), stamp
+
+    def _backlog(self, state: SyncState) -> Backlog:
+        if not state.has_issues:
+            raise StoreError(f"No issues of {self.repo} are stored yet.", "Run `dsh-plan sync` once, with a network.")
+        return read_backlog(self.database, self.repo, state)
+
+    def _stamp(self) -> str:
+        settings = hashlib.sha256(repr(self.options).encode()).hexdigest()[:16]
+        return f"{self.database.revision} {overrides_serial(self.database)} {PLANNER_VERSION} {settings}"
+
+    def _patience(self, patient: bool) -> float:
+        return min(_PATIENCE if patient else _SHORT_PATIENCE, self._deadline - time.monotonic())
