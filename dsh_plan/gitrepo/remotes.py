@@ -1,4 +1,4 @@
-"""A clone's remotes, read through GitPython's command layer: its object layer fails on newer repo formats."""
+"""A clone's remotes."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,9 @@ _PREFERRED = ("upstream", "github", "origin")
 _FETCH_URL = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
 _RESOLVED = re.compile(r"^remote\.(\S+)\.gh-resolved (.+)$", re.MULTILINE)
 
+# Takes a folder and git's arguments; gives the exit status, stdout and stderr.
+RunGit = Callable[[Path, Sequence[str]], tuple[int, str, str]]
+
 
 @dataclass(frozen=True, slots=True)
 class Remote:
@@ -27,19 +31,25 @@ class Remote:
     resolved: str | None = None
 
 
-def read_remotes(folder: Path) -> list[Remote]:
-    """The remotes, the most likely first, with `insteadOf` applied."""
-    # GitPython would fall back on the current folder, and so on some other repo.
-    if not folder.is_dir():
-        raise RepoError(f"{folder} is not a folder.", f"Give the folder of a clone, or {NAME_THE_REPO}.")
+def through_gitpython(folder: Path, arguments: Sequence[str]) -> tuple[int, str, str]:
+    """GitPython's command layer: its object layer fails on newer repo formats."""
     if not shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE") or "git"):
         raise RepoError("git is not installed, so the repo cannot be found.", f"Install git, or {NAME_THE_REPO}.")
     try:
         import git
     except ImportError:
         raise RepoError("git is installed but does not run.", f"Mend it, or {NAME_THE_REPO}.") from None
-    command = git.Git(folder)
-    status, listing, complaint = command.remote("-v", with_extended_output=True, with_exceptions=False)
+    run = getattr(git.Git(folder), arguments[0])
+    status, out, complaint = run(*arguments[1:], with_extended_output=True, with_exceptions=False)
+    return status, out, complaint
+
+
+def read_remotes(folder: Path, run_git: RunGit = through_gitpython) -> list[Remote]:
+    """The remotes, the most likely first, with `insteadOf` applied."""
+    # GitPython would fall back on the current folder, and so on some other repo.
+    if not folder.is_dir():
+        raise RepoError(f"{folder} is not a folder.", f"Give the folder of a clone, or {NAME_THE_REPO}.")
+    status, listing, complaint = run_git(folder, ["remote", "-v"])
     if status and "not a git repository" in complaint and os.environ.get("GIT_DIR"):
         raise RepoError("GIT_DIR does not name a git repo.", f"Unset it, or {NAME_THE_REPO}.")
     if status and "not a git repository" in complaint:
@@ -47,7 +57,7 @@ def read_remotes(folder: Path) -> list[Remote]:
     if status:
         first_line = complaint.partition("\n")[0].removeprefix("fatal: ")
         raise RepoError(f"git cannot read this repo: {first_line}.", f"Mend that, or {NAME_THE_REPO}.")
-    resolved = dict(_RESOLVED.findall(command.config("--get-regexp", r"\.gh-resolved$", with_exceptions=False)))
+    resolved = dict(_RESOLVED.findall(run_git(folder, ["config", "--get-regexp", r"\.gh-resolved$"])[1]))
     remotes = [Remote(name, parse_url(url), resolved.get(name)) for name, url in _FETCH_URL.findall(listing)]
     return sorted(remotes, key=lambda remote: (not remote.resolved, _preference(remote.name), remote.name))
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from dsh_plan.disk import real
+
+_CANNOT_RUN = 127
 
 
 def find_root(start: Path) -> Path | None:
@@ -22,17 +25,21 @@ def find_root(start: Path) -> Path | None:
     return start if os.environ.get("GIT_DIR") else None
 
 
-def git_output(folder: Path, *arguments: str) -> str | None:
-    """What a git command prints, or None if it fails or there is no git."""
+def run_git(folder: Path, arguments: Sequence[str]) -> tuple[int, str, str]:
+    """Git's exit status, stdout and stderr."""
     import subprocess
 
     try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, check=True
-        )
-    except (OSError, subprocess.CalledProcessError):
-        return None
-    return os.fsdecode(done.stdout)
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+    except OSError as error:
+        return _CANNOT_RUN, "", f"git does not run: {error.strerror}"
+    return done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr)
+
+
+def git_output(folder: Path, *arguments: str) -> str | None:
+    """What a git command prints, or None if it fails or there is no git."""
+    status, out, _ = run_git(folder, arguments)
+    return None if status else out
 
 
 def git_settings(folder: Path, pattern: str) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dsh_plan.errors import RepoError
 from dsh_plan.github.hosts import default_host, is_github
-from dsh_plan.gitrepo.remotes import NAME_THE_REPO, Remote, host_behind, read_remotes
+from dsh_plan.gitrepo.remotes import NAME_THE_REPO, Remote, RunGit, host_behind, read_remotes, through_gitpython
 from dsh_plan.gitrepo.urls import Address, is_host, parse_repo
 from dsh_plan.model import Repo
 from dsh_plan.text.wording import listed
@@ -30,8 +30,8 @@ def named_repo(name: str | None) -> Repo | None:
     return repo
 
 
-def repo_of_clone(folder: Path) -> Repo:
-    remotes = read_remotes(folder)
+def repo_of_clone(folder: Path, run_git: RunGit = through_gitpython) -> Repo:
+    remotes = read_remotes(folder, run_git)
     if repo := next(_github_repos(remotes), None):
         return repo
     if not remotes:
