@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -75,6 +75,15 @@ def lint_paths(paths: Sequence[str], stdin: BinaryIO | None, *, require_block: b
         tree_at(root).settings.checked()
     run.notices += notices
     return run
+
+
+def lint_contents(files: Iterable[tuple[str, bytes]]) -> LintRun:
+    """Lint contents as if they stood at their paths, in the work tree round the current folder."""
+    tree = _WorkTree(find_root(Path.cwd()) or Path.cwd())
+    reports = [lint_bytes(data, path=name, missing_block=tree.missing_block(name)) for name, data in files]
+    if any(report.block for report in reports):
+        tree.settings.checked()
+    return LintRun(tree.draft_globs, reports, notices=tree.settings.warnings)
 
 
 def _links_out(name: str, root: Path) -> bool:
