@@ -24,6 +24,7 @@ from dsh_plan.workspace.known import KnownIssues
 
 _MOST_SIMILAR, _MOST_AREAS = 10, 3
 _ROOM_FOR_FILES = MAX_BLOCK_BYTES * 3 // 4
+_MERE_CONTAINERS = ("src", "source", "lib", "app", "pkg", "packages", "internal", "main", "utils", "test", "tests")
 _AREA_LABEL = re.compile(
     r"(?:(?:area|component|comp|module|scope|feature|topic|domain|package|pkg|領域|機能|模块) ?(?:[:：/]+|- )"
     r"|(?:area|component|a)-) ?(.+)"
@@ -157,10 +158,10 @@ def _similar_areas(similar: list[tuple[Issue, Block]]) -> Iterator[Evidence]:
 
 
 def _folder_areas(files: list[Evidence], tree: Tree | None) -> Iterator[Evidence]:
-    """The first file's folders, innermost first."""
+    """The first file's folders, innermost first, but with such as `src` last."""
     for path in (str(one.value) for one in files[:1]):
         folders = path.split("/")[: None if tree and tree.is_folder(path) else -1]
-        for folder in reversed(folders):
+        for folder in sorted(folders[::-1], key=lambda name: name.lower() in _MERE_CONTAINERS):
             if not is_glob(folder):
                 yield Evidence("areas", "-".join(normal_area(folder).lstrip(".").split()), "folder", path)
 

@@ -22,7 +22,7 @@ from dsh_plan.store.texts import Texts
 from dsh_plan.text.similarity import SHARED_BY, Terms, Vector, body_lines, rarity, terms_of
 
 # Raise it when the tables change, or what `text.similarity` takes for a line or a term.
-INDEX_VERSION = 2
+INDEX_VERSION = 1
 
 _TABLES = (
     "CREATE TABLE stamp (value TEXT NOT NULL, issues INTEGER NOT NULL)",

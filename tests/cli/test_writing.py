@@ -106,7 +106,7 @@ def test_similar_syncs_ranks_and_flags_a_weak_list(user, github):
     ],
 )
 def test_suggest_finds_an_area_in_the_best_evidence(user, github, fields, areas, source):
-    user.write("shop/tax/rates.py", "")
+    user.write("shop/tax/src/rates.py", "")
     github.open(1, GOOD_BLOCK, title="The basket empties on login")
     github.open(2, **fields)
     proposed = user.run("suggest", "#2", "--json").json

@@ -162,19 +162,19 @@ def _ask(question: str, check: Callable[[str], object]) -> object:
 
 
 def _write(path: Path, text: str, force: bool) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    is_new = not (force and path.exists())
+    is_new = False
     try:
-        if is_new:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
+        if not (force and path.exists()):
+            # This fails if a file has appeared since the first look, and gives the mode that the umask asks for.
             path.touch(exist_ok=False)
-    except FileExistsError:
-        raise _in_the_way(path) from None
-    try:
+            is_new = True
         write_atomically(path, text, path.stat().st_mode & 0o777)
-    except OSError:
+    except OSError as error:
         if is_new:
             path.unlink()
-        raise
+        raise DshPlanError(f"Cannot write {path}: {error.strerror}.", "Give -o another path.") from None
 
 
 def _in_the_way(path: Path) -> DshPlanError:

@@ -10,9 +10,7 @@ from dsh_plan.cli.views.document import show_document
 from dsh_plan.cli.views.warnings import show_warnings
 from dsh_plan.cli.views.writing import show_evidence
 from dsh_plan.errors import DshPlanError
-from dsh_plan.model import Repo
-from dsh_plan.text.references import REFERENCE, Home
-from dsh_plan.text.wording import quoted
+from dsh_plan.text.references import Home
 
 
 @click.command("suggest")
@@ -30,9 +28,10 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
     from dsh_plan.authoring.suggest import suggest_block
     from dsh_plan.authoring.surroundings import checkout_of, vocabulary_of
     from dsh_plan.workspace.known import known_issues
+    from dsh_plan.workspace.naming import issue_number
 
     with opened(repo, offline=offline, refresh=refresh) as workspace:
-        number = _number(name, workspace.repo)
+        number = issue_number(name, Home((workspace.repo.slug,), workspace.repo.host))
         plan, known = workspace.plan(offline=offline, refresh=not offline), known_issues(workspace)
     show_warnings([warning for warning in plan.warnings if warning.kind == "stale"])
     issue = known.issues([number]).get(number)
@@ -54,14 +53,3 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
         complain("warning", f"This replaces the invalid block of #{number}: {issue.reading.block_error}.")
     if not checkout:
         complain("warning", f"This is not a clone of {workspace.repo}, so no files are proposed.")
-
-
-def _number(name: str, repo: Repo) -> int:
-    name = name.strip()
-    reference = REFERENCE.fullmatch(f"#{name}" if name.isdecimal() else name)
-    if not reference:
-        raise click.UsageError(f"{quoted(name)} is not an issue. Write 12, #12 or its URL.")
-    ref = Home((repo.slug,), repo.host).resolve(reference)
-    if ref is None or ref.repo:
-        raise DshPlanError(f"{quoted(name)} is not in {repo}.", "Name its repo with -R.")
-    return ref.number

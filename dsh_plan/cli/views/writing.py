@@ -21,8 +21,8 @@ _SOURCES = {
     "block": "kept from its block",
     "label": "the label {detail}",
     "similar": "as in the similar #{issue}, {detail}",
-    "folder": "the folder of {detail}",
-    "default": "a default; nothing in the issue tells",
+    "folder": "a folder of the first file",
+    "default": "the default, for want of evidence",
     "text": "the text has {detail}",
     "native": "marked as a blocker on GitHub",
 }
@@ -67,6 +67,8 @@ def show_evidence(console: Console, suggestion: Suggestion) -> None:
 
 
 def _why(evidence: Evidence) -> str:
+    if evidence.source == "text" and evidence.detail == evidence.value:
+        return "named in the text"
     words = _SOURCES[evidence.source].format(detail=quoted(evidence.detail), issue=evidence.issue)
     return f"in #{evidence.issue}, {words}" if evidence.source == "text" and evidence.issue else words
 
