@@ -161,7 +161,8 @@ def _folder_areas(files: list[Evidence], tree: Tree | None) -> Iterator[Evidence
     """The first file's folders, innermost first, but with such as `src` last."""
     for path in (str(one.value) for one in files[:1]):
         folders = path.split("/")[: None if tree and tree.is_folder(path) else -1]
-        for folder in sorted(folders[::-1], key=lambda name: name.lower() in _MERE_CONTAINERS):
+        folders.sort(key=lambda name: name.lower() not in _MERE_CONTAINERS)
+        for folder in reversed(folders):
             if not is_glob(folder):
                 yield Evidence("areas", "-".join(normal_area(folder).lstrip(".").split()), "folder", path)
 
