@@ -17,11 +17,11 @@ from dsh_plan.text.wording import nearest, quoted
 
 # Each is the `command` of the module of that name in `commands`, under its heading in the help.
 _SECTIONS = {
-    "See the plan": ("next", "plan", "ready", "why", "graph", "demo"),
-    "Do the work": ("start", "done", "stop"),
-    "Steer it": ("pin", "defer", "clear", "depend", "group", "ungroup"),
+    "See the plan": ("next", "plan", "ready", "why", "graph", "board", "demo"),
+    "Do the work": ("start", "done", "stop", "triage", "batch"),
+    "Steer it": ("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "calibrate"),
     "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
-    "Set up": ("sync", "config", "install", "uninstall", "completion", "mcp", "hook"),
+    "Set up": ("sync", "watch", "notify", "config", "install", "uninstall", "completion", "mcp", "hook"),
 }
 COMMANDS = tuple(
     name for names in _SECTIONS.values() for name in names if (Path(__file__).parent / f"commands/{name}.py").exists()
