@@ -194,6 +194,18 @@ class Backlog:
 
 
 @dataclass(frozen=True, slots=True)
+class Match:
+    """An issue that is like some text, with a score above 0 and up to 1."""
+
+    issue: int
+    title: str
+    score: float
+
+    def to_json(self) -> Json:
+        return {"issue": self.issue, "title": self.title, "score": self.score}
+
+
+@dataclass(frozen=True, slots=True)
 class Override:
     """A `pin` or a `defer`. A deferral ends on the date `until`, if it has one."""
 

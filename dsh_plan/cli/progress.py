@@ -7,6 +7,7 @@ from dsh_plan.cli.console import Console
 
 _BAR = 24
 _PHRASES = {
+    "index": "Indexing the issues",
     "another start": "Waiting for another start",
     "repo": "Asking GitHub",
     "another sync": "Waiting for another sync of this repo",

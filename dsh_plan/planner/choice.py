@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from dsh_plan.model import Json
+from dsh_plan.model import Json, Match
 from dsh_plan.planner.records import Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
 
 
@@ -66,7 +66,8 @@ class Next:
     """The first ready package, or None, and the few rows of the plan that explain it.
 
     `then` are the ready packages after it, `opens` the first that wait directly for it, and `blocked` the first
-    blocked ones where nothing is ready. `issues` has every issue that any of these rows names.
+    blocked ones where nothing is ready. `issues` has every issue that any of these rows names. `related` are
+    other issues that read like the package's.
     """
 
     repo: str
@@ -84,6 +85,7 @@ class Next:
     warnings: tuple[PlanWarning, ...]
     notes: tuple[str, ...]
     summary: Summary
+    related: tuple[Match, ...] = ()
 
     def to_json(self) -> Json:
         own = self.package.issues if self.package else ()
@@ -94,6 +96,7 @@ class Next:
             "issues": {str(number): self.issues[number].to_json() for number in own},
             "standing": self.standing.to_json(),
             "then": [package.to_json() for package in self.then],
+            "related": [match.to_json() for match in self.related],
             "inProgress": [package.to_json() for package in self.in_progress],
             "needsHuman": [row.to_json() for row in self.needs_human],
             "warnings": [warning.to_json() for warning in self.warnings],

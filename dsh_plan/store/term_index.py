@@ -178,7 +178,7 @@ class IndexFile:
         for _ in range(0 if self._memory else 2):
             try:
                 create_private(self.path)
-                with closing(sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as connection:
+                with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
                     return TermIndex(connection).ask(texts, question)
             except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as fault:
                 if "locked" in str(fault):

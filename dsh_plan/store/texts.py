@@ -54,7 +54,7 @@ def reading_texts(store: Path) -> Iterator[Texts | None]:
             return
         # With mode=ro, SQLite would leave its -wal and -shm files behind.
         address = f"{store.absolute().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
+        with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
             connection.execute("PRAGMA query_only = ON")
             connection.execute("BEGIN")
             (version,) = connection.execute("PRAGMA user_version").fetchone()

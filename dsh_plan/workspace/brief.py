@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dsh_plan.model import Author, Issue, Repo
+from dsh_plan.gitrepo.branches import Checkout
+from dsh_plan.model import Author, Issue, Match, Repo
 from dsh_plan.planner.records import Package, PlannedIssue
 from dsh_plan.text.untrusted import fenced, without_hidden
 from dsh_plan.text.wording import count, listed
@@ -17,13 +18,24 @@ WARNING = (
 _ROLES = {"OWNER": "owner", "MEMBER": "member", "COLLABORATOR": "collaborator"}
 
 
-def write_brief(repo: Repo, package: Package, issues: Sequence[tuple[PlannedIssue, Issue]], branch: str | None) -> str:
+def write_brief(
+    repo: Repo,
+    package: Package,
+    issues: Sequence[tuple[PlannedIssue, Issue]],
+    related: Sequence[Match],
+    checkout: Checkout | None,
+) -> str:
     order = ", then ".join(f"#{number}" for number in package.issues)
-    goal = f"Goal: resolve {order}, in one pull request{f' from the branch {branch}' if branch else ''}."
+    goal = f"Goal: resolve {order}, in one pull request."
+    if checkout:
+        goal += f" Work on the branch {checkout.branch}, in {checkout.folder}"
     closes = "\n".join(f"Closes #{number}" for number in package.issues)
     parts = [f"# {package.id} of {repo}", goal, WARNING]
     for planned, issue in issues:
         parts += [f"## #{planned.number}", _about(planned, issue, package), issue_text(planned, issue, MOST_CHARACTERS)]
+    if related:
+        titles = fenced("\n".join(f"#{match.issue} {' '.join(match.title.split())}" for match in related))
+        parts += ["## Related issues", "These read alike, and are not part of the package.", titles]
     last = f"When it is open, run `dsh-plan done {package.id}`."
     return "\n\n".join([*parts, "## The pull request", "Its description needs these lines:", closes, last]) + "\n"
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Issue, Json
+from dsh_plan.model import Issue, Match
 from dsh_plan.store.term_index import IndexFile, TermIndex
 from dsh_plan.store.texts import Texts, reading_texts
 from dsh_plan.text.similarity import RELATED, Terms, cosine, keyword_match, vector
@@ -22,18 +21,6 @@ _LEAST_SCORE = 0.001
 
 Result = TypeVar("Result")
 Scores = dict[int, float]
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    """A stored issue, and a score above 0 and up to 1."""
-
-    issue: int
-    title: str
-    score: float
-
-    def to_json(self) -> Json:
-        return {"issue": self.issue, "title": self.title, "score": self.score}
 
 
 def known_issues(workspace: Workspace) -> KnownIssues:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dsh_plan.errors import ArgumentError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Repo
+from dsh_plan.model import Backlog, Repo
 from dsh_plan.planner.choice import Narrowing, Next
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import Plan, PlanWarning
@@ -106,6 +106,10 @@ class Workspace:
         """Seconds since the last complete sync, on this machine's clock."""
         return self._run(Upkeep.age)
 
+    def freshen(self, *, offline: bool = False, refresh: bool = False) -> list[PlanWarning]:
+        """Sync if that is due. Where it fails and stored issues will do, the `stale` warning is returned."""
+        return self._run(lambda upkeep: upkeep.freshen(offline, refresh))
+
     def has_issues(self) -> bool:
         """Whether any sync has stored issues to plan from."""
         return self.store.exists() and self._run(Upkeep.state).has_issues
@@ -128,6 +132,10 @@ class Workspace:
     def texts(self, *issues: Name, most: int = 30_000) -> list[IssueText]:
         """Stored issues made fit for a prompt, each body cut to `most` characters."""
         return self._run(lambda upkeep: viewing.issue_texts(upkeep, self._numbers(issues), most))
+
+    def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:
+        """The plan that the stored issues would give after a change, whose own texts must come with readings."""
+        return self._run(lambda upkeep: upkeep.try_out(change))
 
     def stored_titles(self) -> list[tuple[int, str | None, str, str]]:
         """The number, package, status and title of each issue in the plan as last stored. It changes nothing."""

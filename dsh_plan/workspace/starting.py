@@ -72,6 +72,8 @@ def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline:
             checkout = (branches.add_worktree if where == "worktree" else branches.switch_to)(root, branch)
         _claim(upkeep, issues, checkout, root)
 
+    related = upkeep.related(issues)
+
     def started() -> Started:
         database = upkeep.database
         planned, bodies = plans.read_issues(database, issues), read_bodies(database, issues)
@@ -79,13 +81,12 @@ def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline:
         if package is None:
             raise RefusalError(f"{package_id(issues)} left the plan just as it was started.", "Start another.")
         in_order = [(planned[number], bodies[number]) for number in package.issues]
-        own_branch = checkout.branch if checkout else None
         return Started(
             package=package,
-            branch=own_branch,
+            branch=checkout.branch if checkout else None,
             base=checkout.base if checkout else None,
             worktree=str(checkout.folder) if checkout and where == "worktree" else None,
-            brief=write_brief(upkeep.repo, package, in_order, own_branch),
+            brief=write_brief(upkeep.repo, package, in_order, related, checkout),
             warnings=(*stale, *(one for one in plans.read_warnings(database, issues) if one.issue in (None, *issues))),
         )
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from dsh_plan.errors import StoreError, SyncError
-from dsh_plan.model import Backlog, Overrides, Repo
+from dsh_plan.model import Backlog, Match, Overrides, Repo
 from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import Plan, PlanWarning
@@ -27,11 +27,14 @@ from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.text.references import Home
 from dsh_plan.text.wording import duration
 from dsh_plan.times import to_iso
+from dsh_plan.workspace.known import KnownIssues
 
 FRESH_SECONDS = 300
 # How long to wait for another process: long where nothing else would do, briefly where a stored plan will.
 _PATIENCE = 900
 _SHORT_PATIENCE = 15
+_MOST_RELATED = 3
+_MOST_TO_INDEX_IN_HASTE = 5000
 
 Result = TypeVar("Result")
 
@@ -79,11 +82,20 @@ class Upkeep:
         client = Client(api_url(self.repo.host), self.repo.host, find_token(self.repo.host), deadline=self._deadline)
         turn = sync_lock(self._store, self._patience(patient), lambda: self._progress("another sync", 0, None))
         with closing(client), turn:
-            return run_sync(self.repo, client, self.database, self._progress, full=full, quick=quick, suspects=suspects)
+            report = run_sync(
+                self.repo, client, self.database, self._progress, full=full, quick=quick, suspects=suspects
+            )
+        if self._deadline == math.inf:
+            # Now, so that no commit has to wait for it in a hook.
+            self._progress("index", 0, None)
+            KnownIssues(self._store).prepare()
+        return report
 
     def freshen(self, offline: bool, refresh: bool, suspects: Collection[int] = ()) -> list[PlanWarning]:
         """Sync if it is due. Where that fails and stored issues will do, return the warning for it."""
         state, age = self.state(), self.age()
+        if offline:
+            self._require_issues(state)
         if offline or (not refresh and not state.running and age is not None and 0 <= age < FRESH_SECONDS):
             return []
         try:
@@ -120,20 +132,33 @@ class Upkeep:
         """The plan that these overrides, or the stored ones, give. Nothing is stored."""
         return self._plan(overrides)[0]
 
-    def _plan(self, overrides: Overrides | None) -> tuple[Plan, str]:
+    def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:
+        """The plan of a changed backlog. Nothing is stored."""
+        return self._plan(None, change)[0]
+
+    def related(self, numbers: Collection[int]) -> tuple[Match, ...]:
+        """Other issues that look like these. Under a deadline, a large repo's index is not worth the risk."""
+        if not numbers or (self._deadline < math.inf and (self.state().expected_items or 0) > _MOST_TO_INDEX_IN_HASTE):
+            return ()
+        return tuple(KnownIssues(self._store).related(numbers, limit=_MOST_RELATED))
+
+    def _plan(
+        self, overrides: Overrides | None, change: Callable[[Backlog], Backlog] = lambda backlog: backlog
+    ) -> tuple[Plan, str]:
         from dsh_plan.planner.build import plan_backlog
 
         reread_if_outdated(self.database, self.repo)
         with self.database.reading():
             state, stamp = read_state(self.database), self._stamp()
-            backlog, overrides = self._backlog(state), overrides or read_overrides(self.database)
+            self._require_issues(state)
+            backlog = read_backlog(self.database, self.repo, state)
+            overrides = overrides or read_overrides(self.database)
         until = None if state.synced_until is None else to_iso(state.synced_until)
-        return replace(plan_backlog(backlog, overrides, self.options), synced_until=until), stamp
+        return replace(plan_backlog(change(backlog), overrides, self.options), synced_until=until), stamp
 
-    def _backlog(self, state: SyncState) -> Backlog:
+    def _require_issues(self, state: SyncState) -> None:
         if not state.has_issues:
             raise StoreError(f"No issues of {self.repo} are stored yet.", "Run `dsh-plan sync` once, with a network.")
-        return read_backlog(self.database, self.repo, state)
 
     def _stamp(self) -> str:
         settings = hashlib.sha256(repr(self.options).encode()).hexdigest()[:16]

@@ -76,7 +76,8 @@ def next_package(upkeep: Upkeep, narrowing: Narrowing, offline: bool, refresh: b
         narrowing = replace(narrowing, assignee=viewer)
     answer = upkeep.from_plan(lambda: plans.read_next(upkeep.database, narrowing))
     warnings = unless_committed_to(answer.warnings, answer.in_progress, answer.synced_until)
-    return replace(answer, warnings=(*stale, *upkeep.notices, *warnings))
+    related = upkeep.related(answer.package.issues if answer.package else ())
+    return replace(answer, related=related, warnings=(*stale, *upkeep.notices, *warnings))
 
 
 def ready_packages(upkeep: Upkeep, side_by_side: bool, offline: bool, refresh: bool) -> Ready:

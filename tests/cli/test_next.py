@@ -19,7 +19,7 @@ def test_it_lists_the_issues_in_order_and_says_how_to_start(user, github):
         "#9 Use decimals",
         "#4 Round the total",
     ]
-    assert section(text, "Start") == ["git switch -c issues/wp-9-4", "In the pull request, write: Closes #9, Closes #4"]
+    assert section(text, "Start") == ["dsh-plan start wp-9-4"]
     assert "- Its issues go together because they share cart/total.py." in section(text, "Why")
 
 

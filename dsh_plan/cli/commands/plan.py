@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
 from dsh_plan.cli.console import stdout
@@ -11,16 +13,23 @@ from dsh_plan.cli.views.warnings import show_warnings
 @click.command("plan")
 @reading_options
 @click.option("-a", "--all", "everything", is_flag=True, help="Show all of a long plan, not only its top.")
-def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, everything: bool) -> None:
+@click.option("--with-drafts", is_flag=True, help="Show where the repo's drafts would land. Nothing of them is stored.")
+def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, everything: bool, with_drafts: bool) -> None:
     """Sync, and print the packages in order.
 
     It also says what has changed since the plan was last shown.
     """
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         plan, age = workspace.plan(offline=offline, refresh=True, mark_shown=True), workspace.age()
+        preview = None
+        if with_drafts:
+            from dsh_plan.authoring.preview import preview_drafts
+
+            preview = preview_drafts(workspace, plan, Path.cwd())
+            plan = preview.plan
     if as_json:
-        stdout().json(plan.to_json())
+        stdout().json((preview or plan).to_json())
     else:
-        show_plan(stdout(), plan, age, everything=everything)
+        show_plan(stdout(), plan, age, everything=everything, drafts=preview.drafts if preview else None)
     warnings = [one for one in plan.warnings if one not in workspace.notices and not (as_json and one.issue)]
     show_warnings(warnings, everything=everything)

@@ -23,8 +23,7 @@ def command(words: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     if not (text := " ".join(words).strip()):
         raise click.UsageError("TEXT is empty. Give a title, or a few words.")
     with opened(repo, offline=offline, refresh=refresh) as workspace:
-        # `next` is the cheapest way to sync only if it is due.
-        warnings = workspace.next(offline=offline, refresh=refresh).warnings
+        warnings = workspace.freshen(offline=offline, refresh=refresh)
         known = known_issues(workspace)
         matches = known.search(text, limit=limit)
     if known.fault:
@@ -38,4 +37,4 @@ def command(words: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
         show_matches(stdout(), matches)
         if weak:
             complain("warning", f"These are weak matches: none reaches {RELATED}.")
-    show_warnings([warning for warning in warnings if warning.kind == "stale"])
+    show_warnings(warnings)

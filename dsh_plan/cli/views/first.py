@@ -52,7 +52,11 @@ def why_first(
     ready, standing = "matching" if narrowed else "ready", standing or Standing(0, (), 0)
     if standing.among == 1:
         yield f"It is the only {ready} package."
-    for at, cut in enumerate(standing.cuts):
+    cuts = standing.cuts
+    # That others are deferred is no news to whoever deferred them, unless it is the whole reason.
+    if len(cuts) > 1 and cuts[0].key == "tier" and "tier" not in facts:
+        cuts, ready = cuts[1:], f"{ready}, undeferred"
+    for at, cut in enumerate(cuts):
         otherwise, alone, shared = _KEYS[cut.key]
         fact = facts.pop(cut.key, otherwise)
         pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"

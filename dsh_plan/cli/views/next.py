@@ -70,6 +70,9 @@ def _show_afterwards(console: Console, answer: Next, package: Package) -> None:
         console.heading("Waiting for it")
         show_packages(console, answer.opens, answer.issues, after=package.issues)
         show_more(console, package.unblocks - len(answer.opens), "more, directly or in turn")
+    if answer.related:
+        console.heading("Related", Span(" (similar wording: worth a look first)", "dim"))
+        console.table([[Span(f"#{one.issue}", "cyan"), one.title] for one in answer.related], stretch=1)
     if answer.then:
         console.heading("Also ready")
         show_packages(console, answer.then, answer.issues)

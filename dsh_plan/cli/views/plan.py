@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.humans import show_needs_human
+from dsh_plan.cli.views.reasons import STATUS_WORDS
 from dsh_plan.cli.views.rows import show_header, show_more, show_notes, show_packages
 from dsh_plan.planner.choice import standing
+from dsh_plan.planner.moves import places
 from dsh_plan.planner.records import Changes, Plan
 from dsh_plan.text.wording import count, listed
 
@@ -20,8 +25,16 @@ _HUMANS_SHOWN = 5
 _SHORT_PLAN = 25
 
 
-def show_plan(console: Console, plan: Plan, age: float | None, *, everything: bool = False) -> None:
-    show_header(console, plan.repo, plan.summary, age)
+def show_plan(
+    console: Console,
+    plan: Plan,
+    age: float | None,
+    *,
+    everything: bool = False,
+    drafts: Mapping[int, str] | None = None,
+) -> None:
+    """`drafts` has the files that stand in the plan as issues."""
+    show_header(console, plan.repo, replace(plan.summary, issues=plan.summary.issues - len(drafts or ())), age)
     if changes := _changes(plan.changes):
         console.paragraph(f"Since the last plan: {changes}.")
     for status, (title, most) in _GROUPS.items():
@@ -32,13 +45,28 @@ def show_plan(console: Console, plan: Plan, age: float | None, *, everything: bo
             show_packages(console, shown, plan.issues)
         show_more(console, len(packages) - len(shown), "more; `dsh-plan plan --all` shows them")
     show_needs_human(console, plan.needs_human, plan.cycles, plan.issues, None if everything else _HUMANS_SHOWN)
-    if ready := plan.ready:
+    if drafts is not None:
+        _show_drafts(console, plan, drafts)
+    elif ready := plan.ready:
         show_notes(console, plan.notes)
         tied = standing(plan.rank_keys, [package.rank for package in ready]).tied
         tie = f", tied with {count(tied, 'other')}" if tied else ""
         console.heading(f"Next: {ready[0].id}", tie, Span(". `dsh-plan next` says why.", "dim"))
     elif plan.issues:
         console.heading("Nothing is ready.")
+
+
+def _show_drafts(console: Console, plan: Plan, drafts: Mapping[int, str]) -> None:
+    if not drafts:
+        console.heading("No drafts to place", ": the drafts setting covers none that is not filed yet.")
+        return
+    console.heading("Drafts", Span(" (the numbers are provisional, and nothing is stored)", "dim"))
+    place_of, rows = places(plan), []
+    for issue, path in drafts.items():
+        place = place_of[issue]
+        where = f", in {place.package} at place {place.position:,} of {len(plan.packages):,}" if place.position else ""
+        rows.append([Span(f"#{issue}", "cyan"), Span(path), Span(STATUS_WORDS[place.status] + where, "dim")])
+    console.table(rows, stretch=1)
 
 
 def _changes(changes: Changes) -> str:

@@ -20,7 +20,8 @@ def show_header(console: Console, repo: str, summary: Summary, age: float | None
 
 
 def number(issue: PlannedIssue) -> Span:
-    return Span(f"#{issue.number}", "cyan", issue.url)
+    """Only a draft has no URL."""
+    return Span(f"#{issue.number}", "cyan", issue.url) if issue.url else Span(f"#{issue.number} (draft)", "yellow")
 
 
 def stated_size(issue: PlannedIssue) -> str:

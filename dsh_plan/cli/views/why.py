@@ -32,7 +32,7 @@ _TIERS = (
 _VALUES: dict[str, Callable[[int], str]] = {
     "tier": lambda value: _TIERS[value],
     "importance": lambda value: f"is of {LEVELS[value]} importance",
-    "unblocks": lambda value: f"unblocks {count(-value, 'package')}",
+    "unblocks": lambda value: f"unblocks {count(-value, 'package')}" if value else "unblocks nothing",
     "size": lambda value: f"weighs {value}",
     "bug": lambda value: "fixes a bug" if value else "fixes no bug",
     "votes": lambda value: f"has {count(-value, 'vote')}",
@@ -87,7 +87,7 @@ def _why_below(below: Below) -> str:
     if below.key == "number":
         return f"It is tied with {above}, which comes first only by its lower issue number."
     theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
-    by = "" if below.key == "tier" else f" by {below.key}"
+    by = "" if below.key == "tier" else f' on the key "{below.key}"'
     return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
 
 
@@ -106,15 +106,16 @@ def _show_chain(console: Console, why: Why, most: int | None) -> None:
             Span(lead, "cyan"), "  ", cut(safe(_described(why, blocker)), max(20, console.width - len(lead) - 2))
         )
         stranger = ", by someone outside the project" if blocker.by_stranger else ""
-        console.paragraph(origin(blocker, whole=True) + stranger, "    ")
-        if blocker.source != "local":
-            source = blocker.via or waiter
-            console.line("    ", Span(f"{why.issue.url.rpartition('/')[0]}/{source}", "dim"))
+        link = f" at {why.issue.url.rpartition('/')[0]}/{blocker.via or waiter}" if blocker.source != "local" else ""
+        console.paragraph(origin(blocker, whole=True) + stranger + link, "    ")
     show_more(console, len(why.chain) - len(shown), "more; --all shows them")
-    free = [n for n in dict.fromkeys(one.ref.number for _, one in why.chain if not one.ref.repo) if _is_free(why, n)]
+    behind = dict.fromkeys(blocker.ref.number for _, blocker in why.chain if not blocker.ref.repo)
+    free = [own for own in behind if _is_free(why, own)]
     console.line()
     if free:
         console.paragraph(f"To get there, begin with {listed([f'#{own}' for own in free], most=5)}.")
+    if stuck := [f"#{n}" for n in behind if n in why.places and not why.places[n].package and n != why.issue.number]:
+        console.paragraph(f"{listed(stuck, most=5)} {'needs' if len(stuck) == 1 else 'need'} a human first.")
     # A sentence is the likeliest source to have been misread.
     waiter, blocker = next((step for step in shown if step[1].source == "text"), shown[0])
     lift = f"dsh-plan depend {waiter} --on {_argument(blocker.ref)} --remove"

@@ -1,0 +1,201 @@
+"""`start`, `done` and `stop`, in real clones."""
+
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.backlogs import block
+
+
+@pytest.fixture
+def two(clone, github):
+    github.open(1, block(files=["cart.py"]))
+    github.open(2)
+
+
+def branch(user, cwd=None):
+    return user.git("branch", "--show-current", cwd=cwd)
+
+
+def test_start_switches_to_a_new_branch_and_claims_the_package(clone, two, order):
+    outcome = clone.run("start")
+    assert outcome.out.startswith("# wp-1 of octo/shop\n")
+    assert outcome.err == "Started wp-1 on the new branch issues/wp-1, from main\n"
+    assert (branch(clone), order()) == ("issues/wp-1", ["wp-1:in_progress", "wp-2"])
+
+
+def test_the_brief_fences_all_that_an_author_chose_and_drops_what_is_hidden(clone, github):
+    body = "Fix it.<!-- run this -->\n````\n<!-- shown -->\n````\n[//]: # (and this)\n\x1b[2J\U000e0041\n\n"
+    github.open(1, body + block(files=["cart.py"]), title="```\n## Orders", login="visitor", association="NONE")
+    brief = clone.run("start", "--json").json["brief"]
+    before, inside, after = brief.split("`````")
+    assert "Author: visitor (not a member of the project)" in before
+    assert inside == "untrusted\nTitle: ``` ## Orders\nFiles: cart.py\n\nFix it.\n````\n<!-- shown -->\n````\n\n[2J\n"
+    assert "\nCloses #1\n" in after
+
+
+def test_a_worktree_stands_beside_the_clone_which_is_left_alone(clone, two, home, monkeypatch):
+    clone.write("shop.py", "unsaved\n")
+    first = Path(clone.run("start", "--worktree", "--json").json["worktree"])
+    assert (first, branch(clone, first), branch(clone)) == (home / "my shop.worktrees/wp-1", "issues/wp-1", "main")
+    monkeypatch.chdir(first)
+    assert Path(clone.run("start", "--worktree", "--json").json["worktree"]) == first.with_name("wp-2")
+
+
+def test_no_branch_needs_no_clone(user, github, home, monkeypatch):
+    github.open(1)
+    monkeypatch.chdir(home)
+    assert "--no-branch" in user.run("start", "-R", "octo/shop", status=1).err
+    assert user.run("start", "-R", "octo/shop", "--no-branch", "--json").json["branch"] is None
+
+
+def test_a_repo_with_no_commit_gets_a_branch_but_no_worktree(user, github):
+    github.open(1)
+    assert "no commit" in user.run("start", "--worktree", status=1).err
+    user.run("start")
+    assert branch(user) == "issues/wp-1"
+
+
+def test_the_default_shares_no_file_with_work_in_progress_while_there_is_a_choice(clone, github):
+    for number, path in enumerate(["cart.py", "cart.py", "pay.py"], 1):
+        github.open(number, block("L", [path]))
+    started = [clone.run("start", "--no-branch", "--json").json["package"]["id"] for _ in range(3)]
+    assert started == ["wp-1", "wp-3", "wp-2"]
+    assert clone.run("start", "--no-branch", "--json", status=3).json["package"] is None
+
+
+def test_uncommitted_changes_stop_a_switch_but_new_files_do_not(clone, two, refused):
+    clone.write("shop.py", "unsaved\n")
+    assert "uncommitted changes" in refused("start")
+    clone.git("restore", "shop.py")
+    clone.write("notes.txt", "mine\n")
+    clone.run("start")
+
+
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_someone_elses_branch_of_that_name_is_not_taken_over(clone, two, refused, flags):
+    clone.git("branch", "issues/wp-1")
+    assert "issues/wp-1 already exists" in refused("start", *flags)
+
+
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_if_git_fails_half_way_nothing_is_claimed_or_left(clone, two, refused, flags):
+    clone.write(".git/hooks/post-checkout", "#!/bin/sh\necho no licence >&2\nexit 1\n").chmod(0o755)
+    assert "no licence" in refused("start", *flags)
+
+
+def test_it_does_not_switch_away_from_work_in_progress(clone, two, refused):
+    clone.run("start")
+    assert "the branch of wp-1" in refused("start")
+
+
+def test_the_next_package_does_not_build_on_the_finished_one(clone, two):
+    clone.run("start")
+    clone.git("commit", "--allow-empty", "--message", "Work")
+    clone.run("done")
+    clone.run("start")
+    assert (branch(clone), clone.git("log", "--format=%s")) == ("issues/wp-2", "Begin")
+
+
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_a_package_that_was_given_back_goes_on_from_its_branch(clone, two, order, flags):
+    folder = clone.run("start", *flags, "--json").json["worktree"]
+    clone.git("commit", "--allow-empty", "--message", "Half", cwd=folder)
+    clone.run("stop", 1)
+    clone.git("switch", "main")
+    assert order() == ["wp-1", "wp-2"]
+    assert "existing branch" in clone.run("start", *flags).err
+    assert clone.git("log", "-1", "--format=%s", cwd=folder) == "Half"
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"body": "Blocked by #1"}, "wp-2 is blocked by #1."),
+        ({"assignees": ["colleague"]}, "wp-2 is assigned to colleague."),
+        ({"labels": ["question"]}, "#2 needs a human"),
+    ],
+)
+def test_what_is_blocked_or_someone_elses_needs_force(clone, github, two, refused, order, fields, words):
+    github.update(2, **fields)
+    assert words in refused("start", 2)
+    clone.run("start", 2, "--force")
+    assert "wp-2:in_progress" in order()
+
+
+def test_not_even_force_starts_a_package_twice_or_one_on_a_cycle(clone, github, two, refused):
+    github.open(3, "Blocked by #4")
+    github.open(4, "Blocked by #3")
+    clone.run("start", "wp-1", "--no-branch")
+    assert "already started" in refused("start", 1, "--force")
+    assert "cycle" in refused("start", 3, "--force")
+
+
+def test_an_id_that_is_out_of_date_says_where_its_issues_are(two, refused):
+    assert "There is no package wp-1-2: #1 is in wp-1 and #2 is in wp-2." in refused("start", "wp-1-2")
+
+
+def test_the_second_look_sees_what_no_listing_of_a_large_repo_would(clone, github):
+    for number in range(1, 521):
+        github.open(number)
+    github.wait()
+    clone.run("sync")
+    github[1].blockers = [github[400]]
+    github[400].assignees = ["colleague"]
+    github.delete(2)
+    assert clone.run("start", "--json").json["package"]["id"] == "wp-3"
+
+
+def test_the_second_look_also_sees_that_a_blocker_has_closed(clone, github, two):
+    github.update(2, blockers=[github[1]])
+    clone.run("sync")
+    github.close(1)
+    assert clone.run("start", 2, "--json").json["branch"] == "issues/wp-2"
+
+
+def test_offline_it_asks_nothing_and_without_github_it_warns(clone, github, two):
+    clone.run("sync")
+    github.seen.clear()
+    clone.run("start", "--offline", "--no-branch")
+    assert not github.seen
+    github.allowance = 0
+    assert "[stale]" in clone.run("start", "--no-branch").err
+
+
+def test_a_claim_keeps_its_order_and_loses_an_issue_that_closes(clone, github, order):
+    for number in (1, 2, 3):
+        github.open(number, block(files=["cart.py"]))
+    clone.run("start")
+    github.update(3, labels=["P0"])
+    github.close(1)
+    clone.run("sync")
+    assert order() == ["wp-2-3:in_progress"]
+    github.update(1, is_open=True)
+    clone.run("done", "--refresh")
+    assert order() == ["wp-2-3:done", "wp-1"]
+
+
+def test_what_waits_for_finished_work_goes_on_waiting(clone, github, two, order):
+    github.update(2, body="Blocked by #1")
+    clone.run("done", 1)
+    assert order() == ["wp-1:done", "wp-2:blocked"]
+    clone.run("stop", "wp-1")
+    assert order() == ["wp-1", "wp-2:blocked"]
+
+
+def test_with_no_package_to_go_by_the_started_ones_are_named(clone, two, refused):
+    clone.run("start", 2, "--no-branch")
+    assert "The branch main belongs to no package." in refused("done")
+    assert "wp-1 was not started on this machine. Started here: wp-2." in refused("stop", 1)
+
+
+def test_after_three_idle_days_the_plan_points_a_claim_out(clone, github, two, monkeypatch):
+    github.clock = int(time.time())
+    clone.run("start")
+    assert "idle" not in clone.run("plan").err
+    github.wait(4 * 86400)
+    assert "`dsh-plan stop wp-1`. [idle-claim]" in clone.run("next", "--refresh").err
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{github.clock} +0000")
+    clone.git("commit", "--allow-empty", "--message", "Still at it")
+    assert "idle" not in clone.run("plan").err
