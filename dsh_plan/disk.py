@@ -4,34 +4,44 @@ from __future__ import annotations
 
 import codecs
 import os
+from contextlib import suppress
 from pathlib import Path
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that a byte order mark names, or UTF-8. It keeps the mark, so it encodes back to the same bytes."""
+    return next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
     """Decode UTF-8, or the encoding that a byte order mark names."""
-    return data.decode(next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig"), errors)
+    return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
 
 
-def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
-    """Replace the file, or leave it as it was."""
+def write_atomically(path: Path, text: str | bytes, mode: int = 0o600) -> None:
+    """Replace the file, or leave it as it was. It keeps its owner and group where the system allows that."""
     import tempfile
 
     target = real(path)
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".tmp")
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name[:40]}.", suffix=".tmp")
     temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(text.encode())
+            file.write(text.encode() if isinstance(text, str) else text)
             file.flush()
             os.fsync(file.fileno())
+        if hasattr(os, "chown"):
+            with suppress(OSError):
+                former = target.stat()
+                os.chown(temporary, former.st_uid, former.st_gid)
         temporary.chmod(mode)
         temporary.replace(target)
     finally:

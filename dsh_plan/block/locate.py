@@ -25,11 +25,15 @@ _STRAY_END = re.compile(r"(?:\n(?!.*<!--).+)*?\n[ \t]*-->")
 
 @dataclass(frozen=True, slots=True)
 class Located:
-    """A block's opening marker, its lines (None where it has no usable end), and what is wrong around it."""
+    """A block's opening marker, its lines (None where it has no usable end), and what is wrong around it.
+
+    `span` is its offsets in the text, from `<!--` to past `-->`, if it has lines.
+    """
 
     marker: Piece
     lines: list[Piece] | None
     findings: list[Finding]
+    span: tuple[int, int] = (0, 0)
 
 
 def locate(text: str) -> Located | None:
@@ -54,7 +58,7 @@ def locate(text: str) -> Located | None:
         lines = [Piece.at(text, start, start + len(first))]
         lines += [Piece(line, lines[0].line + index, 1) for index, line in enumerate(rest, 1)]
         if not _ends_inside_a_value(text, end, lines[-1]):
-            return Located(marker, [line.cut(0) for line in lines], findings)
+            return Located(marker, [line.cut(0) for line in lines], findings, (markers[0].start(), end + 3))
         fault = Piece.at(text, end, end + 3).error(
             "invalid-value",
             f'"-->" ends the block in the middle of {quoted(lines[-1].folded.partition(":")[0].strip(), 40)}; '

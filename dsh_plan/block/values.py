@@ -26,12 +26,16 @@ _NOTHING = ("~", "null")
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A key's value (None if it has none), where it and its items were typed, and the items that cannot be read."""
+    """A key's value (None if it has none), where it and its items were typed, and the items that cannot be read.
+
+    `comments` are those at the ends of its lines.
+    """
 
     data: object
     place: Piece
     item_places: tuple[Piece, ...] = ()
     slips: tuple[Finding, ...] = ()
+    comments: tuple[Piece, ...] = ()
 
 
 def read_value(entry: Entry) -> Value | Finding:
@@ -41,31 +45,32 @@ def read_value(entry: Entry) -> Value | Finding:
         return _read_list(entry)
     free_text = rules["type"] == "string" and "enum" not in rules
     lines = entry.lines if free_text else [scan(line, numbers=False)[0] for line in entry.lines]
+    comments = _comments(entry.lines, lines)
     lines = [line for line in lines if line.text]
     if not lines:
-        return Value(None, entry.key)
+        return Value(None, entry.key, comments=comments)
     if len(lines) > 1:
         return lines[1].error("invalid-value", f'"{entry.name}" must be one line; join this line to the one above')
     line = lines[0]
     if free_text:
         return Value(unquote(line) if QUOTED_LINE.fullmatch(line.text) else line.text, line)
     if line.text in _NOTHING:
-        return Value(None, entry.key)
+        return Value(None, entry.key, comments=comments)
     word = unicodedata.normalize("NFKC", unquote(line)).strip()
     choices = {choice.lower(): choice for choice in rules.get("enum", ())}
-    return Value(_number(word) if rules["type"] == "integer" else choices.get(word.lower(), word), line)
+    data = _number(word) if rules["type"] == "integer" else choices.get(word.lower(), word)
+    return Value(data, line, comments=comments)
 
 
 def _read_list(entry: Entry) -> Value | Finding:
     typed = [scan(line, entry.holds_numbers) for line in entry.lines]
     bracketed = _is_bracketed("\n".join(mask for _, mask in typed if mask))
-    scanned = [
-        scan(_without_bullet(line, tight=index > 0 and not bracketed), entry.holds_numbers)
-        for index, line in enumerate(entry.lines)
-    ]
+    whole = [_without_bullet(line, tight=index > 0 and not bracketed) for index, line in enumerate(entry.lines)]
+    scanned = [scan(line, entry.holds_numbers) for line in whole]
+    comments = _comments(whole, [line for line, _ in scanned])
     lines, masks = [line for line, mask in scanned if mask], [mask for _, mask in scanned if mask]
     if not lines or (len(lines) == 1 and lines[0].text in _NOTHING):
-        return Value(None, entry.key)
+        return Value(None, entry.key, comments=comments)
     if bracketed:
         last = masks[-1].rstrip(", ")
         if not last.endswith("]"):
@@ -85,7 +90,12 @@ def _read_list(entry: Entry) -> Value | Finding:
             slips.append(piece.error("syntax", message))
         else:
             items.setdefault(convert(unquote(piece)), piece)
-    return Value(list(items), lines[0], tuple(items.values()), tuple(slips))
+    return Value(list(items), lines[0], tuple(items.values()), tuple(slips), comments)
+
+
+def _comments(lines: list[Piece], uncommented: list[Piece]) -> tuple[Piece, ...]:
+    rests = (line.cut(len(start.text)) for line, start in zip(lines, uncommented, strict=True))
+    return tuple(rest for rest in rests if rest.text)
 
 
 def _without_bullet(line: Piece, tight: bool) -> Piece:

@@ -34,8 +34,12 @@ def render_block(block: Block) -> str:
 
 def render_entry(name: str, value: object) -> str:
     if isinstance(value, list):
-        return f"{name}: [{', '.join(_scalar(item, _PLAIN_ITEM) for item in value)}]"
+        return f"{name}: [{', '.join(map(render_item, value))}]"
     return f"{name}: {_scalar(value, _PLAIN_LINE)}"
+
+
+def render_item(item: object) -> str:
+    return _scalar(item, _PLAIN_ITEM)
 
 
 def _scalar(value: object, plain: re.Pattern[str]) -> str:

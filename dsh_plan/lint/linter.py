@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from dsh_plan.block import read_block
 from dsh_plan.block.locate import MARKER
+from dsh_plan.block.reader import Typed
 from dsh_plan.block.source import Piece
 from dsh_plan.disk import decode
 from dsh_plan.model import Block, Finding, Json, Severity
@@ -22,12 +23,16 @@ _OVERLAP = 1024
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """The result for one file. `block` is None where there is none, or it has an error."""
+    """The result for one file. `block` is None where there is none, or the sync would not use it.
+
+    `typed` is None only where there is no block at all.
+    """
 
     path: str
     block: Block | None = None
     findings: tuple[Finding, ...] = ()
     text: str = field(default="", repr=False)
+    typed: Typed | None = field(default=None, repr=False, compare=False)
 
     @property
     def has_errors(self) -> bool:
@@ -42,13 +47,13 @@ class Report:
 
 
 def lint_text(text: str, *, path: str = "-", missing_block: Severity | None = None) -> Report:
-    """Lint a Markdown text. `missing_block` is how grave it is to have no block; None if that is fine."""
-    text = unix_lines(text)
+    """The errors in a Markdown text. `missing_block` is how grave it is to have no block; None if that is fine."""
+    text = unix_lines(text.lstrip("\ufeff"))
     reading = read_block(text)
     findings = reading.errors
     if reading.line is None and missing_block:
         findings = (_missing_block(text, missing_block),)
-    return Report(path, reading.block, findings, text if findings else "")
+    return Report(path, reading.block, findings, text if findings or reading.typed else "", reading.typed)
 
 
 def lint_bytes(data: bytes, *, path: str = "-", missing_block: Severity | None = None) -> Report:

@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from dsh_plan.authoring.linting import lint_paths
+from dsh_plan.authoring.linting import STDIN, LintRun, lint_paths
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.views.findings import show_findings, tally
+from dsh_plan.cli.views.findings import show_findings, show_fixes, tally
 from dsh_plan.text.wording import listed
 
 
@@ -14,27 +14,47 @@ from dsh_plan.text.wording import listed
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--require-block", is_flag=True, help="Fail on any file that has no block.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="How to print findings.")
+@click.option("--fix", is_flag=True, help="Rewrite valid blocks in canonical form, and change nothing else.")
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), help="How to print findings.")
 @click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
-def command(paths: tuple[str, ...], require_block: bool, strict: bool, form: str, as_json: bool) -> int:
+def command(
+    paths: tuple[str, ...], require_block: bool, strict: bool, fix: bool, form: str | None, as_json: bool
+) -> int:
     """Check the dsh-plan blocks in Markdown files.
 
     A PATH is a file, a folder, or - for standard input. With none, it checks the repo's drafts.
     """
-    run = lint_paths(paths, sys.stdin.buffer if sys.stdin else None, require_block=require_block)
+    if fix and STDIN in paths:
+        raise click.UsageError("--fix rewrites files, and - is standard input. Save the text in a file and name that.")
+    if as_json and form == "sarif":
+        raise click.UsageError("--json and --format sarif ask for different output. Give one of them.")
+    form = "json" if as_json else form or "text"
+    run = lint_paths(paths, sys.stdin.buffer if sys.stdin else None, require_block=require_block, fix=fix)
     for notice in run.notices:
         complain("warning", notice)
-    if as_json or form == "json":
-        stdout().json({"files": [report.to_json() for report in run.reports]})
+    show_fixes(stdout() if form == "text" else stderr(), run.fixes)
+    if form == "json":
+        files = [report.to_json() | ({"fixed": report.path in run.fixes} if fix else {}) for report in run.reports]
+        stdout().json({"files": files})
+    elif form == "sarif":
+        from dsh_plan.cli.views.sarif import sarif_log
+
+        stdout().json(sarif_log(run))
     else:
-        show_findings(stdout(), run.reports)
-        if not paths and not run.reports:
-            places = listed(run.draft_globs, "or") or "the empty drafts setting"
-            stderr().line(f"No drafts found in {places}. Name a file or folder to lint.")
-        elif not run.reports and not run.unreadable:
-            stderr().line(f"No Markdown files found in {listed(paths, 'or')}.")
-        elif stderr().is_terminal and not run.unreadable:
-            stderr().line(tally(run.reports))
+        _show_text(run, paths)
     for message in run.unreadable:
         complain("error", message)
-    return int(bool(run.unreadable) or any(r.has_errors or (strict and r.findings) for r in run.reports))
+    return int(run.fails(strict))
+
+
+def _show_text(run: LintRun, paths: tuple[str, ...]) -> None:
+    show_findings(stdout(), run.reports)
+    if run.unreadable:
+        return
+    if not run.reports and not paths:
+        places = listed(run.draft_globs, "or") or "the empty drafts setting"
+        stderr().line(f"No drafts found in {places}. Name a file or folder to lint.")
+    elif not run.reports:
+        stderr().line(f"No Markdown files found in {listed(paths, 'or')}.")
+    elif stderr().is_terminal:
+        stderr().line(tally(run.reports))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from dsh_plan.block.canonical import Rewrite
 from dsh_plan.cli.cells import safe, width
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.lint import Report
@@ -23,6 +24,24 @@ def show_findings(console: Console, reports: Sequence[Report]) -> None:
             console.line(place, " ", severity, f" {finding.message} ", rule)
             if finding.line <= len(lines) and lines[finding.line - 1].strip():
                 _underline(console, lines[finding.line - 1], finding, style)
+
+
+def show_fixes(console: Console, fixes: Mapping[str, Rewrite]) -> None:
+    """Each block that was rewritten, with the lines that went and those that came."""
+    for path, fix in fixes.items():
+        place = Span(f"{path}:{fix.line}:{fix.column}:", "bold")
+        console.line(place, " ", Span("fixed:", "bold green"), " the block is now in canonical form")
+        for sign, style, line in _changes(fix):
+            console.line(Span(f"{sign:>5} | ", "dim"), Span(line, style))
+
+
+def _changes(fix: Rewrite) -> Iterator[tuple[str, str, str]]:
+    from difflib import SequenceMatcher
+
+    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, fix.old, fix.new).get_opcodes():
+        if kind != "equal":
+            yield from (("-", "red", line) for line in fix.old[old_start:old_end])
+            yield from (("+", "green", line) for line in fix.new[new_start:new_end])
 
 
 def tally(reports: Sequence[Report]) -> str:

@@ -1,0 +1,36 @@
+"""Rewrite the block in a file's bytes to canonical form."""
+
+from __future__ import annotations
+
+import re
+
+from dsh_plan.block.canonical import Rewrite, canonical_rewrite
+from dsh_plan.disk import encoding_of
+from dsh_plan.lint.linter import MAX_DRAFT_BYTES, Report, lint_bytes
+
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+
+
+def rewrite_of(report: Report) -> Rewrite | None:
+    """What a fix would change. A block with an error is left alone."""
+    return canonical_rewrite(report.text, report.block, report.typed) if report.block and report.typed else None
+
+
+def fix_bytes(data: bytes) -> tuple[bytes, Rewrite] | None:
+    """The new content and the change; None if there is nothing to fix. Each line of the block keeps its line end."""
+    rewrite = rewrite_of(lint_bytes(data))
+    if rewrite is None:
+        return None
+    encoding = encoding_of(data)
+    marked = data.decode(encoding)
+    text = marked.lstrip("\ufeff")
+    # Lines stand at the even indexes, and their ends at the odd ones.
+    parts = _LINE_END.split(text)
+    first = 2 * (rewrite.line - 1)
+    last = first + 2 * (len(rewrite.old) - 1)
+    start = len(marked) - len(text) + sum(map(len, parts[:first])) + rewrite.column - 1
+    ends = parts[first + 1 : last : 2]
+    end = start + sum(map(len, [*rewrite.old, *ends]))
+    new = "".join(line + ends[min(at, len(ends) - 1)] for at, line in enumerate(rewrite.new[:-1])) + rewrite.new[-1]
+    fixed = (marked[:start] + new + marked[end:]).encode(encoding)
+    return (fixed, rewrite) if len(fixed) <= MAX_DRAFT_BYTES else None
