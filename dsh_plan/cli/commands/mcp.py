@@ -1,0 +1,21 @@
+from __future__ import annotations
+
+import click
+
+
+@click.command("mcp")
+def command() -> None:
+    """Serve the plan to an agent, over MCP on stdio.
+
+    Its tools are issue_draft, issue_plan_read and issue_plan_update. An agent's host runs this command, and it ends
+    when its input does. It needs the mcp extra.
+    """
+    try:
+        from dsh_plan.mcp.server import serve
+    except ImportError as error:
+        if (error.name or "").startswith("dsh_plan"):
+            raise
+        from dsh_plan.mcp.extra import missing_extra
+
+        raise missing_extra() from None
+    serve()

@@ -1,0 +1,1 @@
+"""The tools for agents. Only `server` imports the SDK."""

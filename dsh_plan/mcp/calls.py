@@ -1,0 +1,31 @@
+"""One call, from its arguments to its reply. It blocks, and shares nothing with other calls."""
+
+from __future__ import annotations
+
+import logging
+
+from dsh_plan.errors import ArgumentError, DshPlanError
+from dsh_plan.mcp import draft, read, update
+from dsh_plan.mcp.arguments import checked
+from dsh_plan.mcp.place import place_of
+from dsh_plan.mcp.remedies import for_agents
+from dsh_plan.mcp.replies import Reply, failure, success
+from dsh_plan.model import Json
+from dsh_plan.text.wording import listed, quoted
+
+TOOLS = {tool.name: tool for tool in (draft.TOOL, read.TOOL, update.TOOL)}
+
+
+def call(name: str, given: Json) -> Reply:
+    try:
+        if name not in TOOLS:
+            raise ArgumentError(f"name {quoted(name)} is not a tool.", f"Call {listed(list(TOOLS), 'or')}.")
+        arguments = checked(TOOLS[name], given)
+        return success(TOOLS[name].run(place_of(arguments), arguments))
+    except DshPlanError as error:
+        return failure(for_agents(str(error)))
+    except OSError as error:
+        return failure(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", name)
+        return failure(f"dsh-plan failed with {type(error).__name__}, which is a bug. The server's log has the trace.")

@@ -1,0 +1,67 @@
+"""`issue_draft`."""
+
+from __future__ import annotations
+
+from dsh_plan.authoring.draft import make_draft
+from dsh_plan.authoring.surroundings import look_around
+from dsh_plan.mcp.place import Place
+from dsh_plan.mcp.rows import Rows
+from dsh_plan.mcp.tool import Tool
+from dsh_plan.mcp.untrusted import NOTICE, one_line
+from dsh_plan.model import Json
+from dsh_plan.planner.records import PlanWarning
+from dsh_plan.schemas import schema
+
+_BLOCK = schema("block")
+_MOST_AREAS = 40
+# Some hosts refuse a tool whose schema has these. The block's own check still applies them, in better words.
+_LEFT_OUT = ("allOf", "examples", "uniqueItems")
+
+
+def _plain(rules: Json) -> Json:
+    return {key: _plain(value) if key == "items" else value for key, value in rules.items() if key not in _LEFT_OUT}
+
+
+def _draft(place: Place, arguments: Json) -> Json:
+    around, rows = look_around(place.repo, place.folder), Rows()
+    values = {key: value for key, value in arguments.items() if key in _BLOCK["properties"]}
+    vocabulary = [one.area for one in around.vocabulary()]
+    draft = make_draft(arguments["title"], arguments.get("body", ""), values, vocabulary=vocabulary, known=around.known)
+    warnings = [PlanWarning("ignored-setting", message) for message in around.settings.warnings]
+    if fault := around.known.fault:
+        warnings.append(PlanWarning("damaged-store", str(fault)))
+    return {
+        "notice": f"{NOTICE} So are knownAreas.",
+        "title": draft.title,
+        "body": draft.body,
+        "block": draft.block.to_json(),
+        "knownAreas": [],
+        **Rows(_MOST_AREAS).some_of("knownAreas", draft.known_areas, lambda area: one_line(area, rows.characters)),
+        "newAreas": list(draft.new_areas),
+        "similar": [
+            {"issue": match.issue, "untrustedTitle": one_line(match.title, rows.characters), "score": match.score}
+            for match in draft.similar
+        ],
+        **rows.warnings(warnings),
+    }
+
+
+TOOL = Tool(
+    name="issue_draft",
+    title="Draft an issue",
+    description=(
+        "Make an issue's body that ends in a valid dsh-plan block, and name similar open issues and the areas in use. "
+        "It files nothing: pass the title and the body to `gh issue create`. It compares with the issues that "
+        "issue_plan_read last synced."
+    ),
+    arguments={
+        "title": {"type": "string", "description": "one line that names the outcome"},
+        "body": {"type": "string", "description": "the Markdown above the block; any block in it is replaced"},
+        **{key: _plain(rules) for key, rules in _BLOCK["properties"].items()},
+    },
+    required=("title", *(key for key in _BLOCK["required"] if "const" not in _BLOCK["properties"][key])),
+    self_checked=tuple(_BLOCK["properties"]),
+    read_only=True,
+    asks_github=False,
+    run=_draft,
+)

@@ -1,0 +1,77 @@
+"""The protocol's side: the SDK's server on stdio, with each call on a thread of its own."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import redirect_stdout
+from typing import Any
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from dsh_plan import __version__
+from dsh_plan.mcp.calls import TOOLS, call
+from dsh_plan.mcp.replies import Reply, failure
+from dsh_plan.mcp.tool import Tool
+
+# Hosts give up at 60 seconds. A sync stops long before that, but a git hook or a trickling answer may not.
+_ANSWER_SECONDS = 55
+_MOST_AT_ONCE = 32
+_STILL_RUNNING = "This call is taking long, and may yet finish. Call issue_plan_read before you repeat it."
+_INSTRUCTIONS = (
+    "Plans a repo's GitHub issues as ordered work packages, and never writes to GitHub. Read the plan, propose the "
+    "next package, and start it once the user approves. Pass cwd if you work in another folder than this server."
+)
+
+
+def serve() -> None:
+    # Leaving the pool waits for its threads, so a host that hangs up cannot part a new branch from its claim.
+    with ThreadPoolExecutor(_MOST_AT_ONCE) as threads:
+        asyncio.run(_over_stdio(_server(threads)))
+
+
+async def _over_stdio(server: Server[Any]) -> None:
+    # The SDK moves the wire off descriptors 0 and 1, out of any child's reach, but leaves Python's own buffer.
+    async with stdio_server() as (incoming, outgoing):
+        with redirect_stdout(sys.stderr):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _server(threads: Executor) -> Server[Any]:
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(tool) for tool in TOOLS.values()])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        work = asyncio.wrap_future(threads.submit(call, params.name, params.arguments or {}))
+        try:
+            return _result(await asyncio.wait_for(work, _ANSWER_SECONDS))
+        except asyncio.TimeoutError:
+            return _result(failure(_STILL_RUNNING))
+
+    return Server(
+        "dsh-plan", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _listed(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=not tool.read_only,
+        idempotent_hint=tool.read_only,
+        open_world_hint=tool.asks_github,
+    )
+    return types.Tool(
+        name=tool.name, title=tool.title, description=tool.description, input_schema=tool.schema, annotations=hints
+    )
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=reply.text)
+    if reply.data is None:
+        return types.CallToolResult(content=[text], is_error=True)
+    return types.CallToolResult(content=[text], structured_content=reply.data, is_error=False)
