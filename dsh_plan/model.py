@@ -230,12 +230,56 @@ class Claim:
     worktree: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A decision model's answer: the probability of yes, the expected level, or the probability of `choice`."""
+
+    value: float
+    choice: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """The right `answer` to a question about one issue, or about two with the lower first, and what was `recorded`.
+
+    It is `yes` or `no`; for `size` `S`, `M` or `L`; for `importance` `low`, `medium` or `high`; and for `direction`
+    `a-first`, `b-first` or `none`. A `question` is an id, such as `merge` or `still_blocked_12`.
+    """
+
+    question: str
+    issues: tuple[int, ...]
+    answer: str
+    recorded: Answer
+    at: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Tier:
+    """One triage of an issue. A `human` one `corrects` the last scored record of each stage before it."""
+
+    issue: int
+    tier: str
+    source: str
+    stage: str
+    scores: Mapping[str, float] = field(default_factory=dict, hash=False)
+    at: str = ""
+    corrects: tuple[Tier, ...] = ()
+
+    def to_json(self) -> Json:
+        row = {"issue": self.issue, "tier": self.tier, "source": self.source, "stage": self.stage, "at": self.at}
+        return row | {"scores": dict(self.scores), "corrects": [one.to_json() for one in self.corrects]}
+
+    @classmethod
+    def from_json(cls, row: Json) -> Tier:
+        return cls(**row | {"corrects": tuple(map(cls.from_json, row["corrects"]))})
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overrides:
     """What the user told us, which cannot be fetched again.
 
     `added` and `lifted` hold (issue, blocker) pairs. Each of `groups` is to be one package; an issue in `apart` is
-    to be a package of its own.
+    to be a package of its own. `tiers` are those that the user set, oldest first.
     """
 
     marks: tuple[Override, ...] = ()
@@ -244,3 +288,5 @@ class Overrides:
     lifted: tuple[tuple[int, Ref], ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
     apart: tuple[int, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    tiers: tuple[Tier, ...] = ()

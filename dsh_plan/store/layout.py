@@ -40,6 +40,9 @@ _FIRST = (
     "CREATE TABLE elsewhere (ref TEXT PRIMARY KEY, state TEXT NOT NULL, etag TEXT, checked_at REAL NOT NULL)",
     # A page of the listing. `digests` are those of its items when it was stored.
     "CREATE TABLE pages (url TEXT PRIMARY KEY, etag TEXT NOT NULL, next_url TEXT, numbers TEXT NOT NULL, digests TEXT)",
+    "CREATE TABLE answers (key TEXT PRIMARY KEY, value REAL NOT NULL, choice TEXT) WITHOUT ROWID",
+    # The tiers that the user set are among the overrides. `after_human` of those came before this one.
+    "CREATE TABLE tiers (id INTEGER PRIMARY KEY, after_human INTEGER NOT NULL, data TEXT NOT NULL)",
     """CREATE TABLE plan_packages (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, rank TEXT NOT NULL, data TEXT NOT NULL
     )""",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Claim, Json, Override, Overrides, Ref
+from dsh_plan.model import Answer, Claim, Correction, Json, Override, Overrides, Ref, Tier
 from dsh_plan.store.database import Database, decoding
 from dsh_plan.store.items import Items
 
@@ -87,6 +87,8 @@ def _to_json(overrides: Overrides) -> Json:
         "lifted": [[number, str(ref)] for number, ref in overrides.lifted],
         "groups": overrides.groups,
         "apart": overrides.apart,
+        "corrections": [asdict(correction) for correction in overrides.corrections],
+        "tiers": [tier.to_json() for tier in overrides.tiers],
     }
 
 
@@ -98,4 +100,9 @@ def _from_json(values: Json) -> Overrides:
         lifted=tuple((number, Ref.parse(ref)) for number, ref in values.get("lifted", ())),
         groups=tuple(map(tuple, values.get("groups", ()))),
         apart=tuple(values.get("apart", ())),
+        corrections=tuple(
+            Correction(**row | {"issues": tuple(row["issues"]), "recorded": Answer(**row["recorded"])})
+            for row in values.get("corrections", ())
+        ),
+        tiers=tuple(map(Tier.from_json, values.get("tiers", ()))),
     )

@@ -5,21 +5,22 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from dsh_plan.errors import ArgumentError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Backlog, Repo
+from dsh_plan.model import Backlog, Correction, Issue, Repo
 from dsh_plan.planner.choice import Narrowing, Next
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import Plan, PlanWarning
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import REPO_FILE, data_folder
 from dsh_plan.store import plans
-from dsh_plan.store.database import store_path
+from dsh_plan.store.backlog import read_bodies
+from dsh_plan.store.database import Database, store_path
 from dsh_plan.sync.report import Progress, SyncReport, no_progress
 from dsh_plan.workspace import claims, steering, viewing
 from dsh_plan.workspace.changing import Outcome
@@ -30,6 +31,7 @@ from dsh_plan.workspace.viewing import IssueText, Ready
 
 if TYPE_CHECKING:
     from dsh_plan.planner.explain import Why
+    from dsh_plan.store.judgments import Tiers
     from dsh_plan.workspace.starting import Started
 
 Result = TypeVar("Result")
@@ -192,6 +194,45 @@ class Workspace:
     def stop(self, package: Name | None = None) -> Outcome:
         """Give back a started or finished package; by default that of the current branch."""
         return self._run(lambda upkeep: claims.give_back(upkeep, package))
+
+    def stored_issue(self, issue: Name) -> Issue | None:
+        """The title, whole body and labels of an open issue or pull request, as last synced. It never syncs."""
+        number = self.issue_number(issue)
+        return self._read(lambda database: read_bodies(database, [number])).get(number)
+
+    def issue_number(self, issue: Name) -> int:
+        return self._run(lambda upkeep: self._numbers([issue])[0])
+
+    def record_tier(
+        self, issue: Name, tier: str, source: str, stage: str, scores: Mapping[str, float] | None = None
+    ) -> None:
+        """Keep a triage for the planner and for `calibrate`. The source `human` marks the user's own word."""
+        from dsh_plan.store.judgments import record_tier
+
+        def attempt(upkeep: Upkeep) -> None:
+            number = self._numbers([issue])[0]
+            with upkeep.database.writing():
+                record_tier(upkeep.database, number, tier, source, stage, scores)
+
+        self._run(attempt)
+
+    def tiers(self) -> Tiers:
+        from dsh_plan.store.judgments import read_tiers
+
+        return self._read(read_tiers)
+
+    def corrected(self) -> tuple[Correction, ...]:
+        """Each answer given with `feedback`, beside what the model had said."""
+        from dsh_plan.store.judgments import read_corrected
+
+        return self._read(read_corrected)
+
+    def _read(self, read: Callable[[Database], Result]) -> Result:
+        def attempt(upkeep: Upkeep) -> Result:
+            with upkeep.database.reading():
+                return read(upkeep.database)
+
+        return self._run(attempt)
 
     def _run(self, use_case: Callable[[Upkeep], Result]) -> Result:
         return self._upkeep.despite_damage(lambda: use_case(self._upkeep))

@@ -1,0 +1,1 @@
+"""The decision model: who may be asked, what is sent, and the System One protocol."""

@@ -1,0 +1,73 @@
+"""System One's requests and replies."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dsh_plan.model import Answer, Json
+
+Questions = Mapping[str, Mapping[str, Any]]
+
+_QUESTION_KEYS = ("type", "instructions", "criteria")
+_MOST_TOKENS = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """`answers` has only those that are valid, by question id."""
+
+    answers: Mapping[str, Answer]
+    usage: Usage
+
+
+def request_body(model: str, state: Json, questions: Questions) -> Json:
+    asked = {name: {key: own[key] for key in _QUESTION_KEYS if key in own} for name, own in questions.items()}
+    return {"model": model, "state": state, "questions": asked}
+
+
+def encode(body: Json) -> bytes:
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "replace")
+
+
+def read_reply(content: bytes, questions: Questions) -> Reply | None:
+    """None unless it has the shape of a reply."""
+    try:
+        reply = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(reply, dict) or not isinstance(reply.get("answers"), dict):
+        return None
+    answers = {name: _answer(question, reply["answers"].get(name)) for name, question in questions.items()}
+    usage = reply["usage"] if isinstance(reply.get("usage"), dict) else {}
+    tokens = (int(_within(usage.get(key), _MOST_TOKENS) or 0) for key in ("input_tokens", "output_tokens"))
+    return Reply({name: answer for name, answer in answers.items() if answer}, Usage(*tokens))
+
+
+def _answer(question: Mapping[str, Any], given: Any) -> Answer | None:
+    kind = question["type"]
+    if not isinstance(given, dict) or given.get("type", kind) != kind:
+        return None
+    if kind != "choice":
+        value = _within(given.get(kind), len(question["criteria"]) - 1 if kind == "score" else 1)
+        return None if value is None else Answer(value)
+    choice, probabilities = given.get("choice"), given.get("probabilities")
+    if not isinstance(choice, str) or choice not in question["criteria"]:
+        return None
+    stated = (probabilities.get(choice) if isinstance(probabilities, dict) else None, given.get("confidence"))
+    # A server may give a choice and nothing else, which is then taken at its word.
+    value = _within(next((one for one in stated if one is not None), 1), 1)
+    return None if value is None else Answer(value, choice)
+
+
+def _within(value: Any, most: int) -> float | None:
+    """NaN fails the comparison too."""
+    return float(value) if type(value) in (int, float) and 0 <= value <= most else None
