@@ -25,10 +25,11 @@ from dsh_plan.model import Json, Repo
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.term_index import IndexFile, TermIndex
 from dsh_plan.store.texts import Texts, reading_texts
-from dsh_plan.text.similarity import cosine, vector
+from dsh_plan.text.similarity import RELATED, Terms, cosine, vector
 from dsh_plan.workspace.peek import find_store
 
-SAME_WORK = 0.45
+# Below this score, most pairs in real backlogs are neighbouring work, unless their titles agree as well.
+_SAME_WORK, _SAME_TITLE = 0.5, 0.6
 _SHORTLIST = 8
 _STORE_RULES = ("unknown-area", "closed-dependency", "unknown-dependency", "similar-issue")
 
@@ -52,7 +53,7 @@ def gather(root: Path, settings: Json, reports: Sequence[Report]) -> tuple[list[
         # With half of the vocabulary, a known area would be called unknown.
         return [Facts(checkout=checkout)] * len(reports), [f"{fault} Until then, lint leaves the stored issues out."]
     # YAML takes a list with full-width commas for one item.
-    configured = (word for item in settings["areas"] or () for word in re.split(r"[\s,，、]+", item) if word)
+    configured = (word for item in settings["areas"] for word in re.split(r"[\s,，、]+", item) if word)
     vocabulary = stored.areas | set(map(normal_area, configured))
     return [Facts(vocabulary, checkout, stored.numbers, stored.twins.get(report.path)) for report in reports], []
 
@@ -72,7 +73,7 @@ def _read_store(repo: Repo, store: Path, to_compare: Sequence[Report]) -> _Store
         if texts is None:
             return _Stored()
         return _Stored(
-            set(texts.areas()), _numbers(texts), _twins(repo, store, texts, to_compare) if to_compare else {}
+            set(map(str, texts.areas())), _numbers(texts), _twins(repo, store, texts, to_compare) if to_compare else {}
         )
 
 
@@ -111,11 +112,16 @@ def _twins(repo: Repo, store: Path, texts: Texts, reports: Sequence[Report]) -> 
 
 def _scores(index: TermIndex, draft: Draft, exclude: Sequence[int]) -> dict[int, float]:
     terms = index.terms_of_text(draft.title, draft.body)
-    query = vector(terms, index.rarities([terms]))
+    rarities = index.rarities([terms])
+    query, title = vector(terms, rarities), vector(Terms(terms.title, {}), rarities)
     candidates = index.terms(index.shortlist(query, _SHORTLIST, exclude))
     rarities = index.rarities(candidates.values())
     scores = {number: cosine(query, vector(own, rarities)) for number, own in candidates.items()}
-    return {number: score for number, score in scores.items() if score >= SAME_WORK}
+
+    def has_same_title(number: int) -> bool:
+        return cosine(title, vector(Terms(candidates[number].title, {}), rarities)) >= _SAME_TITLE
+
+    return {n: score for n, score in scores.items() if score >= _SAME_WORK or (score >= RELATED and has_same_title(n))}
 
 
 def _draft(report: Report) -> Draft:

@@ -123,15 +123,16 @@ def _finished(run: LintRun, trees: list[_WorkTree], fix: bool) -> LintRun:
 
 
 def _fixed(report: Report, run: LintRun) -> Report:
+    if report.path == STDIN or not rewrite_of(report):
+        return report
     try:
-        fixed = fix_file(Path(report.path)) if report.path != STDIN and rewrite_of(report) else None
+        data, rewrite = fix_file(Path(report.path))
     except OSError as error:
         remedy = "It is unchanged. --fix needs an ordinary file, in a folder that you can write to."
         run.unreadable.append(f"Cannot fix {report.path}: {error.strerror}. {remedy}")
         return report
-    if not fixed:
-        return report
-    data, run.fixes[report.path] = fixed
+    if rewrite:
+        run.fixes[report.path] = rewrite
     return lint_bytes(data, path=report.path)
 
 
