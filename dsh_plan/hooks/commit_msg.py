@@ -1,54 +1,42 @@
-"""Lint the block in a commit message, read as git will read it."""
+"""Check a commit message: its block, and what it closes."""
 
 from __future__ import annotations
 
-import os
-import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dsh_plan.disk import decode
-from dsh_plan.errors import DshPlanError
-from dsh_plan.gitrepo.worktree import git_settings
-from dsh_plan.lint import Report, lint_text, may_hold_block
-from dsh_plan.text.markdown import unix_lines
+from dsh_plan.hooks.closing import find_closings
+from dsh_plan.hooks.message import read_conventions, read_message
 
-_SCISSORS = " -{24} >8 -{24}$"
-# With `core.commentChar=auto`, git takes the first of these that starts no line of the message.
-_AUTO_PREFIXES = tuple("#;@!$%^&|:")
+if TYPE_CHECKING:
+    from dsh_plan.lint import Report
 
 
-def lint_message(path: Path) -> Report:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise DshPlanError(f"Cannot read {path}: {error.strerror}.", "Give the file that git gives the hook.") from None
-    if not may_hold_block([data]):
-        return Report(str(path))
-    settings = git_settings(Path.cwd(), r"^(core\.comment(char|string)|commit\.cleanup|i18n\.commitencoding)$")
-    prefix = next((value for name, value in reversed(settings) if name.startswith("core.")), "#")
-    # Git tells its hooks in this way that no editor ran.
-    edited = os.environ.get("GIT_EDITOR") != ":"
-    cleanup = dict(settings).get("commit.cleanup", "default")
-    drops_comments = cleanup == "strip" or (cleanup == "default" and edited)
-    text = _decoded(data, dict(settings).get("i18n.commitencoding"))
-    return lint_text(as_committed(text, prefix, drops_comments), path=str(path))
+def check_message(path: Path, folder: Path) -> Report | None:
+    """None for an ordinary message, which costs no call of git and no look at the store."""
+    data = read_message(path)
+    if not _may_hold_block(data) and not find_closings(decode(data, "replace")):
+        return None
+    from dsh_plan.lint import Report, lint_text
+    from dsh_plan.text.markdown import unix_lines
+
+    conventions = read_conventions(folder)
+    text = conventions.as_committed(unix_lines(conventions.decoded(data)))
+    linted = lint_text(text, path=str(path))
+    findings = list(linted.findings)
+    if closings := find_closings(text):
+        from dsh_plan.hooks.closing_rules import check_closings
+
+        findings += check_closings(text, closings, folder)
+    findings.sort(key=lambda finding: (finding.line, finding.column))
+    return Report(str(path), linted.block, tuple(findings), text)
 
 
-def as_committed(text: str, prefix: str, drops_comments: bool) -> str:
-    """The message that git will keep. A dropped line stays as an empty one, so that findings keep their lines."""
-    text = unix_lines(text)
-    # Git cuts only at a line that starts with its own comment prefix.
-    scissors = re.search(f"^({'.' if prefix == 'auto' else re.escape(prefix)}){_SCISSORS}", text, re.MULTILINE)
-    if prefix == "auto":
-        last = scissors[1] if scissors else text.rstrip("\n").rpartition("\n")[2][:1]
-        prefix = last if last in _AUTO_PREFIXES else "#"
-    lines = text[: scissors.start() if scissors else None].split("\n")
-    return "\n".join("" if drops_comments and line.startswith(prefix) else line for line in lines)
+def _may_hold_block(data: bytes) -> bool:
+    # This spares nearly every commit the import of the linter.
+    if b"<!--" not in data.replace(b"\0", b""):
+        return False
+    from dsh_plan.lint import may_hold_block
 
-
-def _decoded(data: bytes, encoding: str | None) -> str:
-    """The diff below the scissors line may be in any encoding."""
-    try:
-        return data.decode(encoding, "replace") if encoding else decode(data, "replace")
-    except (LookupError, UnicodeError):
-        return decode(data, "replace")
+    return may_hold_block([data])

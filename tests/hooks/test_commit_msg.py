@@ -15,11 +15,6 @@ def with_note(prefix):
 
 
 @pytest.fixture
-def hook(user):
-    return lambda text, status=0: user.run("hook", "commit-msg", user.write(".git/MESSAGE", text), status=status)
-
-
-@pytest.fixture
 def commit(user):
     """A real commit, with the command as a plain git hook."""
     write_script(

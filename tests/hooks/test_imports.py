@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.drafts import GOOD, NO_BLOCK
+from tests.support.programs import editor_typing
 
 HEAVY = {"requests", "urllib3", "git", "jsonschema"}
 
@@ -24,4 +25,23 @@ def test_jsonschema_is_the_one_heavy_import_and_waits_for_a_block(user, github, 
     imported = set(re.findall(r"\| +(\w+)", printed))
     assert "click" in imported
     assert imported & HEAVY == needed
+    assert not github.seen
+
+
+def test_an_ordinary_message_costs_no_git_no_store_and_no_linter(user):
+    message = user.write(".git/MESSAGE", "Fix the cart\n\nSee #12.\n")
+    printed = user.run_apart("hook", "commit-msg", message, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    imported = set(re.findall(r"\| +([\w.]+)", printed))
+    assert "click" in imported
+    assert imported & {*HEAVY, "subprocess", "sqlite3", "yaml", "dsh_plan.lint", "dsh_plan.block"} == set()
+
+
+def test_a_whole_commit_on_a_started_branch_loads_nothing_heavy_and_asks_github_nothing(started, github, home):
+    started.run("install", "hooks")
+    started.git("add", started.write("issues/a.md", NO_BLOCK))
+    github.seen.clear()
+    environment = editor_typing(home, "Closes #2") | {"PYTHONPROFILEIMPORTTIME": "1"}
+    printed = started.shell("git", "commit", env=environment).err
+    assert "[closes-unplanned]" in printed
+    assert set(re.findall(r"\| +(\w+)", printed)) & HEAVY == set()
     assert not github.seen

@@ -1,6 +1,7 @@
 """Control over which programs a test's user has."""
 
 import os
+import shlex
 import shutil
 
 import pytest
@@ -19,3 +20,10 @@ def write_script(path, body):
 
 def path_with(folder):
     return os.pathsep.join([str(folder), os.environ["PATH"]])
+
+
+def editor_typing(home, text, then=":"):
+    """The environment of an editor that copies what it is shown to `shown`, types at the top, and runs `then`."""
+    typing = f'{{ printf %s {shlex.quote(text)}; cat "$HOME/shown"; }} >"$1"'
+    script = write_script(home / "editor", f'cp "$1" "$HOME/shown"; {typing}; {then}')
+    return {"GIT_EDITOR": shlex.quote(str(script))}

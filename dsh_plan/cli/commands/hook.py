@@ -1,32 +1,76 @@
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from dsh_plan.cli.console import complain, stdout
-from dsh_plan.cli.views.findings import show_findings
-from dsh_plan.hooks.commit_msg import lint_message
+from dsh_plan.errors import DshPlanError, RepoError
+
+_MESSAGE = click.argument("file", type=click.Path(path_type=Path, readable=False))
+_MARKDOWN = (".md", ".markdown")
 
 
 @click.group("hook")
 def command() -> None:
-    """Run a git hook. Git or pre-commit calls these."""
+    """Run a git hook. Git, pre-commit or prek calls these."""
+
+
+@command.command("pre-commit")
+def pre_commit() -> int:
+    """Lint the staged content of Markdown files."""
+    from dsh_plan.gitrepo.staged import read_blobs, staged_files
+    from dsh_plan.gitrepo.worktree import find_root
+
+    if not (root := find_root(Path.cwd())):
+        raise RepoError("This folder is not in a git repo.", "To lint files, run `dsh-plan lint`.")
+    if not (blobs := staged_files(root, _MARKDOWN)):
+        return 0
+    from dsh_plan.authoring.linting import lint_contents
+    from dsh_plan.cli.views.findings import show_findings
+
+    run = lint_contents((os.path.relpath(root / name), data) for name, data in read_blobs(root, blobs))
+    for notice in run.notices:
+        complain("warning", notice)
+    show_findings(stdout(), run.reports)
+    if failed := run.fails():
+        complain("error", "dsh-plan found errors in what is staged. Mend them, `git add` the files, and commit again.")
+    return int(failed)
+
+
+@command.command("prepare-commit-msg")
+@_MESSAGE
+@click.argument("ignored", metavar="[SOURCE [COMMIT]]", nargs=-1)
+def prepare_commit_msg(file: Path, ignored: tuple[str, ...]) -> None:
+    """Offer the started package's Closes lines as comments in FILE."""
+    from dsh_plan.hooks.message import editor_runs
+
+    if editor_runs():
+        from dsh_plan.hooks.offer import offer_closes
+
+        # Not even --no-verify skips this hook, so it must not stop a commit.
+        with suppress(DshPlanError, OSError):
+            offer_closes(file, Path.cwd())
 
 
 @command.command("commit-msg")
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@_MESSAGE
 def commit_msg(file: Path) -> int:
-    """Fail if the commit message in FILE has a bad block."""
-    report = lint_message(file)
-    show_findings(stdout(), [report])
-    if report.has_errors:
-        complain("error", f"The message's block is invalid. To mend it, run: git commit --edit --file {_quoted(file)}")
-    return int(report.has_errors)
+    """Check the block and the closing words of the message in FILE."""
+    from dsh_plan.hooks.commit_msg import check_message
 
-
-def _quoted(file: Path) -> str:
+    report = check_message(file, Path.cwd())
+    if not report or not report.findings:
+        return 0
     import shlex
 
-    # Hooks run at the top of the work tree, and the user may be further down.
-    return shlex.quote(str(file.absolute()))
+    from dsh_plan.cli.views.findings import show_findings
+
+    show_findings(stdout(), [report])
+    if report.has_errors:
+        # Hooks run at the top of the work tree, and the user may be further down.
+        remedy = f"git commit --edit --file {shlex.quote(str(file.absolute()))}"
+        complain("error", f"dsh-plan refused the message. To mend it, run: {remedy}")
+    return int(report.has_errors)

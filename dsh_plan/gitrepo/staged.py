@@ -1,0 +1,54 @@
+"""What a commit is about to record, which may differ from the files in the work tree."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from dsh_plan.errors import RepoError
+from dsh_plan.gitrepo.worktree import git_output, run_git
+
+_DIFF = ("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-color", "--ignore-submodules")
+_CHANGE = re.compile(r":\d+ (?P<mode>\d+) \w+ (?P<blob>\w+) \w+\0(?P<name>[^\0]+)\0")
+# Other modes are links, submodules and deletions.
+_FILE_MODES = ("100644", "100755")
+
+
+def staged_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
+    """The blob of each added or changed file, by its path from the top. In a merge, of those that neither side has."""
+    blobs = _changed(root, suffixes)
+    if blobs and git_output(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
+        not_theirs = _changed(root, suffixes, "MERGE_HEAD")
+        return {name: blob for name, blob in blobs.items() if name in not_theirs}
+    return blobs
+
+
+def read_blobs(root: Path, blobs: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+    # A partial clone would download what it lacks.
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+    wanted = "".join(f"{blob}\n" for blob in blobs.values()).encode()
+    done = subprocess.run(["git", "cat-file", "--batch"], cwd=root, input=wanted, capture_output=True, env=environment)
+    if done.returncode:
+        raise _unreadable(os.fsdecode(done.stderr))
+    stream = io.BytesIO(done.stdout)
+    for name in blobs:
+        if (size := stream.readline().split()[-1]).isdigit():
+            yield name, stream.read(int(size))
+            stream.readline()
+
+
+def _changed(root: Path, suffixes: tuple[str, ...], *base: str) -> dict[str, str]:
+    status, listing, complaint = run_git(root, [*_DIFF, *base, "--"])
+    if status:
+        raise _unreadable(complaint)
+    files = (change for change in _CHANGE.finditer(listing) if change["mode"] in _FILE_MODES)
+    return {file["name"]: file["blob"] for file in files if file["name"].lower().endswith(suffixes)}
+
+
+def _unreadable(complaint: str) -> RepoError:
+    words = complaint.partition("\n")[0].removeprefix("fatal: ").rstrip(".")
+    return RepoError(f"Cannot read what is staged: {words}.", "See `git status`.")

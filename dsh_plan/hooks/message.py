@@ -1,0 +1,75 @@
+"""A commit message's file, read as git will read it."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_plan.disk import decode
+from dsh_plan.errors import DshPlanError
+from dsh_plan.gitrepo.worktree import git_settings
+
+_SETTINGS = r"^(core\.comment(char|string)|commit\.cleanup|i18n\.commitencoding)$"
+_SCISSORS = r" -{24} >8 -{24}\r?$"
+# With `core.commentChar=auto`, git takes the first of these that starts no line of the message.
+_AUTO_PREFIXES = tuple("#;@!$%^&|:")
+
+
+@dataclass(frozen=True, slots=True)
+class Conventions:
+    """How git treats a message. `is_sure` is false where git may choose another prefix, or not know the setting."""
+
+    prefix: str
+    is_sure: bool
+    drops_comments: bool
+    encoding: str | None
+
+    def decoded(self, data: bytes) -> str:
+        """The diff below the scissors line may be in any encoding."""
+        try:
+            return data.decode(self.encoding, "replace") if self.encoding else decode(data, "replace")
+        except (LookupError, UnicodeError):
+            return decode(data, "replace")
+
+    def cut(self, text: str) -> tuple[str, str]:
+        """The comment prefix of this text, and the part above its scissors line."""
+        is_auto = self.prefix.lower() == "auto"
+        # Git cuts only at a line that starts with its own comment prefix.
+        scissors = re.search(f"^({'.' if is_auto else re.escape(self.prefix)}){_SCISSORS}", text, re.MULTILINE)
+        above = text[: scissors.start()] if scissors else text
+        if not is_auto:
+            return self.prefix, above
+        last = scissors[1] if scissors else text.rstrip("\r\n").rpartition("\n")[2][:1]
+        return last if last in _AUTO_PREFIXES else "#", above
+
+    def as_committed(self, text: str) -> str:
+        """What git will keep. A dropped line stays as an empty one, so that findings keep their lines."""
+        prefix, above = self.cut(text)
+        return "\n".join("" if self.drops_comments and line.startswith(prefix) else line for line in above.split("\n"))
+
+
+def editor_runs() -> bool:
+    # Git tells its hooks in this way that no editor runs.
+    return os.environ.get("GIT_EDITOR") != ":"
+
+
+def read_conventions(folder: Path) -> Conventions:
+    settings = git_settings(folder, _SETTINGS)
+    prefixes = [(name, value) for name, value in settings if name.startswith("core.") and value]
+    name, prefix = prefixes[-1] if prefixes else ("", "#")
+    cleanup = dict(settings).get("commit.cleanup", "default")
+    return Conventions(
+        prefix,
+        is_sure=name != "core.commentstring" and prefix.lower() != "auto",
+        drops_comments=cleanup == "strip" or (cleanup == "default" and editor_runs()),
+        encoding=dict(settings).get("i18n.commitencoding"),
+    )
+
+
+def read_message(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DshPlanError(f"Cannot read {path}: {error.strerror}.", "Give the file that git gives the hook.") from None

@@ -1,0 +1,63 @@
+"""A look at the stored plan and the claims that never makes, migrates or moves the store, and waits only briefly."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dsh_plan.errors import StoreError
+from dsh_plan.model import Claim, Ref
+from dsh_plan.store.database import Database
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.state import read_state
+
+_BUSY_SECONDS = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Glance:
+    """`names` are those that the repo has had. `blockers` has the open blockers of the issues that were asked for."""
+
+    names: tuple[str, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    blockers: Mapping[int, tuple[Ref, ...]] = field(default_factory=dict)
+
+
+class _Untouched(Database):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        # With mode=ro, SQLite would leave its -wal and -shm files behind.
+        address = f"{path.absolute().as_uri()}?mode=rw"
+        self._connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
+        self.run("PRAGMA query_only = ON")
+
+    def is_readable(self) -> bool:
+        return self._version() > 0
+
+    def _set_aside(self) -> StoreError:
+        return StoreError(f"{self.path} is damaged.")
+
+
+def glance(store: Path, numbers: Collection[int] = ()) -> Glance:
+    """Empty if the store is missing, locked, damaged or from a later version: the next command will explain that."""
+    try:
+        with closing(_Untouched(store)) as database, database.reading():
+            if not database.is_readable():
+                return Glance()
+            # The claims are not taken from the plan, which may be behind them.
+            claims = read_overrides(database).claims
+            return Glance(tuple(read_state(database).names), claims, _blockers(database, numbers))
+    except (StoreError, sqlite3.Error, TypeError):
+        return Glance()
+
+
+def _blockers(database: Database, numbers: Collection[int]) -> dict[int, tuple[Ref, ...]]:
+    if not numbers:
+        return {}
+    from dsh_plan.store.plans import read_issues
+
+    issues = read_issues(database, numbers).values()
+    return {issue.number: tuple(blocker.ref for blocker in issue.blocked_by) for issue in issues}
