@@ -23,6 +23,12 @@ def start_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) -
     return _turn(store.with_suffix(".start-lock"), seconds, while_waiting, busy)
 
 
+def watch_lock(store: Path, repo: str) -> AbstractContextManager[None]:
+    """Held for as long as a watcher runs. It waits a moment, for one that is being restarted."""
+    busy = RefusalError(f"Another `dsh-plan watch` is running for {repo}.", "One is enough; stop it to start anew.")
+    return _turn(store.with_suffix(".watch-lock"), 1, lambda: None, busy)
+
+
 @contextmanager
 def _turn(path: Path, seconds: float, while_waiting: Callable[[], None], busy: DshPlanError) -> Iterator[None]:
     """A lock on an empty SQLite file beside the store. It works on every system, and dies with its process."""

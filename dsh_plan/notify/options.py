@@ -1,0 +1,49 @@
+"""The settings under `notify`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dsh_plan.settings.layers import Layer, Settings, read_settings
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    enabled: bool
+    channel: str
+    app_name: str
+    sound: bool
+    min_interval_ms: int
+    roots_only: bool
+    verbose: bool
+    custom_command: str
+    triggers: Mapping[str, bool]
+
+    def switch_against(self, trigger: str, subagent: bool) -> str | None:
+        """The setting that keeps such an event from the user, in words."""
+        switches = {
+            "notify.enabled is false": not self.enabled,
+            "notify.channel is none": self.channel == "none",
+            f"notify.triggers.{trigger} is false": not self.triggers.get(trigger, True),
+            "it comes from a subagent, and notify.rootsOnly is true": subagent and self.roots_only,
+        }
+        return next((words for words, holds in switches.items() if holds), None)
+
+
+def read_options() -> Options:
+    """From the user's file alone, since a repo may set none of them. A slip under another key silences nothing."""
+    layers = read_settings(None).layers
+    own = tuple(Layer(one.path, {"notify": one.values["notify"]}) for one in layers if "notify" in one.values)
+    values = Settings(own).checked().values.get("notify", {})
+    return Options(
+        enabled=values.get("enabled", True),
+        channel=values.get("channel", "auto"),
+        app_name=values.get("appName", "dsh-plan"),
+        sound=values.get("sound", True),
+        min_interval_ms=values.get("minIntervalMs", 3000),
+        roots_only=values.get("rootsOnly", True),
+        verbose=values.get("verbose", False),
+        custom_command=values.get("customCommand", ""),
+        triggers=values.get("triggers", {}),
+    )

@@ -1,0 +1,53 @@
+"""What the user has been notified of. All processes share it, so that none says a thing again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dsh_plan.store.database import Database, decoding
+
+_MOST_PROPOSALS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """As much of a plan as the next round is compared with.
+
+    Each open issue has one of the `states` `free`, `blocked` and `human`. `started` has the titles of the issues of
+    each package that was started here, since a closed issue leaves the store.
+    """
+
+    states: dict[int, str]
+    started: tuple[dict[int, str], ...]
+
+
+@decoding()
+def read_seen(database: Database, repo_id: int | None) -> Seen | None:
+    """None before the first round, and after another repo has taken over the name."""
+    stored = database.get("seen")
+    if not stored or stored["repoId"] != repo_id:
+        return None
+    return Seen(dict(stored["states"]), tuple(map(dict, stored["started"])))
+
+
+def write_seen(database: Database, repo_id: int | None, seen: Seen) -> None:
+    started = [list(titles.items()) for titles in seen.started]
+    database.set("seen", {"repoId": repo_id, "states": list(seen.states.items()), "started": started})
+
+
+def swap_failing(database: Database, failing: bool) -> bool:
+    """Note whether the user knows that syncs fail, and return what was noted before. Call inside `writing`."""
+    before = bool(database.get("failing"))
+    if before != failing:
+        database.set("failing", failing)
+    return before
+
+
+@decoding()
+def note_proposal(database: Database, package_id: str) -> bool:
+    """Whether this is the first time. Call inside `writing`."""
+    proposed = database.get("proposed", [])
+    if package_id in proposed:
+        return False
+    database.set("proposed", [*proposed, package_id][-_MOST_PROPOSALS:])
+    return True
