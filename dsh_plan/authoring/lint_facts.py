@@ -65,7 +65,8 @@ def _checkout(root: Path) -> Checkout | None:
         return os.path.lexists(path) and is_inside(path.parent, root) and path in path.parent.glob("*")
 
     names = git_output(root, "ls-files", "-z")
-    return Checkout(names.split("\0"), is_there) if names else None
+    # Git's names are UTF-8 in any locale.
+    return Checkout(os.fsencode(names).decode(errors="replace").split("\0"), is_there) if names else None
 
 
 def _read_store(repo: Repo, store: Path, to_compare: Sequence[Report]) -> _Stored:

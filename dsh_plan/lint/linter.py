@@ -12,7 +12,7 @@ from dsh_plan.block.reader import Typed
 from dsh_plan.block.source import Piece
 from dsh_plan.disk import decode
 from dsh_plan.model import Block, Finding, Json, Severity
-from dsh_plan.text.markdown import unix_lines
+from dsh_plan.text.markdown import leaves, unix_lines
 
 MAX_DRAFT_BYTES = 2 * 1024 * 1024
 
@@ -93,6 +93,11 @@ def _missing_block(text: str, severity: Severity) -> Finding:
     if example := MARKER.search(text):
         place = Piece.at(text, example.start(), example.end())
         message = "no block: this one is inside code or a quotation, so it is only an example; move it out"
+        # Only a fence that is never closed takes in a paragraph added at the end.
+        last = leaves(f"{text}\n\n.")[-1]
+        if last.kind == "fence" and last.start < example.start():
+            line = Piece.at(text, last.start, last.start).line
+            message = f"no block: the code fence on line {line} is never closed, and takes this one in; close the fence"
         return Finding(place.line, place.column, "missing-block", message, severity, len(place.text))
     message = 'no block; end the text with the lines "<!-- dsh-plan", "v: 1", "areas: [...]", "size: M" and "-->"'
     return Finding(1, 1, "missing-block", message, severity)

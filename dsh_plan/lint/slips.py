@@ -65,7 +65,9 @@ class Checkout:
         known = next(at for at in range(len(parts)) if "/".join(parts[: at + 1]) not in self._paths)
         folder, name, below = "/".join(parts[:known]), parts[known], parts[known + 1 :]
         others = self._names.get(folder, set())
-        for other in sorted(other for other in others if _is_slip(name, other)):
+        for other in sorted(
+            other for other in others if _is_slip(name, other) and not _is_pairing(name, other, others)
+        ):
             yield _joined(folder, other, *below) + wild
         # A slash that was left out, or typed as another character.
         for at in (at for at in range(1, len(name)) if name[:at] in others):
@@ -100,6 +102,13 @@ def _is_slip(typed: str, real: str) -> bool:
         return not any({suffix, real_suffix} <= companions for companions in _COMPANIONS)
     word = next(word[0] for word in _WORD.finditer(max(typed, real, key=len)) if word.end() > at)
     return len(word) >= (_SHORTEST_FOR_A_WRONG_LETTER if len(wrong) == len(right) == 1 else _SHORTEST_OTHERWISE)
+
+
+def _is_pairing(typed: str, real: str, names: set[str]) -> bool:
+    """Whether they differ only in their suffixes, and the folder has other names with both, as in `.js` and `.mjs`."""
+    (stem, _, suffix), (real_stem, _, real_suffix) = typed.rpartition("."), real.rpartition(".")
+    stems = (name.removesuffix(suffix) for name in names if name.endswith(f".{suffix}"))
+    return bool(stem) and stem == real_stem and any(other + real_suffix in names for other in stems)
 
 
 def _fixed_part(entry: str) -> str:

@@ -138,6 +138,16 @@ def test_paths_count_from_the_root_and_an_untracked_file_is_no_slip(user, monkey
     assert user.run("lint").out == ""
 
 
+def test_japanese_paths_are_compared_and_fixed_in_an_ascii_locale(user):
+    user.write("資料/order.md", "")
+    user.git("add", ".")
+    user.write("issues/かご.md", having("files: 資料/oder.md"))
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    (file,) = user.run_apart("lint", "--fix", "--json", env=ascii_only).json["files"]
+    assert file["fixed"]
+    assert 'did you mean "資料/order.md"?' in file["findings"][0]["message"]
+
+
 def test_a_block_with_an_error_gets_the_warnings_of_its_other_values(user, store):
     text = having("dependsOn: [0, 2]", BAD)
     assert rules(user, text, status=1) == ["invalid-value", "invalid-value", "closed-dependency"]

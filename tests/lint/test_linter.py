@@ -75,6 +75,11 @@ def test_a_draft_with_only_an_example_is_told_where_that_is():
     assert "only an example" in report.findings[0].message
 
 
+def test_a_fence_left_open_above_the_block_is_named():
+    (finding,) = lint_text(f"# Totals\n\n```\nlog\n\n{BLOCK}", missing_block="warning").findings
+    assert "fence on line 3 is never closed" in finding.message
+
+
 def test_lines_count_from_the_top_of_the_file_and_a_bad_block_is_not_also_missing():
     text = "\ufeff---\ntitle: Totals\n---\n" + BLOCK.replace("S", "XS")
     report = lint_text(text.replace("\n", "\r\n"), missing_block="error")

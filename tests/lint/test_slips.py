@@ -8,7 +8,7 @@ from dsh_plan.lint.slips import Checkout
 
 TRACKED = """README.md .github/ci.yml lib/cart/totals.go lib/cart/a.go lib/cart/get.go lib/price_list.go web/Button.tsx
 web/[id]/page.vue db/0007_orders.sql api/v1/routes.go locales/fr/shop.json native/scan.c
-docs/設計書類.md docs/ガイド.md"""
+dist/cart.js dist/cart.mjs dist/shop.js docs/設計書類.md docs/ガイド.md"""
 CHECKOUT = Checkout(unicodedata.normalize("NFD", TRACKED).split())
 
 
@@ -61,6 +61,7 @@ def test_an_entry_that_matches_is_fine(entry):
         "api/v2/routes.go",
         "locales/fi/shop.json",
         "native/scan.h",
+        "dist/shop.mjs",
         "docs/設定書類.md",
     ],
 )
