@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,15 @@ from dsh_plan.hooks.message import read_conventions, read_message
 if TYPE_CHECKING:
     from dsh_plan.lint import Report
 
+# The diff of `git commit -v` may be long, and is known for what it is without asking git for its comment prefix.
+_VERBOSE_DIFF = re.compile(rb" -{24} >8 -{24}\n(?:.*\n){2,6}diff --git ")
+
 
 def check_message(path: Path, folder: Path) -> Report | None:
     """None for an ordinary message, which costs no call of git and no look at the store."""
     data = read_message(path)
-    if not _may_hold_block(data) and not find_closings(decode(data, "replace")):
+    typed = data[: diff.start()] if (diff := _VERBOSE_DIFF.search(data)) else data
+    if not _may_hold_block(typed) and not find_closings(decode(typed, "replace")):
         return None
     from dsh_plan.lint import Report, lint_text
     from dsh_plan.text.markdown import unix_lines

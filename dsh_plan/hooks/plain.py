@@ -10,7 +10,10 @@ from pathlib import Path
 from dsh_plan.disk import real, write_atomically
 from dsh_plan.errors import RefusalError
 from dsh_plan.hooks.kept import are_alike, dissolve, kept_folder, link_neighbours
-from dsh_plan.hooks.launcher import HOOKS, LEGACY_SUFFIX, MANAGER_MARK, authorship, launcher
+from dsh_plan.hooks.launcher import HOOKS, MANAGER_MARK, authorship, launcher
+
+# pre-commit and prek give this suffix to a hook that they replace, and go on running it.
+_LEGACY_SUFFIX = ".legacy"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,7 @@ def uninstall_hooks(hooks: Path) -> Removed:
 
 def _place(hooks: Path, name: str) -> Path:
     """Where the hook is or goes. pre-commit or prek may have been installed over it."""
-    place, legacy = hooks / name, hooks / f"{name}{LEGACY_SUFFIX}"
+    place, legacy = hooks / name, hooks / f"{name}{_LEGACY_SUFFIX}"
     if _is_a_managers(place) and authorship(legacy) != "other":
         place = legacy
     if authorship(place) == "edited":

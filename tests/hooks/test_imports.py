@@ -8,6 +8,7 @@ from tests.support.drafts import GOOD, NO_BLOCK
 from tests.support.programs import editor_typing
 
 HEAVY = {"requests", "urllib3", "git", "jsonschema"}
+DIFF = f"# {'-' * 24} >8 {'-' * 24}\n# Leave this.\n# And this.\ndiff --git a/a b/a\n+Fixes #1\n{GOOD}"
 
 
 @pytest.mark.parametrize("command", [["lint"], ["hook", "commit-msg"]], ids=" ".join)
@@ -28,8 +29,9 @@ def test_jsonschema_is_the_one_heavy_import_and_waits_for_a_block(user, github, 
     assert not github.seen
 
 
-def test_an_ordinary_message_costs_no_git_no_store_and_no_linter(user):
-    message = user.write(".git/MESSAGE", "Fix the cart\n\nSee #12.\n")
+@pytest.mark.parametrize("below", ["", DIFF], ids=["alone", "with a diff"])
+def test_an_ordinary_message_costs_no_git_no_store_and_no_linter(user, below):
+    message = user.write(".git/MESSAGE", f"Fix the cart\n\nSee #12.\n{below}")
     printed = user.run_apart("hook", "commit-msg", message, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     imported = set(re.findall(r"\| +([\w.]+)", printed))
     assert "click" in imported

@@ -75,6 +75,15 @@ def test_each_worktree_is_offered_its_own_package_and_other_branches_nothing(sta
     assert b"Closes" not in edit()
 
 
+def test_the_editor_of_a_merge_gets_them_too(started, edit, home):
+    started.git("switch", "main")
+    started.git("commit", "--allow-empty", "-m", "Go on")
+    started.git("switch", "-")
+    started.git("merge", "--no-ff", "--edit", "main", env=editor_typing(home, ""))
+    assert "\n# Closes #4\n" in (home / "shown").read_text()
+    assert "Closes" not in message(started)
+
+
 def test_a_second_run_adds_nothing(started):
     path = started.write(".git/MESSAGE", "Work\n")
     started.run("hook", "prepare-commit-msg", path, "template")

@@ -120,7 +120,10 @@ def test_a_moved_dsh_plan_is_found_and_a_missing_one_stops_no_commit(user, home,
     user.run("install", "hooks")
     assert "huge" in commit(BAD_BLOCK, status=1)
     others = [folder for folder in os.get_exec_path() if not shutil.which("dsh-plan", path=folder)]
-    assert "no longer installed" in commit(BAD_BLOCK, env={"PATH": os.pathsep.join(others)})
+    printed = commit(BAD_BLOCK, env={"PATH": os.pathsep.join(others)})
+    assert printed.count("no longer installed") == 2
+    assert "pre-commit back to .git/hooks/pre-commit." in printed
+    assert "delete .git/hooks/commit-msg." in printed
     assert (home / "log").read_text().count("pre-commit") == 2
 
 

@@ -44,7 +44,7 @@ def pre_commit() -> int:
 @_MESSAGE
 @click.argument("ignored", metavar="[SOURCE [COMMIT]]", nargs=-1)
 def prepare_commit_msg(file: Path, ignored: tuple[str, ...]) -> None:
-    """Offer the started package's Closes lines as comments in FILE."""
+    """Offer Closes lines as comments in FILE."""
     from dsh_plan.hooks.message import editor_runs
 
     if editor_runs():
@@ -58,7 +58,7 @@ def prepare_commit_msg(file: Path, ignored: tuple[str, ...]) -> None:
 @command.command("commit-msg")
 @_MESSAGE
 def commit_msg(file: Path) -> int:
-    """Check the block and the closing words of the message in FILE."""
+    """Check the commit message in FILE."""
     from dsh_plan.hooks.commit_msg import check_message
 
     report = check_message(file, Path.cwd())
