@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
-from dsh_plan.cli.console import complain, stdout
+from dsh_plan.cli.console import complain, stderr, stdout
 from dsh_plan.cli.opening import opened, reading_options
 from dsh_plan.cli.views.warnings import show_warnings
 from dsh_plan.cli.views.writing import show_matches
@@ -12,7 +14,22 @@ from dsh_plan.cli.views.writing import show_matches
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @reading_options
 @click.option("--limit", metavar="N", type=click.IntRange(1), default=10, show_default=True, help="The most to list.")
-def command(words: tuple[str, ...], repo: str | None, as_json: bool, offline: bool, refresh: bool, limit: int) -> None:
+@click.option(
+    "--capture",
+    "cases",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Append the search to a file of cases, for `calibrate search`.",
+)
+def command(
+    words: tuple[str, ...],
+    repo: str | None,
+    as_json: bool,
+    offline: bool,
+    refresh: bool,
+    limit: int,
+    cases: Path | None,
+) -> None:
     """Find the open issues that are most like a text.
 
     A score runs from 0 to 1. Weak results are listed too, with a warning if the best is below 0.3.
@@ -28,6 +45,11 @@ def command(words: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
         matches = known.search(text, limit=limit)
     if known.fault:
         raise known.fault
+    if cases:
+        from dsh_plan.calibrate.cases import capture
+
+        case = capture(cases, text, matches, known)
+        stderr().line(f'Added {case["id"]} to {cases}. Set its "relevant" to the issues that answer it, or to [].')
     weak = not matches or matches[0].score < RELATED
     if as_json:
         stdout().json({"results": [match.to_json() for match in matches], "lowRelevance": weak})

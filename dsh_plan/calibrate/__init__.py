@@ -1,0 +1,1 @@
+"""Replaying recorded scores against known answers. It uses no network and changes no setting."""

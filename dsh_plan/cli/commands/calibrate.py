@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from dsh_plan.cli.console import complain, stdout
+from dsh_plan.cli.opening import json_option, opened, repo_option
+from dsh_plan.text.wording import listed, quoted
+
+# For scripts that pass it to every command.
+_offline_option = click.option("--offline", is_flag=True, hidden=True, expose_value=False)
+
+
+@click.group("calibrate")
+def command() -> None:
+    """Replay recorded scores against known answers.
+
+    Each threshold is tried over a fixed grid, and both kinds of error are counted. It uses no network, picks no
+    winner and changes no setting.
+    """
+
+
+@command.command("judgments")
+@repo_option
+@json_option
+@_offline_option
+def judgments(repo: str | None, as_json: bool) -> None:
+    """The planner's thresholds, against the answers given with `feedback`."""
+    from dsh_plan.calibrate.judgments import replay_judgments
+    from dsh_plan.cli.views.calibration import NO_JUDGMENTS, show_judgments
+
+    with opened(repo) as workspace:
+        replay = replay_judgments(workspace.corrected())
+    if as_json:
+        stdout().json(replay.to_json() | {"notes": [] if replay.sweeps else [NO_JUDGMENTS]})
+    else:
+        show_judgments(stdout(), replay)
+
+
+@command.command("triage")
+@click.option("--criteria", metavar="FILE", type=click.Path(path_type=Path), help="Replay these rules instead.")
+@repo_option
+@json_option
+@_offline_option
+def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
+    """Triage's thresholds, against the tiers given with `triage --set`."""
+    from dsh_plan.calibrate.tiers import replay_tiers
+    from dsh_plan.cli.views.calibration import NO_TIERS, show_tiers
+    from dsh_plan.triage.criteria import load_criteria
+
+    rules = load_criteria(criteria)
+    with opened(repo) as workspace:
+        replay = replay_tiers(workspace.tiers().corrected, rules)
+    if as_json:
+        stdout().json(replay.to_json() | {"notes": [] if replay.groups or replay.skipped else [NO_TIERS]})
+    else:
+        show_tiers(stdout(), replay)
+
+
+@command.command("search")
+@click.argument("file", type=click.Path(path_type=Path))
+@json_option
+@_offline_option
+def search(file: Path, as_json: bool) -> None:
+    """Ways to withhold weak results, against the cases from `similar --capture`."""
+    from dsh_plan.calibrate.search import replay_search
+    from dsh_plan.cli.views.calibration import NO_CASES, show_search
+    from dsh_plan.triage.given import InputError
+
+    if not file.exists():
+        raise InputError(f"There is no {file}.", "`dsh-plan similar TEXT --capture FILE` starts a file of cases.")
+    replay = replay_search(file.read_bytes(), str(file))
+    if as_json:
+        stdout().json(replay.to_json() | {"notes": [] if replay.rows else [NO_CASES]})
+    else:
+        show_search(stdout(), replay)
+    if replay.repeated_ids:
+        ids = listed([quoted(name) for name in replay.repeated_ids], most=5)
+        complain("warning", f"Some cases share an id, and each of them is counted: {ids}.")

@@ -1,0 +1,103 @@
+"""From scores to a tier, and from a plan's counts to a promotion."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dsh_plan.model import Json
+from dsh_plan.text.wording import count
+
+TIERS = ("S", "M", "L", "XL")
+MIDDLE = "M"
+SCORED_STAGES = ("initial", "confirm")
+COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+# What `promote` counts in a plan, and what one of each is called.
+COUNTS = {"side_effect_identifiers": "side-effect identifier", "tasks": "task"}
+
+Scores = Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    question: str
+    comparison: str
+    threshold: float
+
+    def holds(self, scores: Scores) -> bool:
+        return bool(COMPARISONS[self.comparison](scores[self.question], self.threshold))
+
+    def told(self, scores: Scores) -> str:
+        verb = self.comparison if self.holds(scores) else f"is not {self.comparison}"
+        return f"{self.question} {scores[self.question]:g} {verb} {self.threshold:g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """With no `stage`, it applies at both scored stages."""
+
+    tier: str
+    conditions: tuple[Condition, ...]
+    needs_all: bool = True
+    stage: str | None = None
+
+    def applies_at(self, stage: str) -> bool:
+        return self.stage in (None, stage)
+
+    def matches(self, scores: Scores) -> bool:
+        return (all if self.needs_all else any)(condition.holds(scores) for condition in self.conditions)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`questions` are those to explain: the ones that scored high enough, or else stood in the way."""
+
+    tier: str
+    reason: str
+    uncertain: bool = False
+    questions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Criteria:
+    """`questions` are as they go to a model. `promotions` has, by tier, the counts of which any one moves it up."""
+
+    name: str
+    questions: Mapping[str, Json]
+    rules: tuple[Rule, ...]
+    doubt: tuple[float, float]
+    promotions: Mapping[str, Mapping[str, int]]
+
+    def decide(self, stage: str, scores: Scores) -> Verdict:
+        rules = [rule for rule in self.rules if rule.applies_at(stage)]
+        rule = next((rule for rule in rules if rule.matches(scores)), None)
+        if rule is None:
+            return _unmatched(rules, scores)
+        low, high = self.doubt
+        for question in (condition.question for condition in rule.conditions):
+            if low < scores[question] < high:
+                reason = f"the rule for {rule.tier} matched, but {question} {scores[question]:g} is too close to call"
+                return Verdict(MIDDLE, reason, True, (question,))
+        held = [condition for condition in rule.conditions if condition.holds(scores)]
+        reason = ", ".join(condition.told(scores) for condition in held)
+        return Verdict(rule.tier, reason, False, tuple(one.question for one in held if ">" in one.comparison))
+
+    def promote(self, tier: str, counts: Mapping[str, int]) -> Verdict:
+        limits = self.promotions.get(tier, {})
+        for key, least in limits.items():
+            if counts[key] >= least:
+                reason = f"the plan lists {count(counts[key], COUNTS[key])}, and {tier} moves up at {least}"
+                return Verdict(TIERS[TIERS.index(tier) + 1], reason)
+        found = " and ".join(count(counts[key], noun) for key, noun in COUNTS.items())
+        needed = " or ".join(count(least, COUNTS[key]) for key, least in limits.items())
+        return Verdict(tier, f"the plan lists {found}; {tier} " + (f"moves up at {needed}" if needed else "stays"))
+
+
+def _unmatched(rules: list[Rule], scores: Scores) -> Verdict:
+    """Says what kept the issue from the last rule, which is that of the easiest tier."""
+    if not rules:
+        return Verdict(MIDDLE, "no rule applies at this stage")
+    failed = next(condition for condition in rules[-1].conditions if not condition.holds(scores))
+    reason = f"no rule matched; for {rules[-1].tier}, {failed.told(scores)}"
+    return Verdict(MIDDLE, reason, False, (failed.question,))

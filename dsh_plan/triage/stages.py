@@ -1,0 +1,155 @@
+"""One issue's triage: gather a stage's state, give a tier, and keep the record."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
+from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.model import Issue, Json
+from dsh_plan.store.lock import start_lock
+from dsh_plan.times import to_iso
+from dsh_plan.triage.criteria import load_criteria
+from dsh_plan.triage.folder import IssueFolder
+from dsh_plan.triage.grep import identifiers, reach
+from dsh_plan.triage.notes import read_counts, read_signals
+from dsh_plan.triage.record import Assessment, State
+from dsh_plan.triage.rules import MIDDLE, TIERS, Criteria, Scores
+from dsh_plan.triage.scoring import by_model, by_scores
+from dsh_plan.workspace.locate import may_be_clone_of
+from dsh_plan.workspace.naming import Name
+from dsh_plan.workspace.repo import Workspace
+
+# A state may take 32k tokens. A token is reckoned at three bytes, which is one Japanese character.
+_MOST_BODY_BYTES = 84_000
+_MOST_SUMMARY = 4000
+_PATIENCE = 60
+
+
+class Triage:
+    """Records go under the top of the work tree that holds `folder`, or outside any, under `folder` itself."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        issue: Name,
+        criteria: Criteria | None = None,
+        *,
+        folder: Path | None = None,
+        offline: bool = False,
+        refresh: bool = False,
+    ) -> None:
+        here = (folder or Path.cwd()).absolute()
+        self.issue, self.criteria = workspace.issue_number(issue), criteria or load_criteria()
+        self._workspace, self._offline, self._refresh = workspace, offline, refresh
+        self._root = find_root(here)
+        self._folder = IssueFolder(self._root or here, self.issue)
+        self.warnings = self._folder.warnings
+
+    def state(self, stage: str, summary: str | None = None) -> State:
+        """That of `initial` or `confirm`. Where none can be had it is empty, and its note says why."""
+        if stage == "initial":
+            return self._initial_state(summary)
+        name, text = f"{self._folder.name}/research.md", self._folder.notes("research.md")
+        signals = read_signals(text or "")
+        self.warnings += [f"{name}: {doubt}" for doubt in signals.doubts]
+        if signals.values:
+            return State(signals.values, "research.md")
+        lack = f"There is no {name}" if text is None else f'{name} has no signals under "Difficulty signals"'
+        state = self._initial_state(summary or self._earlier_summary())
+        return replace(state, note=f"{lack}. {state.note}" if state.note else f"{lack}, so the initial state is used.")
+
+    def score(self, stage: str, summary: str | None = None, scores: Scores | None = None) -> Json:
+        """With `scores`, the caller has answered the questions, and no model is asked."""
+        state = self.state(stage, summary)
+        if scores is not None:
+            found = by_scores(self.criteria, stage, state, scores, "agent")
+        elif state.values:
+            found = by_model(self.criteria, stage, state, self._workspace, self._offline)
+        else:
+            found = Assessment(MIDDLE, "default", "there is nothing to judge", state)
+        return self._keep(stage, found)
+
+    def promote(self) -> Json:
+        tier, name = self._recorded_tier() or MIDDLE, f"{self._folder.name}/plan.md"
+        if (text := self._folder.notes("plan.md")) is None:
+            state = State(note=f"There is no {name}. Write the plan there, and promote again.")
+            return self._keep("promote", Assessment(tier, "rule", f"with no plan, {tier} stays", state))
+        counts = read_counts(text)
+        self.warnings += [f"{name}: {doubt}" for doubt in counts.doubts]
+        verdict = self.criteria.promote(tier, counts.values)
+        return self._keep("promote", Assessment(verdict.tier, "rule", verdict.reason, State(counts.values, "plan.md")))
+
+    def set(self, stage: str, tier: str) -> Json:
+        return self._keep(stage, Assessment(tier, "human", "set with --set"))
+
+    def _initial_state(self, summary: str | None) -> State:
+        issue = self._fetch()
+        if isinstance(issue, str):
+            return State(note=issue)
+        body = issue.body.encode(errors="replace")
+        state: Json = {"title": issue.title, "body": issue.body, "labels": list(issue.labels)}
+        if len(body) > _MOST_BODY_BYTES:
+            state |= {"body": body[:_MOST_BODY_BYTES].decode(errors="ignore"), "body_cut": True}
+        if summary and summary.strip():
+            state["summary_en"] = summary.strip()[:_MOST_SUMMARY]
+        is_own_clone = self._root and may_be_clone_of(self._root, self._workspace.repo)
+        if self._root and is_own_clone and (grep := reach(self._root, identifiers(issue.title, issue.body))):
+            return State(state | {"grep": grep}, "issue")
+        self.warnings.append(f"There is no clone of {self._workspace.repo} here to search, so the state has no grep.")
+        return State(state, "issue")
+
+    def _fetch(self) -> Issue | str:
+        """The issue, or why it cannot be had."""
+        workspace, fault = self._workspace, ""
+        # An issue opened a minute ago is the likeliest one to be triaged.
+        refresh = self._refresh or not workspace.stored_issue(self.issue)
+        try:
+            stale = workspace.freshen(offline=self._offline, refresh=refresh)
+            fault = " ".join(warning.message for warning in stale)
+        except (SyncError, LoginError, RepoError, StoreError) as error:
+            fault = str(error)
+        issue = workspace.stored_issue(self.issue)
+        if issue is None and (fault or self._offline):
+            return f"#{self.issue} is not among the stored issues. {fault or 'Run this without --offline.'}"
+        self.warnings += [fault] if fault else []
+        if issue is None or issue.is_pull_request:
+            return f"#{self.issue} is not an open issue of {workspace.repo}."
+        return issue
+
+    def _own_records(self) -> list[Json]:
+        """With -R, one folder may hold records of issues that only share a number."""
+        repo = str(self._workspace.repo)
+        return [record for record in self._folder.records() if record.get("repo", repo) == repo]
+
+    def _earlier_summary(self) -> str | None:
+        states = (record.get("state") for record in reversed(self._own_records()))
+        summaries = (state.get("summary_en") for state in states if isinstance(state, dict))
+        return next((summary for summary in summaries if isinstance(summary, str)), None)
+
+    def _recorded_tier(self) -> str | None:
+        """A new worktree has no record, but shares the store."""
+        if tiers := [str(record["tier"]) for record in self._own_records() if record.get("tier") in TIERS]:
+            return tiers[-1]
+        stored = self._workspace.tiers().latest.get(self.issue)
+        return stored.tier if stored else None
+
+    def _keep(self, stage: str, found: Assessment) -> Json:
+        workspace = self._workspace
+        # Two runs at once must not drop each other's record from the history.
+        with start_lock(workspace.store.with_suffix(".triage.db"), _PATIENCE, lambda: None):
+            record = {
+                "repo": str(workspace.repo),
+                "issue": self.issue,
+                "stage": stage,
+                "previous_tier": self._recorded_tier(),
+                **found.to_json(),
+                "criteria_file": self.criteria.name,
+                "timestamp": to_iso(time.time()),
+                "history": self._folder.records(),
+            }
+            self._folder.write(record)
+            workspace.record_tier(self.issue, found.tier, found.source, stage, found.scores)
+        return record
