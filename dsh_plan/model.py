@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
 Severity = Literal["error", "warning"]
@@ -180,6 +180,7 @@ class Backlog:
 
     `elsewhere` has the state of issues in other repos: `open`, `closed` or `unreadable`. `viewer` owns the token.
     `listed_up_to` is set while the first listing is incomplete: higher numbers may yet turn out to be open.
+    `judgments` are a decision model's answers about the issues as they stand. `too_large` were triaged XL.
     """
 
     repo: Repo
@@ -191,6 +192,8 @@ class Backlog:
     synced_at: str | None = None
     listed_up_to: int | None = None
     partial: bool = False
+    judgments: tuple[Judgment, ...] = ()
+    too_large: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -238,6 +241,15 @@ class Answer:
     choice: str | None = None
 
 
+class Judgment(NamedTuple):
+    """The answer to a question about one issue, or two with the lower first, perhaps on a text `by_stranger`."""
+
+    question: str
+    issues: tuple[int, ...]
+    answer: Answer
+    by_stranger: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Correction:
     """The right `answer` to a question about one issue, or about two with the lower first, and what was `recorded`.
@@ -271,7 +283,8 @@ class Tier:
 
     @classmethod
     def from_json(cls, row: Json) -> Tier:
-        return cls(**row | {"corrects": tuple(map(cls.from_json, row["corrects"]))})
+        corrects = tuple(map(cls.from_json, row["corrects"]))
+        return cls(row["issue"], row["tier"], row["source"], row["stage"], dict(row["scores"]), row["at"], corrects)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from dsh_plan.cli.console import Console
 
 _BAR = 24
 _PHRASES = {
+    "judgments": "Asking the decision model",
     "index": "Indexing the issues",
     "another start": "Waiting for another start",
     "repo": "Asking GitHub",

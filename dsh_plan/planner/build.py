@@ -11,11 +11,12 @@ from dsh_plan.planner.facts import Facts, gather_facts
 from dsh_plan.planner.graph import Graph
 from dsh_plan.planner.human import find_cycles, find_needs_human
 from dsh_plan.planner.options import Options
-from dsh_plan.planner.order import Ordering, rank_keys
+from dsh_plan.planner.order import Ordering
 from dsh_plan.planner.packing import pack
 from dsh_plan.planner.records import NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
-from dsh_plan.planner.reminders import idle_claims, split_groups
+from dsh_plan.planner.reminders import idle_claims, split_groups, too_large
 from dsh_plan.planner.trust import Trust
+from dsh_plan.planner.verdicts import Verdict, Verdicts
 
 STATUSES = ("in_progress", "done", "ready", "blocked")
 
@@ -24,13 +25,19 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     """Plan a backlog whose texts have all been read (see `reading`)."""
     items = {item.number: item for item in sorted(backlog.issues, key=lambda item: item.number)}
     trust = Trust(backlog, options)
-    facts = gather_facts(backlog, items, overrides, options, trust)
-    dependencies = find_dependencies(backlog, items, {number: items[number] for number in facts}, overrides, trust)
+    verdicts = Verdicts(backlog.judgments, overrides.corrections)
+    facts = gather_facts(backlog, items, overrides, options, trust, verdicts)
+    issues = {number: items[number] for number in facts}
+    dependencies = find_dependencies(backlog, items, issues, overrides, trust, verdicts)
     graph = dependencies.graph()
     cycles = find_cycles(dependencies, graph)
     needs_human = find_needs_human(facts, dependencies, graph, cycles)
-    bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, overrides, options)
-    packages = Ordering(facts, dependencies, graph, cycles, options).packages(bundles)
+    on_pairs = list(_on_pairs(verdicts, facts))
+    merges = [verdict for verdict in on_pairs if verdict.question == "merge"]
+    hints = [verdict for verdict in on_pairs if verdict.question == "direction" and verdict.answer != "none"]
+    bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, overrides, options, merges)
+    ordering = Ordering(facts, dependencies, graph, cycles, options, hints)
+    packages = ordering.packages(bundles)
     summary = _summary(facts, graph, packages, needs_human)
     return Plan(
         repo=backlog.repo.slug,
@@ -44,14 +51,28 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
             *_partial(backlog),
             *idle_claims(packages, facts, items, backlog.synced_at),
             *split_groups(packages, facts, overrides),
+            *too_large(facts, backlog.too_large),
             *_invalid_blocks(facts),
             *dependencies.warnings,
         ),
         notes=tuple(_notes(summary)),
         overrides=tuple(own.mark for own in facts.values() if own.mark),
         summary=summary,
-        rank_keys=rank_keys(options),
+        rank_keys=ordering.keys,
+        verdicts=(
+            *(one for own in facts.values() for one in own.judged.values()),
+            *sorted(dependencies.judged),
+            *on_pairs,
+        ),
     )
+
+
+def _on_pairs(verdicts: Verdicts, facts: Mapping[int, Facts]) -> Iterator[Verdict]:
+    """A verdict on a pair acts on both issues, so a stranger's issue can have no part in one."""
+    for verdict in verdicts.all():
+        pair = [facts[number] for number in verdict.issues if number in facts]
+        if len(pair) == 2 and (verdict.corrected or all(own.trusted for own in pair)):
+            yield verdict
 
 
 def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies) -> PlannedIssue:

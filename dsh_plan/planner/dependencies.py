@@ -11,18 +11,23 @@ from dsh_plan.planner.graph import closing_edges
 from dsh_plan.planner.records import Blocker, PlanWarning
 from dsh_plan.planner.statements import text_blockers
 from dsh_plan.planner.trust import Trust
+from dsh_plan.planner.verdicts import Verdict, Verdicts, still_blocked
 
 SOURCES = ("native", "block", "local", "sub-issue", "parent", "text")
 
 
 @dataclass(slots=True)
 class Dependencies:
-    """The open blockers of each issue that has any. `unread` issues may have more that the sync has not fetched."""
+    """The open blockers of each issue that has any. `unread` issues may have more that the sync has not fetched.
+
+    `judged` are the verdicts on dependencies that only prose states.
+    """
 
     issues: Mapping[int, Issue]
     blockers: dict[int, dict[Ref, Blocker]] = field(default_factory=dict)
     unread: set[int] = field(default_factory=set)
     warnings: list[PlanWarning] = field(default_factory=list)
+    judged: list[Verdict] = field(default_factory=list)
 
     def of(self, number: int) -> Mapping[Ref, Blocker]:
         return self.blockers.get(number, {})
@@ -62,12 +67,18 @@ class Dependencies:
 
 
 def find_dependencies(
-    backlog: Backlog, items: Mapping[int, Issue], issues: Mapping[int, Issue], overrides: Overrides, trust: Trust
+    backlog: Backlog,
+    items: Mapping[int, Issue],
+    issues: Mapping[int, Issue],
+    overrides: Overrides,
+    trust: Trust,
+    verdicts: Verdicts,
 ) -> Dependencies:
     """`items` has the open issues and pull requests by number, in order; `issues` only the issues."""
     found, family, lifted = Dependencies(issues), Family(issues), set(overrides.lifted)
     found.unread = {number for number, issue in issues.items() if issue.blockers_unread}
     warnings: dict[tuple[int, Ref], PlanWarning] = {}
+    judged: dict[tuple[int, Ref], Verdict] = {}
     from_strangers = []
     for number, blocker in _stated(items, issues, family, overrides, trust):
         ref = blocker.ref
@@ -82,14 +93,36 @@ def find_dependencies(
         elif _is_open(blocker, backlog, items):
             if not ref.repo and ref.number in items and ref.number not in issues:
                 blocker = replace(blocker, is_pull_request=True)
+            if verdict := _verdict_on(number, blocker, verdicts):
+                judged[number, ref] = verdict
+                if verdict.answer == "no":
+                    continue
             if blocker.by_stranger:
                 from_strangers.append((number, blocker))
             else:
                 found.add(number, blocker)
     found.add_unless_cyclic([edge for edge in _inherited(found, family) if (edge[0], edge[1].ref) not in lifted])
     found.add_unless_cyclic(from_strangers)
+    for (number, ref), verdict in judged.items():
+        standing = found.of(number).get(ref)
+        if standing is None or (standing.source, verdict.answer) == ("text", "yes"):
+            found.judged.append(verdict)
+        if standing is None and verdict.answer == "no" and not verdict.corrected:
+            message = (
+                f"#{number} no longer waits for {ref}, going by its thread (p = {verdict.recorded.value:.2f} that it "
+                f"does). If that is wrong, run `dsh-plan feedback {verdict.question} {number} --answer yes`."
+            )
+            warnings[number, ref] = PlanWarning("dependency-dropped", message, number)
     found.warnings = [warnings[key] for key in sorted(warnings)]
     return found
+
+
+def _verdict_on(number: int, blocker: Blocker, verdicts: Verdicts) -> Verdict | None:
+    """A stranger's words lift no trusted statement, also not by way of the model."""
+    if blocker.source != "text" or blocker.ref.repo:
+        return None
+    verdict = verdicts.of(still_blocked(blocker.ref.number), number)
+    return verdict if verdict and (blocker.by_stranger or not verdict.by_stranger) else None
 
 
 def _stated(

@@ -10,6 +10,7 @@ from dsh_plan.model import Json, Ref
 from dsh_plan.planner.choice import Standing, standing
 from dsh_plan.planner.moves import Place, places
 from dsh_plan.planner.records import Blocker, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning
+from dsh_plan.planner.verdicts import Verdict
 
 Step = tuple[int, Blocker]
 
@@ -47,6 +48,7 @@ class Why:
     issues: Mapping[int, PlannedIssue]
     places: Mapping[int, Place]
     warnings: tuple[PlanWarning, ...]
+    judgments: tuple[Verdict, ...] = ()
 
     def to_json(self) -> Json:
         own = self.issue.to_json()
@@ -64,6 +66,7 @@ class Why:
             "lifted": [ref.to_json() for ref in self.lifted],
             "needsHuman": self.needs_human and self.needs_human.to_json(),
             "cycle": self.cycle and self.cycle.to_json(),
+            "judgments": [verdict.to_json() for verdict in self.judgments],
             "warnings": [warning.to_json() for warning in self.warnings],
         }
 
@@ -93,6 +96,7 @@ def explain(plan: Plan, number: int, lifted: tuple[Ref, ...] = ()) -> Why:
         issues=plan.issues,
         places=place_of,
         warnings=tuple(warning for warning in plan.warnings if warning.issue in (None, number)),
+        judgments=tuple(verdict for verdict in plan.verdicts if number in verdict.issues),
     )
 
 
@@ -130,4 +134,10 @@ def _below(plan: Plan, index: int) -> Below:
     if own.id in last and above.id not in last:
         return Below(above, "outside")
     differences = (Below(above, *values) for values in zip(plan.rank_keys, own.rank, above.rank, strict=True))
-    return next((below for below in differences if below.own != below.theirs), Below(above, "number"))
+    hints = (reason.facts for reason in own.rationale if reason.kind == "decision-order")
+    advised = any(hint["first"] in above.issues and hint["then"] in own.issues for hint in hints)
+    for below in differences:
+        # That the one above gave way to a third says nothing about these two.
+        if (below.own and (advised or not below.theirs)) if below.key == "hint" else below.own != below.theirs:
+            return below
+    return Below(above, "number")

@@ -11,6 +11,7 @@ from dsh_plan.planner.labels import Labels, kinds_of, size_of
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.records import Reason
 from dsh_plan.planner.trust import Trust
+from dsh_plan.planner.verdicts import Verdict, Verdicts
 
 ACTIVE_PULL_REQUEST_DAYS = 14
 ACTIVE_ISSUE_DAYS = 90
@@ -18,7 +19,10 @@ ACTIVE_ISSUE_DAYS = 90
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Facts:
-    """`taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it."""
+    """`taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it.
+
+    `lent_importance` is what it passes to its blockers. `judged` has the verdicts that count, by question.
+    """
 
     issue: Issue
     reading: Reading
@@ -27,6 +31,8 @@ class Facts:
     size_from: str
     rank_weight: int
     importance: str
+    lent_importance: str
+    judged: Mapping[str, Verdict]
     priority_label: str | None
     hold_label: str | None
     is_bug: bool
@@ -47,7 +53,12 @@ class Facts:
 
 
 def gather_facts(
-    backlog: Backlog, items: Mapping[int, Issue], overrides: Overrides, options: Options, trust: Trust
+    backlog: Backlog,
+    items: Mapping[int, Issue],
+    overrides: Overrides,
+    options: Options,
+    trust: Trust,
+    verdicts: Verdicts,
 ) -> dict[int, Facts]:
     labels = Labels(options)
     today = (backlog.synced_at or "")[:10]
@@ -73,7 +84,18 @@ def gather_facts(
         reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
         labelled_size = size_of(issue)
         size = reading.block.size if reading.block else labelled_size or "M"
+        size_from = "block" if reading.block else "label" if labelled_size else "default"
         importance, priority_label = labels.priority(issue) or ("medium", None)
+        questions = open_questions(size_from, priority_label is not None)
+        judged = {question: verdict for question in questions if (verdict := verdicts.of(question, number))}
+        # The model goes by the author's words, and a stranger's act on no other issue and win no place by size.
+        ranked_size, lent_importance = size if trusted else labelled_size or "M", importance
+        if verdict := judged.get("size"):
+            size, size_from = verdict.answer, "feedback" if verdict.corrected else "model"
+            ranked_size = size if trusted or verdict.corrected else ranked_size
+        if verdict := judged.get("importance"):
+            importance = verdict.answer
+            lent_importance = importance if trusted or verdict.corrected else lent_importance
         linked = pull_requests.get(number, [])
         active = [pr.number for pr in linked if trust.trusts(pr.author) and pr.updated_at >= worked_on_since]
         facts[number] = Facts(
@@ -81,9 +103,11 @@ def gather_facts(
             reading=reading,
             trusted=trusted,
             size=size,
-            size_from="block" if reading.block else "label" if labelled_size else "default",
-            rank_weight=WEIGHTS[size if trusted else labelled_size or "M"],
+            size_from=size_from,
+            rank_weight=WEIGHTS[ranked_size],
             importance=importance,
+            lent_importance=lent_importance,
+            judged=judged,
             priority_label=priority_label,
             hold_label=labels.hold(issue),
             is_bug="bug" in kinds,
@@ -95,6 +119,12 @@ def gather_facts(
             pull_requests=tuple(pr.number for pr in linked),
         )
     return facts
+
+
+def open_questions(size_from: str, has_priority: bool) -> list[str]:
+    """What no block or label settles about an issue."""
+    is_open = {"size": size_from not in ("block", "label"), "actionable": size_from != "block"}
+    return [question for question, asked in (is_open | {"importance": not has_priority}).items() if asked]
 
 
 def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], viewer: str | None) -> Reason | None:

@@ -120,11 +120,16 @@ def _back_edges(graph: Graph, candidates: list[Edge]) -> Iterator[Edge]:
                 on_path |= 1 << place[node]
 
 
+def _within(members: set[int], graph: Graph) -> tuple[dict[int, list[int]], dict[int, int]]:
+    """Among some nodes: those that wait for each, and the number that each waits for."""
+    inner = {node: [blocker for blocker in graph[node] if blocker in members] for node in members if node in graph}
+    return reverse(inner), {node: len(blockers) for node, blockers in inner.items()}
+
+
 def in_order(nodes: Iterable[int], graph: Graph, key: Callable[[int], Any]) -> list[int]:
     """The nodes of an acyclic graph with blockers first; among those that are free, the lowest key first."""
     members = set(nodes)
-    inner = {node: [blocker for blocker in graph[node] if blocker in members] for node in members if node in graph}
-    waiters, unplaced = reverse(inner), {node: len(blockers) for node, blockers in inner.items()}
+    waiters, unplaced = _within(members, graph)
     free = [(key(node), node) for node in members if not unplaced.get(node)]
     heapq.heapify(free)
     order = []
@@ -135,6 +140,38 @@ def in_order(nodes: Iterable[int], graph: Graph, key: Callable[[int], Any]) -> l
             if not unplaced[waiter]:
                 heapq.heappush(free, (key(waiter), waiter))
     return order
+
+
+def in_advised_order(
+    nodes: Iterable[int], graph: Graph, key: Callable[[int], Any], advice: Graph
+) -> tuple[list[int], set[int]]:
+    """As `in_order`, but a node lets those that `advice` names go first if they are free too; and those that did so.
+
+    `advice` must be acyclic by itself. It may run against the graph.
+    """
+    members = set(nodes)
+    waiters, unplaced = _within(members, graph)
+    free = {node for node in members if not unplaced.get(node)}
+    queue = sorted((key(node), node) for node in free)
+    standing_back: dict[int, list[int]] = {}
+    order, gave_way = [], set()
+    while queue:
+        node = heapq.heappop(queue)[1]
+        if (ahead := next((other for other in advice.get(node, ()) if other in free), None)) is not None:
+            standing_back.setdefault(ahead, []).append(node)
+            gave_way.add(node)
+            continue
+        order.append(node)
+        free.remove(node)
+        released = standing_back.pop(node, [])
+        for waiter in waiters.get(node, ()):
+            unplaced[waiter] -= 1
+            if not unplaced[waiter]:
+                released.append(waiter)
+        free.update(released)
+        for other in released:
+            heapq.heappush(queue, (key(other), other))
+    return order, gave_way
 
 
 def count_waiting(graph: Graph, weight: Callable[[int], int]) -> dict[int, int]:

@@ -67,7 +67,10 @@ def _reason(facts: Facts, blocked: bool) -> tuple[str, str | None] | None:
     if facts.is_umbrella and not blocked:
         return "umbrella", None
     label = facts.hold_label or (None if blocked else label_meaning(facts.issue, "blocked"))
-    return ("held-by-label", label) if label else None
+    if label:
+        return "held-by-label", label
+    actionable = facts.judged.get("actionable")
+    return ("unclear", None) if actionable and actionable.answer == "no" and not facts.taken else None
 
 
 def _urgency(row: NeedsHuman) -> tuple[int, ...]:

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
-from dsh_plan.planner.graph import Graph, contract, count_waiting, in_order, reverse, spread
+from dsh_plan.planner.graph import (
+    Graph,
+    closing_edges,
+    contract,
+    count_waiting,
+    in_advised_order,
+    in_order,
+    reverse,
+    spread,
+)
 from dsh_plan.planner.options import LEVELS, WEIGHTS, Options
 from dsh_plan.planner.packing import Bundle
 from dsh_plan.planner.records import Cycle, Package, Reason, package_id
+from dsh_plan.planner.verdicts import Verdict
 
 TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
 _NO_DATE = "~"  # sorts after every date
+
+Rank = tuple[int | str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +35,15 @@ class _Candidate:
     members: list[Facts]
     tier: str
     leading: Facts
+    importance: str
     unblocks: int
 
 
-# The lower value comes first. The `order` setting names these keys; `hint` has no value without a decision model.
+# The lower value comes first. The `order` setting names these keys.
 _KEYS: dict[str, Callable[[_Candidate], int | str]] = {
-    "importance": lambda c: LEVELS.index(c.leading.importance),
+    "importance": lambda c: LEVELS.index(c.importance),
+    # A hint is about two packages, so its value is known only once they are placed: 1 for one that gave way.
+    "hint": lambda c: 0,
     "unblocks": lambda c: -c.unblocks,
     "size": lambda c: sum(own.rank_weight for own in c.members),
     "due": lambda c: min(own.issue.due or _NO_DATE for own in c.members),
@@ -38,8 +53,8 @@ _KEYS: dict[str, Callable[[_Candidate], int | str]] = {
 }
 
 
-def rank_keys(options: Options) -> tuple[str, ...]:
-    return ("tier", *(key for key in options.order if key in _KEYS))
+def rank_keys(options: Options, hints: bool = False) -> tuple[str, ...]:
+    return ("tier", *(key for key in options.order if hints or key != "hint"))
 
 
 class Ordering:
@@ -50,14 +65,25 @@ class Ordering:
         graph: Graph,
         cycles: list[Cycle],
         options: Options,
+        hints: Sequence[Verdict] = (),
     ) -> None:
         self._facts, self._dependencies, self._graph = facts, dependencies, graph
-        self._keys = [_KEYS[key] for key in rank_keys(options)[1:]]
+        self.keys = rank_keys(options, bool(hints))
+        self._keys = [_KEYS[key] for key in self.keys[1:]]
+        self._hints: dict[int, list[tuple[int, int, Verdict]]] = {}
+        for hint in hints:
+            first, then = hint.issues if hint.answer == "a-first" else hint.issues[::-1]
+            for number in hint.issues:
+                self._hints.setdefault(number, []).append((first, then, hint))
         self._trusted = dependencies.graph(strangers=False)
         self._cycle_leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
         self._pinned_by = spread(graph, [number for number, own in facts.items() if own.pinned])
-        by_importance = sorted(self._trusted, key=lambda number: (self._level(number), number))
-        self._leading = spread(self._trusted, by_importance) if options.inherit_importance else {}
+        by_importance = sorted(self._trusted, key=lambda number: (LEVELS.index(facts[number].lent_importance), number))
+        lender: dict[int, int] = {}
+        for number in by_importance if options.inherit_importance else ():
+            for blocker in self._trusted[number]:
+                lender.setdefault(blocker, number)
+        self._leading = {number: lender[seed] for number, seed in spread(self._trusted, lender).items()}
         self._issues_waiting = count_waiting(contract(self._trusted, self._cycle_leader), lambda _: 1)
 
     def packages(self, bundles: list[Bundle]) -> list[Package]:
@@ -77,7 +103,7 @@ class Ordering:
             reverse({node: blockers for node, blockers in waits_for.items() if node in idle}),
             [lowest for lowest in idle if outside[lowest]],
         )
-        order = in_order(issues, waits_for, lambda lowest: (lowest in last, ranks[lowest]))
+        order = self._in_order(issues, waits_for, ranks, last)
         position = {lowest: index for index, lowest in enumerate(order)}
 
         packages = []
@@ -91,7 +117,7 @@ class Ordering:
                     depends_on=tuple(package_id(issues[node]) for node in blockers),
                     size=sum(WEIGHTS[member.size] for member in candidate.members),
                     status=waiting if lowest in idle else candidate.tier,
-                    importance=candidate.leading.importance,
+                    importance=candidate.importance,
                     unblocks=candidate.unblocks,
                     rationale=(*self._reasons(candidate, by_lowest[lowest]), *outside[lowest]),
                     rank=ranks[lowest],
@@ -99,28 +125,48 @@ class Ordering:
             )
         return packages
 
-    def _level(self, number: int) -> int:
-        return LEVELS.index(self._facts[number].importance)
+    def _in_order(
+        self, issues: Mapping[int, Sequence[int]], graph: Graph, ranks: dict[int, Rank], last: Mapping[int, int]
+    ) -> list[int]:
+        """A hint counts between two that no earlier key tells apart. It sets its value in `ranks`."""
+
+        def key(node: int) -> tuple[bool, Rank]:
+            return node in last, ranks[node]
+
+        if not self._hints:
+            return in_order(issues, graph, key)
+        at, node_of = self.keys.index("hint"), {number: node for node, own in issues.items() for number in own}
+        hinted = (hint for number in node_of for hint in self._hints.get(number, ()))
+        pairs = {(node_of[then], node_of[first]) for first, then, _ in hinted if first in node_of and then in node_of}
+        edges = {(a, b) for a, b in pairs if a != b and (a in last, ranks[a][:at]) == (b in last, ranks[b][:at])}
+        advice: dict[int, list[int]] = {}
+        for node, ahead in sorted(edges - closing_edges({}, edges)):
+            advice.setdefault(node, []).append(ahead)
+        order, gave_way = in_advised_order(issues, graph, key, advice)
+        ranks.update({node: (*ranks[node][:at], 1, *ranks[node][at + 1 :]) for node in gave_way})
+        return order
 
     def _inner_order(self, bundle: Bundle) -> tuple[int, ...]:
         if len(bundle.issues) == 1 or self._facts[bundle.issues[0]].claim:
             return tuple(bundle.issues)
         ranks = {n: self._rank(self._candidate((n,), self._issues_waiting.get(n, 0))) for n in bundle.issues}
-        return tuple(in_order(bundle.issues, self._graph, ranks.__getitem__))
+        return tuple(self._in_order({n: (n,) for n in bundle.issues}, self._graph, ranks, {}))
 
     def _candidate(self, issues: tuple[int, ...], unblocks: int) -> _Candidate:
         members = [self._facts[number] for number in issues]
         # On a tie an issue's own label is named, not one that it inherits.
-        leading = min((*issues, *(self._leading.get(number, number) for number in issues)), key=self._level)
+        lenders = (self._facts[self._leading[n]] for n in issues if n in self._leading)
+        offers = [(own, own.importance) for own in members] + [(own, own.lent_importance) for own in lenders]
+        leading, importance = min(offers, key=lambda offer: LEVELS.index(offer[1]))
         if members[0].taken:
             tier = "done" if members[0].taken.kind == "marked-done" else "in_progress"
         elif any(number in self._pinned_by for number in issues):
             tier = "pinned"
         else:
             tier = "deferred" if all(own.deferred for own in members) else "normal"
-        return _Candidate(members, tier, self._facts[leading], unblocks)
+        return _Candidate(members, tier, leading, importance, unblocks)
 
-    def _rank(self, candidate: _Candidate) -> tuple[int | str, ...]:
+    def _rank(self, candidate: _Candidate) -> Rank:
         return (TIERS.index(candidate.tier), *[key(candidate) for key in self._keys])
 
     def _outside(self, issues: tuple[int, ...], in_packages: set[int]) -> Iterator[Reason]:
@@ -141,17 +187,23 @@ class Ordering:
             yield Reason("pinned", {"issue": pinned[0]}) if pinned else Reason("blocks-pinned", {"issue": source})
         if candidate.tier == "deferred":
             yield Reason("deferred")
-        priority = {"issue": leading.issue.number, "importance": leading.importance, "label": leading.priority_label}
+        priority = {"issue": leading.issue.number, "importance": candidate.importance}
         if leading.issue.number not in bundle.issues:
-            yield Reason("inherits-priority", priority)
+            yield Reason("inherits-priority", priority | {"label": leading.priority_label})
         elif leading.priority_label:
-            yield Reason("priority", priority)
+            yield Reason("priority", priority | {"label": leading.priority_label})
+        elif verdict := leading.judged.get("importance"):
+            yield Reason("decision-importance", priority | verdict.evidence())
+        for first, then, hint in sorted({hint for n in bundle.issues for hint in self._hints.get(n, ())}):
+            yield Reason("decision-order", {"first": first, "then": then} | hint.evidence())
         if candidate.unblocks:
             yield Reason("unblocks", {"packages": candidate.unblocks})
         if bundle.grouped:
             yield Reason("grouped", {"issues": sorted(bundle.grouped)})
         if bundle.shared:
             yield Reason("files-overlap", {"files": sorted(bundle.shared)})
+        for verdict in bundle.judged:
+            yield Reason("decision-merge", {"issues": list(verdict.issues)} | verdict.evidence())
         if dated := min((issue for issue in issues if issue.due), key=lambda issue: issue.due or "", default=None):
             yield Reason("due", {"issue": dated.number, "date": dated.due, "milestone": dated.milestone})
         if bug := next((own.issue.number for own in members if own.is_bug), None):

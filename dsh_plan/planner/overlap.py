@@ -49,6 +49,10 @@ class Overlap:
             if entry in theirs or not theirs.isdisjoint(self._above.get(entry, ()))
         }
 
+    def covering(self, entries: Set[str]) -> set[str]:
+        """The entries, and all that cover one of them."""
+        return set(entries).union(*(self._above.get(entry, ()) for entry in entries))
+
     def meetings(self) -> Iterator[tuple[set[int], set[int]]]:
         """For each entry, the issues that name it, and those that name it or anything that it covers."""
         for entry, numbers in sorted(self._issues_of.items()):

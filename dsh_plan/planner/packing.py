@@ -1,9 +1,9 @@
-"""Put issues that touch the same files together, wherever that holds nothing up."""
+"""Put issues that touch the same files, or that a model would join, together, wherever that holds nothing up."""
 
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, filterfalse
 
@@ -13,6 +13,7 @@ from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import Graph, contract, in_order, reverse, tangles
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.overlap import Overlap
+from dsh_plan.planner.verdicts import Verdict
 
 # Up to this many pairs meet on an entry, each is weighed. A larger crowd is packed in the order of its numbers.
 _MAX_PAIRS = 1024
@@ -27,7 +28,7 @@ _Meeting = tuple[list[int], list[int]]
 class Bundle:
     """A package in the making. `waits` is what it waits for outside itself; `shared` the entries that joined it.
 
-    `grouped` are the issues that the user joined.
+    `grouped` are the issues that the user joined, and `judged` the verdicts that join two of its issues.
     """
 
     issues: list[int]
@@ -37,6 +38,7 @@ class Bundle:
     deferred: bool = False
     shared: set[str] = field(default_factory=set)
     grouped: set[int] = field(default_factory=set)
+    judged: list[Verdict] = field(default_factory=list)
 
     @property
     def lowest(self) -> int:
@@ -50,12 +52,14 @@ def pack(
     graph: Graph,
     overrides: Overrides,
     options: Options,
+    merges: Sequence[Verdict] = (),
 ) -> list[Bundle]:
     """A bundle for every issue that is not `outside` the packages."""
     # A stranger's files are left out altogether, so that they can neither cause a merge nor prevent one.
     files = {number: own.reading.files for number, own in facts.items() if own.reading.files and own.trusted}
     overlap = Overlap(files, options.ignore_files)
     joinable = {number for number, entries in overlap.entries.items() if entries}.union(*overrides.groups)
+    joinable.update(number for verdict in merges if verdict.answer == "yes" for number in verdict.issues)
     free = {
         n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), set(overlap.entries.get(n, ())), own.deferred)
         for n in sorted(joinable.difference(outside, dependencies.unread, overrides.apart))
@@ -64,7 +68,11 @@ def pack(
     packer = _Packer(free, overlap, options.max_package_size)
     for group in sorted(map(sorted, overrides.groups)):
         packer.group(in_order((number for number in group if number in free), graph, int))
-    packer.run()
+    merges = [verdict for verdict in merges if all(number in free for number in verdict.issues)]
+    packer.run(merges)
+    for verdict in merges:
+        if verdict.answer == "yes" and (bundle := free[verdict.issues[0]]) is free[verdict.issues[1]]:
+            bundle.judged.append(verdict)
     bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
     placed = outside.union(*(bundle.issues for bundle in bundles))
     return bundles + [Bundle([number]) for number in facts if number not in placed]
@@ -102,6 +110,8 @@ def _in_two(crowds: list[_Meeting]) -> list[_Meeting]:
 class _Packer:
     def __init__(self, bundle_of: dict[int, Bundle], overlap: Overlap, capacity: int) -> None:
         self._bundle_of, self._overlap, self._capacity = bundle_of, overlap, capacity
+        self._together: list[tuple[int, ...]] = []
+        self._apart: dict[int, list[int]] = {}
 
     def group(self, numbers: list[int]) -> None:
         """Join these issues, given with blockers first, as far as the rule on waiting allows."""
@@ -116,7 +126,11 @@ class _Packer:
                 return
             numbers = heads
 
-    def run(self) -> None:
+    def run(self, merges: Sequence[Verdict]) -> None:
+        self._together = [verdict.issues for verdict in merges if verdict.answer == "yes"]
+        for one, other in (verdict.issues for verdict in merges if verdict.answer == "no"):
+            self._apart.setdefault(one, []).append(other)
+            self._apart.setdefault(other, []).append(one)
         meetings = list(self._overlap.meetings())
         while self._round(meetings):
             pass
@@ -125,7 +139,9 @@ class _Packer:
         single = [(self._with_room(naming), self._with_room(covered)) for naming, covered in meetings]
         crowds = list(filter(_is_crowd, single))
         double = _in_two(crowds)
-        pairs = set(self._waiting_pairs())
+        lowest = ((self._bundle_of[a].lowest, self._bundle_of[b].lowest) for a, b in self._together)
+        together = {(min(a, b), max(a, b)) for a, b in lowest if a != b}
+        pairs = together.union(self._waiting_pairs())
         for left, right in filterfalse(_is_crowd, single + double):
             pairs.update((min(a, b), max(a, b)) for a in left for b in right if a != b)
         scored = sorted(
@@ -137,6 +153,7 @@ class _Packer:
         merges += sum(self._pack_crowd(left, right) for left, right in filter(_is_crowd, double))
         merges += sum(self._merge(a, b) for score, a, b in scored if score == -1)
         merges += sum(self._pack_crowd(left, right) for left, right in crowds)
+        merges += sum(self._merge(a, b) for score, a, b in scored if not score and (a, b) in together)
         return merges > 0
 
     def _with_room(self, numbers: set[int]) -> list[int]:
@@ -160,6 +177,7 @@ class _Packer:
             shelves[bundle.waits, bundle.deferred][bundle.weight].append(number)
         merges = 0
         for number in left:
+            refused: list[tuple[deque[int], int]] = []
             while True:
                 bundle = self._bundle_of[number]
                 fitting = (
@@ -170,7 +188,12 @@ class _Packer:
                 queue = min(fitting, key=lambda queue: queue[0], default=None)
                 if queue is None:
                     break
-                merges += self._merge(number, queue.popleft())
+                if self._merge(number, other := queue.popleft()):
+                    merges += 1
+                else:
+                    refused.append((queue, other))
+            for shelf, other in reversed(refused):
+                shelf.appendleft(other)
         return merges
 
     def _has_candidate(self, queue: deque[int], weight: int, taker: Bundle) -> bool:
@@ -180,7 +203,12 @@ class _Packer:
         return bool(queue)
 
     def _merge(self, one: int, other: int) -> bool:
-        return self._bundle_of[one].weight + self._bundle_of[other].weight <= self._capacity and self._join(one, other)
+        own, theirs = self._bundle_of[one], self._bundle_of[other]
+        if own.weight + theirs.weight > self._capacity:
+            return False
+        if self._apart and any(self._bundle_of[far] is theirs for n in own.issues for far in self._apart.get(n, ())):
+            return False
+        return self._join(one, other)
 
     def _join(self, one: int, other: int) -> bool:
         head, tail = self._bundle_of[one], self._bundle_of[other]

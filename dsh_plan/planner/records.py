@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dsh_plan.model import Json, Override, Ref
 
+if TYPE_CHECKING:
+    from dsh_plan.planner.verdicts import Verdict
+
 SCHEMA_VERSION = 1
+# A note for programs. People who have not asked for a model need no reminder.
+NOTHING_SENT = "Nothing is sent to a decision model. That needs allowExternalJudgment and decision.provider."
 
 
 def _present(**values: Any) -> Json:
@@ -38,7 +43,7 @@ class Blocker:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlannedIssue:
-    """An open issue. `size_from` is `block`, `label` or `default`."""
+    """An open issue. `size_from` is `block`, `label`, `model`, `feedback` or `default`."""
 
     number: int
     title: str
@@ -264,7 +269,7 @@ class Summary:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
-    """Every open issue, in exactly one of `packages` or in `needs_human`."""
+    """Every open issue, in exactly one of `packages` or in `needs_human`. `verdicts` are the judgments in force."""
 
     repo: str
     generated_at: str | None
@@ -279,6 +284,7 @@ class Plan:
     summary: Summary
     rank_keys: tuple[str, ...]
     changes: Changes = Changes()
+    verdicts: tuple[Verdict, ...] = ()
 
     @property
     def ready(self) -> list[Package]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from dsh_plan.model import Issue, Overrides
 from dsh_plan.planner.facts import Facts, days_before
@@ -26,6 +26,12 @@ def idle_claims(
                     f"or more. To give it back, run `dsh-plan stop {package.id}`."
                 )
                 yield PlanWarning("idle-claim", message, package.issues[0])
+
+
+def too_large(facts: Mapping[int, Facts], numbers: Set[int]) -> Iterator[PlanWarning]:
+    for number in sorted(facts.keys() & numbers):
+        message = f"#{number} was triaged XL, too much for one sitting: split this issue into smaller ones."
+        yield PlanWarning("split-this", message, number)
 
 
 def split_groups(

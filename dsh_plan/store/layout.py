@@ -41,6 +41,11 @@ _FIRST = (
     # A page of the listing. `digests` are those of its items when it was stored.
     "CREATE TABLE pages (url TEXT PRIMARY KEY, etag TEXT NOT NULL, next_url TEXT, numbers TEXT NOT NULL, digests TEXT)",
     "CREATE TABLE answers (key TEXT PRIMARY KEY, value REAL NOT NULL, choice TEXT) WITHOUT ROWID",
+    # For a question about one issue, `other` is that issue again.
+    """CREATE TABLE topics (
+        one INTEGER, other INTEGER, question TEXT, vouched INTEGER NOT NULL, PRIMARY KEY (one, other, question)
+    ) WITHOUT ROWID""",
+    "CREATE TABLE dossiers (number INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE, data TEXT NOT NULL)",
     # The tiers that the user set are among the overrides. `after_human` of those came before this one.
     "CREATE TABLE tiers (id INTEGER PRIMARY KEY, after_human INTEGER NOT NULL, data TEXT NOT NULL)",
     """CREATE TABLE plan_packages (

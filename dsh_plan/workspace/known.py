@@ -72,6 +72,16 @@ class KnownIssues:
 
         return [match for match in self._best(scores, limit) if match.score >= RELATED]
 
+    def nearest(self, number: int, *, limit: int, exclude: Collection[int]) -> Scores | None:
+        """The scores of the issues most like a stored one, however weak. None if the store cannot be read."""
+
+        def scores(index: TermIndex) -> Scores:
+            terms = index.terms([number]).get(number)
+            return _scores(index, terms, limit, {number, *exclude}) if terms else {}
+
+        matches = self._best(scores, limit)
+        return None if self.fault else {match.issue: match.score for match in matches}
+
     def prepare(self) -> None:
         """Update the index now, so that the next question does not have to."""
         self._best(lambda index: {}, 0)

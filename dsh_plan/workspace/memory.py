@@ -14,7 +14,7 @@ from dsh_plan.planner.build import plan_backlog
 from dsh_plan.planner.choice import Narrowing, Next
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.reading import read_issue
-from dsh_plan.planner.records import Plan
+from dsh_plan.planner.records import NOTHING_SENT, Plan
 from dsh_plan.settings.check import check
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
@@ -40,7 +40,8 @@ def build_plan(
         check(dict(settings), "settings")
     home = Home((backlog.repo.slug,), backlog.repo.host)
     read = replace(backlog, issues=tuple(read_issue(issue, home) for issue in backlog.issues))
-    return plan_backlog(read, overrides or Overrides(), Options.from_settings(settings or {}))
+    plan = plan_backlog(read, overrides or Overrides(), Options.from_settings(settings or {}))
+    return replace(plan, notes=(*plan.notes, NOTHING_SENT))
 
 
 def choose_next(plan: Plan, narrowing: Narrowing | None = None) -> Next:

@@ -77,7 +77,7 @@ class Workspace:
     ) -> None:
         self.repo, self.settings, self.store = repo, settings, store
         options, deadline = Options.from_settings(settings.values), time.monotonic() + time_limit
-        self._upkeep = Upkeep(repo, options, store, folder or Path(), progress, deadline)
+        self._upkeep = Upkeep(repo, options, store, folder or Path(), progress, deadline, settings.values)
         self.notices = self._upkeep.notices
         self.notices += [PlanWarning("ignored-setting", message) for message in settings.warnings]
 
@@ -90,8 +90,12 @@ class Workspace:
     def close(self) -> None:
         self._upkeep.database.close()
 
-    def sync(self, *, full: bool = False) -> SyncReport:
-        """Fetch what has changed, and replan. After a `SyncError`, the next sync goes on from what was fetched."""
+    def sync(self, *, full: bool = False, dry_run: bool = False) -> SyncReport:
+        """Fetch what has changed, ask the decision model if there is one, and replan.
+
+        After a `SyncError`, the next sync goes on from what was fetched. With `dry_run` no model is asked, and the
+        report has the requests that would have been sent.
+        """
 
         def attempt(upkeep: Upkeep) -> SyncReport:
             try:
@@ -100,6 +104,7 @@ class Workspace:
                 if not upkeep.state().running:
                     raise
                 raise SyncError(error.cause, f"{error.remedy} What has been fetched is kept.") from None
+            report = upkeep.rehearse(report) if dry_run else upkeep.judge(report)
             return upkeep.replan(lambda plan: report)
 
         return self._run(attempt)
@@ -171,6 +176,12 @@ class Workspace:
 
     def ungroup(self, *issues: Name) -> Outcome:
         return self._run(lambda upkeep: steering.ungroup(upkeep, self._numbers(issues)))
+
+    def feedback(self, question: str, *issues: Name, answer: str | None) -> Outcome:
+        """Give the right answer to a question that a decision model has answered; or, with None, take yours back."""
+        from dsh_plan.workspace.feedback import correct
+
+        return self._run(lambda upkeep: correct(upkeep, question, self._numbers(issues), answer))
 
     def start(
         self,

@@ -58,6 +58,9 @@ def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline:
     if where != "here" and not (root and may_be_clone_of(root, upkeep.repo)):
         remedy = "Run it in one, or start with --no-branch."
         raise RefusalError(f"This folder is not in a clone of {upkeep.repo}.", remedy)
+    if upkeep.endpoint and not offline:
+        # The model is asked now or not at all: other starts must not wait for it.
+        upkeep.freshen(offline, refresh=False)
     # Callers take turns, since git cannot make two branches or worktrees in one clone at once.
     with upkeep.turn_to_start():
         current = branches.current_branch(root) if root else None
@@ -103,7 +106,7 @@ def _choose_and_look_again(
             suspects = _choose(upkeep, name, force=True)
     looked_at: set[int] = set()
     while True:
-        stale = upkeep.freshen(offline, refresh=True, suspects=suspects)
+        stale = upkeep.freshen(offline, refresh=True, suspects=suspects, judge=False)
         looked_at.update(suspects)
         suspects = _choose(upkeep, name, force)
         if offline or stale or looked_at.issuperset(suspects):

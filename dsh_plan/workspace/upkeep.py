@@ -5,17 +5,17 @@ from __future__ import annotations
 import hashlib
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsh_plan.errors import StoreError, SyncError
-from dsh_plan.model import Backlog, Match, Overrides, Repo
+from dsh_plan.model import Backlog, Judgment, Match, Overrides, Repo
 from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.planner.options import Options
-from dsh_plan.planner.records import Plan, PlanWarning
+from dsh_plan.planner.records import NOTHING_SENT, Plan, PlanWarning
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.database import Database, StoreDamaged
@@ -29,25 +29,43 @@ from dsh_plan.text.wording import duration
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.known import KnownIssues
 
+if TYPE_CHECKING:
+    from dsh_plan.decision.providers import Endpoint
+
 FRESH_SECONDS = 300
+# The key under which the store keeps how the last round of questions ended.
+JUDGING = "judging"
 # How long to wait for another process: long where nothing else would do, briefly where a stored plan will.
 _PATIENCE = 900
 _SHORT_PATIENCE = 15
 _MOST_RELATED = 3
 _MOST_TO_INDEX_IN_HASTE = 5000
+_MORE_TO_ASK = "The decision model has not been asked about everything yet. Each sync goes on from the top of the plan."
 
 Result = TypeVar("Result")
 
 
 class Upkeep:
-    """`folder` is where the user is. After `deadline`, on the monotonic clock, a sync stops with what it has."""
+    """`folder` is where the user is. After `deadline`, on the monotonic clock, a sync stops with what it has.
+
+    `endpoint` is the decision model, if the `settings` choose one and let it see this repo.
+    """
 
     def __init__(
-        self, repo: Repo, options: Options, store: Path, folder: Path, progress: Progress, deadline: float = math.inf
+        self,
+        repo: Repo,
+        options: Options,
+        store: Path,
+        folder: Path,
+        progress: Progress,
+        deadline: float = math.inf,
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
         self.repo, self.options, self.folder, self.database = repo, options, folder, Database(store)
         self.notices: list[PlanWarning] = []
-        self._store, self._progress, self._deadline = store, progress, deadline
+        self._store, self.progress, self.deadline = store, progress, deadline
+        self.settings = settings or {"decision": {}}
+        self.endpoint, self._why_no_model = _model_in_use(self.settings, repo)
 
     @property
     def home(self) -> Home:
@@ -69,7 +87,7 @@ class Upkeep:
             return attempt()
 
     def turn_to_start(self) -> AbstractContextManager[None]:
-        return start_lock(self._store, self._patience(True), lambda: self._progress("another start", 0, None))
+        return start_lock(self._store, self._patience(True), lambda: self.progress("another start", 0, None))
 
     def sync(
         self, *, full: bool = False, quick: bool = False, patient: bool = True, suspects: Collection[int] = ()
@@ -79,19 +97,39 @@ class Upkeep:
         from dsh_plan.sync.run import run_sync
 
         self.state()  # A store from a later version is refused before anything else is done.
-        client = Client(api_url(self.repo.host), self.repo.host, find_token(self.repo.host), deadline=self._deadline)
-        turn = sync_lock(self._store, self._patience(patient), lambda: self._progress("another sync", 0, None))
+        client = Client(api_url(self.repo.host), self.repo.host, find_token(self.repo.host), deadline=self.deadline)
+        turn = sync_lock(self._store, self._patience(patient), lambda: self.progress("another sync", 0, None))
         with closing(client), turn:
             report = run_sync(
-                self.repo, client, self.database, self._progress, full=full, quick=quick, suspects=suspects
+                self.repo, client, self.database, self.progress, full=full, quick=quick, suspects=suspects
             )
-        if self._deadline == math.inf:
+        if self.deadline == math.inf:
             # Now, so that no commit has to wait for it in a hook.
-            self._progress("index", 0, None)
+            self.progress("index", 0, None)
             KnownIssues(self._store).prepare()
         return report
 
-    def freshen(self, offline: bool, refresh: bool, suspects: Collection[int] = ()) -> list[PlanWarning]:
+    def judge(self, report: SyncReport) -> SyncReport:
+        """Follow a sync with questions to the decision model, if there is one. Call it with no lock held."""
+        if self.endpoint is None:
+            return report
+        from dsh_plan.workspace.judging import judge
+
+        return replace(report, judging=judge(self, self.endpoint))
+
+    def rehearse(self, report: SyncReport) -> SyncReport:
+        """Needs no consent, so that people can look before they give it."""
+        from dsh_plan.workspace.judging import rehearse
+
+        return replace(report, rehearsal=rehearse(self))
+
+    def judgments(self) -> tuple[Judgment, ...]:
+        with self.database.reading():
+            return self._judgments(read_backlog(self.database, self.repo, read_state(self.database)))
+
+    def freshen(
+        self, offline: bool, refresh: bool, suspects: Collection[int] = (), *, judge: bool = True
+    ) -> list[PlanWarning]:
         """Sync if it is due. Where that fails and stored issues will do, return the warning for it."""
         state, age = self.state(), self.age()
         if offline:
@@ -99,7 +137,7 @@ class Upkeep:
         if offline or (not refresh and not state.running and age is not None and 0 <= age < FRESH_SECONDS):
             return []
         try:
-            self.sync(quick=True, patient=not state.has_issues, suspects=suspects)
+            report = self.sync(quick=True, patient=not state.has_issues, suspects=suspects)
         except SyncError as error:
             if not self.state().has_issues:
                 raise
@@ -108,6 +146,8 @@ class Upkeep:
                 "The first sync has not finished." if age is None else f"The last whole sync is {duration(age)} old."
             )
             return [PlanWarning("stale", f"{since} {error}")]
+        if judge:
+            self.judge(report)
         return []
 
     def from_plan(self, read: Callable[[], Result]) -> Result:
@@ -137,10 +177,14 @@ class Upkeep:
         return self._plan(None, change)[0]
 
     def related(self, numbers: Collection[int]) -> tuple[Match, ...]:
-        """Other issues that look like these. Under a deadline, a large repo's index is not worth the risk."""
-        if not numbers or (self._deadline < math.inf and (self.state().expected_items or 0) > _MOST_TO_INDEX_IN_HASTE):
+        """Other issues that look like these."""
+        if not numbers or not self.may_index():
             return ()
         return tuple(KnownIssues(self._store).related(numbers, limit=_MOST_RELATED))
+
+    def may_index(self) -> bool:
+        """Under a deadline, a large repo's index is not worth the risk."""
+        return self.deadline == math.inf or (self.state().expected_items or 0) <= _MOST_TO_INDEX_IN_HASTE
 
     def _plan(
         self, overrides: Overrides | None, change: Callable[[Backlog], Backlog] = lambda backlog: backlog
@@ -153,16 +197,48 @@ class Upkeep:
             self._require_issues(state)
             backlog = read_backlog(self.database, self.repo, state)
             overrides = overrides or read_overrides(self.database)
+            backlog = replace(backlog, judgments=self._judgments(backlog), too_large=self._too_large(overrides))
+            judging = self.database.get(JUDGING, {}) if self.endpoint else {}
         until = None if state.synced_until is None else to_iso(state.synced_until)
-        return replace(plan_backlog(change(backlog), overrides, self.options), synced_until=until), stamp
+        plan = plan_backlog(change(backlog), overrides, self.options)
+        failed = [PlanWarning("judge-failed", judging["failure"])] if judging.get("failure") else []
+        note = _MORE_TO_ASK if judging.get("more") and not failed else self._why_no_model
+        notes = (*plan.notes, note) if note else plan.notes
+        return replace(plan, synced_until=until, warnings=(*failed, *plan.warnings), notes=notes), stamp
+
+    def _judgments(self, backlog: Backlog) -> tuple[Judgment, ...]:
+        if self.endpoint is None:
+            return ()
+        from dsh_plan.workspace.casebook import Casebook
+
+        return Casebook(self.database, backlog, self.options, self.endpoint).judgments()
+
+    def _too_large(self, overrides: Overrides) -> frozenset[int]:
+        if not overrides.tiers and not self.database.column("SELECT 1 FROM tiers LIMIT 1"):
+            return frozenset()
+        from dsh_plan.store.judgments import read_tiers
+
+        return frozenset(issue for issue, record in read_tiers(self.database).latest.items() if record.tier == "XL")
 
     def _require_issues(self, state: SyncState) -> None:
         if not state.has_issues:
             raise StoreError(f"No issues of {self.repo} are stored yet.", "Run `dsh-plan sync` once, with a network.")
 
     def _stamp(self) -> str:
-        settings = hashlib.sha256(repr(self.options).encode()).hexdigest()[:16]
+        model = self.endpoint and (self.endpoint.provider, self.endpoint.model)
+        settings = hashlib.sha256(repr((self.options, model, self._why_no_model)).encode()).hexdigest()[:16]
         return f"{self.database.revision} {overrides_serial(self.database)} {PLANNER_VERSION} {settings}"
 
     def _patience(self, patient: bool) -> float:
-        return min(_PATIENCE if patient else _SHORT_PATIENCE, self._deadline - time.monotonic())
+        return min(_PATIENCE if patient else _SHORT_PATIENCE, self.deadline - time.monotonic())
+
+
+def _model_in_use(settings: Mapping[str, Any], repo: Repo) -> tuple[Endpoint | None, str]:
+    """The decision model; or none, and a note that says why."""
+    if settings["decision"].get("provider", "none") == "none":
+        return None, NOTHING_SENT
+    from dsh_plan.decision.providers import endpoint_of, is_allowed
+
+    if is_allowed(settings, repo):
+        return endpoint_of(settings), ""
+    return None, f"Nothing is sent to your decision model until allowExternalJudgment is true or lists {repo.slug}."

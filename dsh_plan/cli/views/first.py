@@ -14,6 +14,7 @@ _FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
     "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
     "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
     "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
+    "decision-importance": ("importance", lambda facts: f"{_judge(facts)} #{facts['issue']} {facts['importance']}"),
     "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
     "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
     "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
@@ -25,6 +26,7 @@ _FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
 _KEYS = {
     "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
     "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "are as important"),
+    "hint": ("No hint puts it after another", "unlike the rest of {pool}", "can say the same"),
     "unblocks": ("", "the most among {pool}", "unblock as many"),
     "size": ("", "the smallest among {pool}", "are as small"),
     "due": ("", "the earliest date among {pool}", "are due as soon"),
@@ -68,7 +70,15 @@ def why_first(
         yield f"You grouped {listed([f'#{number}' for number in grouped.facts['issues']], most=8)}."
     if overlap := package.reason("files-overlap"):
         yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
+    for pair in (reason.facts for reason in package.rationale if reason.kind == "decision-merge"):
+        both = listed([f"#{number}" for number in pair["issues"]])
+        who = "You said that" if "corrected" in pair else f"The model finds (p = {pair['p']:.2f}) that"
+        yield f"{who} {both} belong in one pull request."
+
+
+def _judge(facts: Json) -> str:
+    return "You rated the importance of" if "corrected" in facts else "The model rates the importance of"
 
 
 def _labelled(facts: Json) -> str:
-    return f", labelled {quoted(facts['label'])}," if facts["label"] else ", of medium priority,"
+    return f", labelled {quoted(facts['label'])}," if facts["label"] else f", of {facts['importance']} priority,"

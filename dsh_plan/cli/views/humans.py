@@ -14,6 +14,7 @@ _STEPS_SHOWN = 6
 _REMEDIES = {
     "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
     "held-by-label": "A held issue comes back when its label is taken off.",
+    "unclear": "An unclear issue comes back once it says what to do, or with `dsh-plan pin`.",
 }
 
 

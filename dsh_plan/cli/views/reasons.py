@@ -30,6 +30,7 @@ _NOTES: dict[str, Callable[[Json], str]] = {
     "blocks-pinned": lambda facts: f"blocks pinned #{facts['issue']}",
     "deferred": lambda facts: "deferred",
     "priority": lambda facts: str(facts["label"] if len(facts["label"]) <= 4 else facts["importance"]),
+    "decision-importance": lambda facts: "" if facts["importance"] == "medium" else f"judged {facts['importance']}",
     "inherits-priority": lambda facts: f"{facts['importance']} via #{facts['issue']}",
     "unblocks": lambda facts: f"unblocks {facts['packages']:,}",
     "due": lambda facts: f"due {facts['date']}",
@@ -60,7 +61,7 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
         if after:
             return "becomes ready"
     notes = [_NOTES[reason.kind](reason.facts) for reason in package.rationale if reason.kind in _NOTES]
-    return ", ".join(notes[:_MOST_NOTES])
+    return ", ".join([note for note in notes if note][:_MOST_NOTES])
 
 
 def origin(blocker: Blocker, whole: bool = False) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from dsh_plan.cli.console import Cell, Console, Span
 from dsh_plan.cli.views.reasons import package_note
-from dsh_plan.planner.records import Package, PlannedIssue, Summary
+from dsh_plan.planner.records import NOTHING_SENT, Package, PlannedIssue, Summary
 from dsh_plan.text.wording import count, duration
 
 Issues = Mapping[int, PlannedIssue]
@@ -25,7 +25,7 @@ def number(issue: PlannedIssue) -> Span:
 
 
 def stated_size(issue: PlannedIssue) -> str:
-    return "" if issue.size_from == "default" else issue.size
+    return {"default": "", "model": f"~{issue.size}"}.get(issue.size_from, issue.size)
 
 
 def show_packages(console: Console, packages: Iterable[Package], issues: Issues, *, after: Sequence[int] = ()) -> None:
@@ -48,6 +48,7 @@ def show_more(console: Console, hidden: int, words: str = "more") -> None:
 
 
 def show_notes(console: Console, notes: Sequence[str]) -> None:
+    notes = [note for note in notes if note != NOTHING_SENT]
     if notes:
         console.heading("To sharpen the plan")
     for note in notes:

@@ -18,6 +18,7 @@ from dsh_plan.text.wording import count, listed
 
 if TYPE_CHECKING:
     from dsh_plan.planner.explain import Below, Why
+    from dsh_plan.planner.verdicts import Verdict
 
 _STEPS_SHOWN = 12
 _WAITERS_SHOWN = 5
@@ -37,6 +38,19 @@ _VALUES: dict[str, Callable[[int], str]] = {
     "bug": lambda value: "fixes a bug" if value else "fixes no bug",
     "votes": lambda value: f"has {count(-value, 'vote')}",
     "activity": lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
+}
+# By kind of question: each answer as a statement, in which 0 and 1 are the issues, and `other` is a blocker.
+_VERDICTS = {
+    "size": {size: f"Its size is {size}" for size in "SML"},
+    "actionable": {"yes": "It says enough to act on", "no": "It is too unclear to act on"},
+    "importance": {level: f"Its importance is {level}" for level in LEVELS},
+    "merge": {"yes": "#{0} and #{1} belong in one pull request", "no": "#{0} and #{1} are separate work"},
+    "direction": {
+        "a-first": "#{0} is better done before #{1}",
+        "b-first": "#{1} is better done before #{0}",
+        "none": "#{0} and #{1} have no clear order",
+    },
+    "still_blocked": {"yes": "It still waits for #{other}", "no": "It no longer waits for #{other}"},
 }
 
 
@@ -60,6 +74,22 @@ def show_why(console: Console, why: Why, *, everything: bool) -> None:
         shown = why.waiting[: None if everything else _WAITERS_SHOWN]
         console.table([[number(why.issues[n]), why.issues[n].title, Span(origin(one), "dim")] for n, one in shown], 1)
         show_more(console, len(why.waiting) - len(shown), "more; --all shows them")
+    if why.judgments:
+        console.heading("Judgments")
+        console.table([[one.question, _statement(one), Span(_evidence(one), "dim")] for one in why.judgments], 1)
+        first = why.judgments[0]
+        mend = f"dsh-plan feedback {first.question} {' '.join(map(str, first.issues))} --answer VALUE"
+        console.line(Span("If one is wrong, correct it, as in: ", "dim"), mend)
+
+
+def _statement(verdict: Verdict) -> str:
+    return _VERDICTS[verdict.kind][verdict.answer].format(*verdict.issues, other=verdict.question.rpartition("_")[2])
+
+
+def _evidence(verdict: Verdict) -> str:
+    value, choice = verdict.recorded.value, verdict.recorded.choice
+    said = f"score {value:.2f} of 2" if "score" in verdict.evidence() else f"p({choice or 'yes'}) = {value:.2f}"
+    return f"your answer; the model gave {said}" if verdict.corrected else said
 
 
 def _show_place(console: Console, why: Why, package: Package) -> None:
@@ -86,6 +116,8 @@ def _why_below(below: Below) -> str:
         return f"It comes after {above}, as does all that waits for something outside the packages."
     if below.key == "number":
         return f"It is tied with {above}, which comes first only by its lower issue number."
+    if below.key == "hint":
+        return f'It comes after {above} on the key "hint": it is better done after an issue that is placed above it.'
     theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
     by = "" if below.key == "tier" else f' on the key "{below.key}"'
     return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
