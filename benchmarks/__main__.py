@@ -1,0 +1,115 @@
+"""Measure dsh-plan beside its peers and as the backlog grows, and print Markdown tables.
+
+python -m benchmarks [hooks] [peers] [growth] [shapes]
+"""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from benchmarks.backlog import block_lines
+from benchmarks.bench import OURS, PROJECT, Clone, peer
+from benchmarks.timing import Cost, in_turns
+
+SIZE, LARGE = 10_000, 100_000
+
+
+def table(*headings: str) -> Callable[[Iterable[object]], None]:
+    """Print the head of a table, and give the function that prints a row."""
+
+    def row(cells: Iterable[object]) -> None:
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+    print()
+    row(headings)
+    print("|---" * len(headings) + "|")
+    return row
+
+
+def ratio(one: Cost, other: Cost) -> str:
+    return f"{one.seconds / other.seconds:.2f}×"
+
+
+def hooks(folder: Path) -> None:
+    clone, checker, gitlint = Clone(folder), peer("check-jsonschema"), peer("gitlint")
+    (clone.folder / "issues").mkdir()
+    names = [f"issues/{number}" for number in range(1, 1001)]
+    for number, name in enumerate(names, 1):
+        lines = block_lines("S", "shop", f"app/part{number}.py", [number])
+        (clone.folder / f"{name}.md").write_text(f"# Job {number}\n\nDo it.\n\n<!-- dsh-plan\n{lines}-->\n")
+        (clone.folder / f"{name}.yaml").write_text(lines)
+    (clone.folder / "message").write_text("Round totals to the cent\n\nThe PDF and the API gave different sums.\n")
+    row = table("Ours", "Time, memory", "Peer", "Time, memory", "Ratio")
+    schema = ("--schemafile", PROJECT / "schema/dsh-plan.schema.json")
+    for title, some in (("`lint`, one draft", names[:1]), ("`lint`, 1,000 drafts", names)):
+        ours = clone.command(OURS, "lint", *(f"{name}.md" for name in some))
+        costs = in_turns([ours, clone.command(checker, *schema, *(f"{name}.yaml" for name in some))], 11)
+        row([title, costs[0], "check-jsonschema", costs[1], ratio(*costs)])
+    ours = clone.command(OURS, "hook", "commit-msg", "message")
+    costs = in_turns([ours, clone.command(gitlint, "--msg-filename", "message")], 11)
+    row(["`hook commit-msg`", costs[0], "gitlint", costs[1], ratio(*costs)])
+
+
+def peers(folder: Path) -> None:
+    if not shutil.which("task"):
+        sys.exit("Taskwarrior is not installed. On Debian: apt install taskwarrior")
+    with Clone(folder).served("mixed", SIZE) as clone:
+        clone.first_sync()
+    clone.load_taskwarrior(SIZE)
+    *ours, theirs = in_turns(
+        [clone.command(OURS, "next", "--offline"), clone.pin, clone.command("task", "ready", "limit:1")], 5
+    )
+    row = table(f"Ours, {SIZE:,} issues", "Time, memory", "Peer", "Time, memory", "Ratio")
+    for title, cost in zip(("`next`", "`pin`, with its replan"), ours, strict=True):
+        row([title, cost, "`task ready limit:1`", theirs, ratio(cost, theirs)])
+
+
+def growth(folder: Path) -> None:
+    row = table("Command", f"{SIZE:,} issues", f"{LARGE:,} issues", "Growth")
+    with (
+        Clone(folder / "small").served("mixed", SIZE) as small,
+        Clone(folder / "large").served("mixed", LARGE) as large,
+    ):
+        costs = in_turns([small.first_sync, large.first_sync], 1, warm_up=False)
+    row(["first `sync`", *costs, ratio(*costs[::-1])])
+    costs = in_turns([small.pin, large.pin], 3, warm_up=False)
+    row(["`pin`, with its replan", *costs, ratio(*costs[::-1])])
+    costs = in_turns([clone.command(OURS, "next", "--offline") for clone in (small, large)], 11)
+    row(["`next`", *costs, ratio(*costs[::-1])])
+
+
+def shapes(folder: Path) -> None:
+    commands = ("next", "plan --json", "why 5000", "ready --disjoint", "graph", "similar balad", "start --no-branch")
+    backlogs = {
+        "10,000 mixed": ("mixed", SIZE),
+        "a chain of 20,000": ("chain", 20_000),
+        "5,000 on one file": ("file", 5000),
+    }
+    columns = []
+    for shape, size in backlogs.values():
+        with Clone(folder / shape).served(shape, size) as clone:
+            first = clone.first_sync()
+        columns.append([first, clone.pin(), *(clone.run(OURS, *words.split(), "--offline") for words in commands)])
+    row = table("Command", *backlogs)
+    for title, *costs in zip(("sync", "pin", *commands), *columns, strict=True):
+        row([f"`{title}`", *costs])
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (hooks, peers, growth, shapes)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    names = parser.parse_args().parts or list(parts)
+    if unknown := set(names) - parts.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+main()

@@ -1,0 +1,50 @@
+"""Time whole processes, in turns, so that a busy spell of the machine falls on all of them alike."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+# macOS counts peak memory in bytes, and Linux in KiB.
+_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def run(command: Sequence[str | Path], folder: Path, variables: Mapping[str, str]) -> Cost:
+    """A command that fails stops the benchmark: a quick failure is no result."""
+    with tempfile.TemporaryFile() as output:
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, env=variables, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            output.seek(0)
+            sys.exit(f"{command[:3]} exited {process.returncode}:\n{output.read(2000).decode(errors='replace')}")
+    return Cost(seconds, usage.ru_maxrss * _BYTES / 1e6)
+
+
+def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int, warm_up: bool = True) -> list[Cost]:
+    """For each, the median time and the highest peak of memory."""
+    table = [[one() for one in runs] for _ in range(rounds + warm_up)][warm_up:]
+    return [
+        Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        for costs in zip(*table, strict=True)
+    ]
