@@ -45,13 +45,28 @@ def send(events: Sequence[Event], subject: str = "", *, subagent: bool = False, 
     return _logged(delivery, events, subject)
 
 
+def obstacle() -> str | None:
+    """Why notifications that are switched on could not be sent now, as far as that shows without sending one."""
+    from dsh_plan.notify import channels
+    from dsh_plan.notify.options import read_options
+
+    try:
+        options = read_options()
+        if options.enabled and options.channel != "none":
+            channels.prepare(channels.choose_channel(options), options, compose([], "", options.app_name, False))
+    except DshPlanError as error:
+        return str(error)
+    return None
+
+
 def _send(events: Sequence[Event], subject: str, subagent: bool, trial: bool) -> Delivery:
     from dsh_plan.notify import bell, channels, courier, pace
     from dsh_plan.notify.options import read_options
 
     if unknown := [event.trigger for event in events if event.trigger not in TRIGGERS]:
         raise DshPlanError(f"{unknown[0]} is not a trigger.", f"Use {listed(list(TRIGGERS), 'or')}.")
-    options, wanted, off = read_options(), [], Delivery("off", "There is no event.")
+    options, wanted = read_options(), []
+    off = Delivery("off", "There is no event.")
     for event in events:
         if switch := options.switch_against(event.trigger, subagent):
             off = Delivery("off", f"{switch}.")

@@ -1,0 +1,114 @@
+from __future__ import annotations
+
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from dsh_plan.cli.console import Span, complain, stderr, stdout
+from dsh_plan.cli.opening import repo_option
+from dsh_plan.cli.progress import ProgressBar
+from dsh_plan.errors import LoginError, RepoError
+from dsh_plan.text.wording import count, duration
+
+if TYPE_CHECKING:
+    from dsh_plan.planner.records import Plan
+    from dsh_plan.watch.watcher import Report
+
+_HOUR = 3600
+
+
+@click.command("watch")
+@repo_option
+@click.option("--interval", type=float, default=_HOUR, metavar="SECONDS", help="The time between syncs (3600).")
+def command(repo: str | None, interval: float) -> None:
+    """Sync now and then hourly, and notify you when the plan needs you.
+
+    It runs until Ctrl-C or SIGTERM, and once for each repo. It prints a line when something has changed.
+    """
+    if not 0 < interval < math.inf:
+        raise click.BadParameter("Give a number of seconds above 0.", param_hint="--interval")
+    bar = ProgressBar(stderr())
+    try:
+        with _stopped_by_signals() as stopped:
+            _watch(repo, interval, bar, stopped)
+    except KeyboardInterrupt:
+        bar.clear()
+    _say("Stopped.")
+
+
+def _watch(repo: str | None, interval: float, bar: ProgressBar, stopped: Callable[[], bool]) -> None:
+    from dsh_plan.store.lock import watch_lock
+    from dsh_plan.watch.waiting import Clock, pause_after, wait
+    from dsh_plan.watch.watcher import Watcher
+
+    watcher, last = Watcher(repo, bar), None
+    with watch_lock(watcher.store, str(watcher.repo)):
+        _say(f"Watching {watcher.repo}, with a sync every {_period(interval)}. Ctrl-C stops it.")
+        while not stopped():
+            report = watcher.next_round()
+            bar.clear()
+            # A slip in the name or a missing login is better said at once than waited out.
+            if not last and not report.round.plan and isinstance(report.round.failure, (LoginError, RepoError)):
+                raise report.round.failure
+            _show(report, last)
+            last = report
+            if not stopped():
+                pause = pause_after(watcher.failures, interval)
+                wait(pause, Clock(), lambda gap: _say(f"Back after about {duration(gap)} of sleep."))
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[Callable[[], bool]]:
+    """Both interrupt whatever is running. The flag is for an interrupt that a finalizer swallows."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    former = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)
+
+
+def _show(report: Report, last: Report | None) -> None:
+    """Only what differs from the last round, so that a service's log stays short."""
+    now, before = report.round, last and last.round
+    for trouble in report.troubles:
+        if not last or trouble not in last.troubles:
+            complain("warning", trouble)
+    if before and before.failure and not now.failure:
+        _say("Syncs work again.")
+    held = before.events if before and before.delivery and before.delivery.worth_retrying else ()
+    for event in now.events:
+        for line in event.body.split("\n") if event.trigger != "error" and event not in held else ():
+            _say(line)
+    if now.plan and not (before and before.plan and _standing(before.plan) == _standing(now.plan)):
+        _say(_standing(now.plan))
+
+
+def _standing(plan: Plan) -> str:
+    counts = f"{count(len(plan.issues), 'open issue')}, {count(len(plan.ready), 'package')} ready."
+    if not (ready := plan.ready):
+        return counts
+    return f"{counts} Next is {ready[0].id}: {plan.issues[ready[0].issues[0]].title}"
+
+
+def _period(seconds: float) -> str:
+    unit, length = next(
+        (row for row in (("hour", _HOUR), ("minute", 60)) if seconds % row[1] == 0),
+        ("second", 1),
+    )
+    return unit if seconds == length else f"{seconds / length:g} {unit}s"
+
+
+def _say(text: str) -> None:
+    stdout().line(Span(time.strftime("%Y-%m-%d %H:%M:%S"), "dim"), "  ", text)

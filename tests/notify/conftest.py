@@ -1,0 +1,16 @@
+import pytest
+
+from dsh_plan.notify import bell, channels
+from tests.notify.inbox import Inbox
+
+
+@pytest.fixture
+def inbox(home):
+    return Inbox(home).configure()
+
+
+@pytest.fixture
+def no_terminal(monkeypatch):
+    """Whoever runs the tests may have one."""
+    for module in (bell, channels):
+        monkeypatch.setattr(module, "has_terminal", lambda: False)

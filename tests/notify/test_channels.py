@@ -1,0 +1,150 @@
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from dsh_plan.notify import Event, channels, courier, send
+from dsh_plan.notify.options import read_options
+from tests.notify.inbox import configure
+from tests.support.programs import write_script
+
+TITLE = '-e "a" \'b\' ‘c’ \\" & (do shell script "x") $(y) `z` %PATH%'
+BODY = "-one\ntwo\\n\\ <b>&amp;</b> ]]> '; exit; '"
+
+
+@pytest.fixture
+def programs(home, monkeypatch):
+    """Only the named programs are on PATH. None is ever a system's own."""
+    monkeypatch.setenv("PATH", str(home / "programs"))
+    return lambda *names: [write_script(home / "programs" / name, "") for name in names]
+
+
+@pytest.fixture
+def call_for(home, monkeypatch):
+    """What would be run for a title and a body under some settings."""
+    calls = []
+    monkeypatch.setattr(courier, "dispatch", lambda call, *rest: calls.append(call))
+
+    def call_for(title=TITLE, body=BODY, **settings):
+        configure(minIntervalMs=0, **settings)
+        delivery = send([Event("ready", title, body)])
+        assert delivery.outcome == "sent", delivery.detail
+        return calls.pop()
+
+    return call_for
+
+
+def test_on_macos_the_text_follows_a_script_that_never_changes(programs, call_for):
+    programs("osascript")
+    awkward, plain = call_for(channel="osascript", appName="-Shop"), call_for("a", "b", channel="osascript")
+    assert awkward.arguments[-3:] == [f" {TITLE}", f" {BODY}", " -Shop"]
+    assert awkward.arguments[:-3] == plain.arguments[:-3]
+    assert "sound name" in " ".join(plain.arguments)
+    assert "sound name" not in " ".join(call_for(channel="osascript", sound=False).arguments)
+
+
+def test_on_windows_the_text_is_in_the_environment_of_a_script_that_never_changes(programs, call_for, monkeypatch):
+    programs("powershell.exe")
+    monkeypatch.setenv("WSLENV", "OWN/p")
+    awkward, plain = call_for(channel="powershell"), call_for("a", "b", channel="powershell", sound=False)
+    assert awkward.arguments == plain.arguments
+    assert awkward.variables == {
+        "DSH_PLAN_TITLE": f" {TITLE}",
+        "DSH_PLAN_BODY": f" {BODY}",
+        "DSH_PLAN_SILENT": "false",
+        "WSLENV": "OWN/p:DSH_PLAN_TITLE:DSH_PLAN_BODY:DSH_PLAN_SILENT",
+    }
+    assert plain.variables["DSH_PLAN_SILENT"] == "true"
+    # Windows PowerShell drops double quotes from its command line.
+    assert subprocess.list2cmdline(plain.arguments[-1:]).count('"') == 2
+
+
+@pytest.mark.parametrize(
+    ("platform", "variables", "installed", "terminal", "channel"),
+    [
+        ("darwin", [], [], True, "osascript"),
+        ("win32", [], [], True, "powershell"),
+        ("linux", ["WSL_DISTRO_NAME", "DISPLAY"], ["powershell.exe", "notify-send"], True, "powershell"),
+        ("linux", ["WAYLAND_DISPLAY"], ["notify-send"], True, "notify-send"),
+        ("linux", ["DBUS_SESSION_BUS_ADDRESS"], ["notify-send"], False, "notify-send"),
+        ("linux", ["DBUS_SESSION_BUS_ADDRESS", "SSH_CONNECTION"], ["notify-send"], True, "bell"),
+        ("linux", ["DISPLAY"], [], True, "bell"),
+        ("linux", [], ["notify-send"], True, "bell"),
+    ],
+)
+def test_auto_picks_what_can_reach_the_user(programs, monkeypatch, platform, variables, installed, terminal, channel):
+    programs(*installed)
+    options = read_options()
+    for name in variables:
+        monkeypatch.setenv(name, "set")
+    monkeypatch.setattr(channels, "has_terminal", lambda: terminal)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        chosen = channels.choose_channel(options)
+    assert chosen == channel
+
+
+@pytest.mark.parametrize("channel", ["notify-send", "osascript", "powershell", "bell"])
+def test_a_channel_that_is_missing_is_named_with_a_way_out(programs, no_terminal, channel):
+    configure(channel=channel)
+    delivery = send([Event("ready")])
+    assert delivery.outcome == "failed"
+    assert channel in delivery.detail
+    assert "choose another notify.channel" in delivery.detail
+
+
+def test_the_bell_rings_on_the_terminal_and_no_text_goes_there(user):
+    configure(channel="bell")
+    screen, terminal = os.openpty()
+    code = (
+        "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); import dsh_plan.notify as n;"
+        "n.notify('ready', 'Title', 'Body'); open('/dev/tty', 'w').write('end')"
+    )
+    try:
+        done = subprocess.run([sys.executable, "-c", code], stdin=terminal, capture_output=True, start_new_session=True)
+        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+        shown = b""
+        while not shown.endswith(b"end"):
+            shown += os.read(screen, 100)
+        assert shown == b"\aend"
+    finally:
+        os.close(screen)
+        os.close(terminal)
+
+
+def test_a_custom_command_is_split_before_it_is_filled_in(home, programs, call_for):
+    [program] = programs("my push")
+    command = "'~/programs/my push' --from={app} 'T: {title}' {body} {other} #tag https://example.com//a"
+    call = call_for("{body} 'x", "", channel="custom", customCommand=command, appName="Shop")
+    assert call.arguments[1:] == ["--from=Shop", "T: {body} 'x", "", "{other}", "#tag", "https://example.com//a"]
+    assert call.arguments[0] == str(program)
+
+
+def test_a_shell_gets_the_text_as_an_argument_or_from_the_environment(home):
+    script = 'printf "%s|%s" "$1" "$DSH_PLAN_BODY" > out'
+    configure(channel="custom", customCommand=f"sh -c {shlex.quote(script)} sh {{title}}")
+    assert send([Event("ready", TITLE, BODY)], trial=True).outcome == "sent"
+    assert (home / "out").read_text("utf-8") == f" {TITLE}| {BODY}"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("", "is empty"),
+        ("push 'open", "no closing quotation"),
+        ("{title}", "run as code"),
+        ("sh -c 'echo {title}'", "run as code"),
+        ("env A=1 /bin/bash -lc 'echo {body}'", "run as code"),
+        ("python3 -c 'print(\"{title}\")'", "run as code"),
+        ("osascript -e 'display notification \"{body}\"'", "run as code"),
+        ("PowerShell.exe -Command Show-It {title}", "run as code"),
+        ("toast.cmd {title}", "run as code"),
+        ("ssh desk notify-send {title}", "run as code"),
+        ("no-such-program {title}", "is not found"),
+    ],
+)
+def test_a_custom_command_that_cannot_work_or_would_run_a_title_is_refused(programs, command, cause):
+    configure(channel="custom", customCommand=command)
+    assert cause in send([Event("ready")]).detail
