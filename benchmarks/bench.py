@@ -35,10 +35,10 @@ class Clone:
     """A git repo whose remote is the made-up one, with a home and a store of its own."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.store = folder / "clone", folder / "store"
+        self.folder, self.store = folder / "clone", folder / "data"
         self.folder.mkdir(parents=True)
         kept = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
-        own = {"HOME": str(folder), "LANG": "C.UTF-8", "DSH_PLAN_HOME": str(self.store), "GH_TOKEN": "none"}
+        own = {"HOME": str(folder), "LANG": "C.UTF-8", "XDG_DATA_HOME": str(self.store), "GH_TOKEN": "none"}
         self.variables = kept | own | {"DSH_PLAN_API_URL": "http://127.0.0.1:9"}
         self._pins = count(10)
         for words in (

@@ -39,9 +39,11 @@ ODD_TEXTS += ["high.x", "v1.2", "🔥", " pad ", "a\tb", "a\nb", "[", "{x}", "-"
 
 
 def test_get_prints_text_plainly_and_all_else_as_yaml(user):
-    printed = [user.run("config", "get", key).out for key in ("rules.missing-block", "inheritImportance", "areas")]
+    printed = [
+        user.run("config", "get", key).out for key in ("rules.missing-block", "inheritImportance", "decision.url")
+    ]
     assert printed == ["warning\n", "true\n", "null\n"]
-    assert user.run("config", "get", "decision", "--json").json == {"provider": "none"}
+    assert user.run("config", "get", "decision", "--json").json == {"provider": "none", "maxQuestions": 200}
 
 
 def test_list_says_which_file_sets_each_key(user, own_file):
