@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dsh_plan.calibrate.sweep import PROBABILITIES, Sweep, sweep
 from dsh_plan.model import Correction, Json
+from dsh_plan.planner.verdicts import SCALES, STILL_BLOCKED, kind_of
 from dsh_plan.triage.rules import COMPARISONS
 
 _LEVELS = tuple(step / 4 for step in range(1, 8))
@@ -20,21 +20,24 @@ class _Threshold:
 
     question: str
     comparison: str
-    current: float
     outcome: str
     answers: tuple[str, ...]
     grid: tuple[float, ...] = PROBABILITIES
 
+    @property
+    def current(self) -> float:
+        return SCALES[self.question][0][0 if self.comparison == "<" else -1]
+
 
 _THRESHOLDS = (
-    _Threshold("merge", ">=", 0.6, "merged", ("yes",)),
-    _Threshold("direction", ">=", 0.6, "order hint", ("a-first", "b-first")),
-    _Threshold("actionable", "<", 0.35, "needs a human", ("no",)),
-    _Threshold("still_blocked", "<", 0.5, "dependency dropped", ("no",)),
-    _Threshold("size", "<", 0.5, "S", ("S",), _LEVELS),
-    _Threshold("size", ">=", 1.5, "L", ("L",), _LEVELS),
-    _Threshold("importance", "<", 0.67, "low", ("low",), _LEVELS),
-    _Threshold("importance", ">=", 1.34, "high", ("high",), _LEVELS),
+    _Threshold("merge", ">=", "merged", ("yes",)),
+    _Threshold("direction", ">=", "order hint", ("a-first", "b-first")),
+    _Threshold("actionable", "<", "needs a human", ("no",)),
+    _Threshold(STILL_BLOCKED, "<", "dependency dropped", ("no",)),
+    _Threshold("size", "<", "S", ("S",), _LEVELS),
+    _Threshold("size", ">=", "L", ("L",), _LEVELS),
+    _Threshold("importance", "<", "low", ("low",), _LEVELS),
+    _Threshold("importance", ">=", "high", ("high",), _LEVELS),
 )
 
 
@@ -51,7 +54,7 @@ def replay_judgments(corrections: Sequence[Correction]) -> JudgmentReplay:
     sweeps = (
         _sweep(threshold, own)
         for threshold in _THRESHOLDS
-        if (own := [one for one in corrections if re.sub(r"_\d+$", "", one.question) == threshold.question])
+        if (own := [one for one in corrections if kind_of(one.question) == threshold.question])
     )
     return JudgmentReplay(len(corrections), tuple(sweeps))
 

@@ -54,7 +54,8 @@ CUES = (
     ),
     Cue(LOCAL, 1, 1, r"root cause", "根因|根本原因"),
     Cue(LOCAL, 1, 1, r"(?:suggested|proposed|possible) fix|^fix", "修正案|修复建议|建议修复"),
-    Cue(LOCAL, 2, 0, r"renam\w+|unused|missing|incorrect|wrong|outdated|says|misleading", "过时|误导|誤り"),
+    Cue(LOCAL, 2, 1, r"renam\w+|unused", "リネーム|重命名"),
+    Cue(LOCAL, 2, 0, r"missing|incorrect|wrong|outdated|says|misleading", "过时|误导|誤り"),
     Cue(
         LOCAL,
         -3,

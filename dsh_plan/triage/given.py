@@ -14,7 +14,8 @@ from dsh_plan.model import Json
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.wording import listed, nearest, quoted
 
-_SPACE = re.compile(r"\s*")
+# An agent tends to put a code fence round its JSON.
+_SPACE = re.compile(r"(?:\s|^```\w*$)*", re.MULTILINE)
 
 
 class InputError(DshPlanError):
@@ -50,11 +51,12 @@ def json_object(data: bytes, name: str, remedy: str) -> Json:
 
 
 def finite(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    """A number, even if it is in quotes."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
-        return float(value) if math.isfinite(value) else None
-    except OverflowError:
+        return float(value) if math.isfinite(float(value)) else None
+    except (OverflowError, ValueError):
         return None
 
 
@@ -84,7 +86,7 @@ def read_scores(data: bytes, name: str, questions: Collection[str]) -> dict[str,
         if question not in questions:
             raise InputError(f"{name}: {quoted(question)} is not a question.", choices(question, questions))
         if (score := probability(value)) is None:
-            raise InputError(f"{name}: {question} is {shown(value)}.", "Write a number from 0 to 1, without quotes.")
+            raise InputError(f"{name}: {question} is {shown(value)}.", "Write a number from 0 to 1.")
         scores[question] = score
     if missing := [question for question in questions if question not in scores]:
         raise InputError(f"{name} has no score for {listed(missing)}.", "Give each a number from 0 to 1.")

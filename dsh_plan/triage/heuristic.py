@@ -90,7 +90,7 @@ def _from_extent(issue: Issue, prose: str) -> Iterator[Clue]:
     if _length(prose) < 40 and "```" not in issue.body:
         yield Clue(VAGUE, 2, "next to no description")
         if _length(issue.title) < 12:
-            yield Clue(VAGUE, 2, "a very short title")
+            yield Clue(VAGUE, 1, "a very short title")
     if files := len(set(_FILE.findall(prose))):
         yield Clue(LOCAL, 2 if files <= 2 else 0 if files <= 4 else -2, f"{count(files, 'file')} named")
     if files or "`" in issue.title + prose:

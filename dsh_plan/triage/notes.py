@@ -20,8 +20,8 @@ SIGNALS = (
     "ac_count",
 )
 NOTHING = re.compile(
-    r"\W*(?:none(?: found| known| identified)?|nothing|n/?a|no side[ -]effects?"
-    r"|(?:特に|該当)?(?:なし|無し)|ありません)?\W*(?:\(.*\)\W*)?",
+    r"\W*(?:(?:none(?: found| known| identified)?|nothing|n/?a|no side[ -]effects?"
+    r"|(?:特に|該当)?(?:なし|無し)|ありません)(?:\W{0,3}\(.*\))?\W*)?",
     re.IGNORECASE,
 )
 
@@ -39,7 +39,7 @@ _NUMBER = re.compile(
     r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d{1,15}(?:\.\d+)?|\.\d+))(?:\.| ?(?:files?|items?|件|個|つ|ファイル))?"
 )
 _CHECKBOX = re.compile(r"^\[[ xX]?\]\s*")
-_TASK_HEADING = re.compile(r"\W*(?:(?:task|step|タスク|t)[ -]?#?\d+|\d+[.):])", re.IGNORECASE)
+_TASK_HEADING = re.compile(r"\W*(?:(?:task|step|タスク|t)[ -]?#?\d+|(?P<bare>\d+[.):]))", re.IGNORECASE)
 _ONLY_CODE = re.compile(r"(?:`[^`]+`[\s,、]*)+")
 _LONGEST_LINE = 500
 
@@ -93,7 +93,7 @@ def _value(key: str, written: str, line: Line, following: list[Line]) -> bool | 
         return float(number[1]) if "." in number[1] else int(number[1].replace(",", ""))
     if word in ("なし", "無し", "none"):
         return False if key == "ui_change" else text if key == "top_candidate_gap" else 0
-    return _BOOLEANS.get(word.rstrip("."), text.replace("`", ""))
+    return _BOOLEANS.get(word.rstrip("."), text.partition(" # ")[0].replace("`", ""))
 
 
 def _is_no_signal(line: Line) -> bool:
@@ -102,9 +102,12 @@ def _is_no_signal(line: Line) -> bool:
 
 def _count_items(lines: list[Line]) -> int:
     """What is nested in an item, or stands under a numbered heading, is detail of it."""
-    if numbered := [line.depth for line in lines if line.kind == "heading" and _TASK_HEADING.match(line.text)]:
-        return numbered.count(min(numbered))
     items = [line for line in lines if (line.kind, line.depth) in (("item", 1), ("row", 0))]
+    headings = ((line.depth, _TASK_HEADING.match(line.text)) for line in lines if line.kind == "heading")
+    # Over checkboxes, "1. Server" is a group of tasks, and only "Task 1" is a task.
+    has_boxes = any(_CHECKBOX.match(line.text) for line in items)
+    if numbered := [depth for depth, match in headings if match and not (match["bare"] and has_boxes)]:
+        return numbered.count(min(numbered))
     if items:
         return sum(not NOTHING.fullmatch(_content(line)) for line in items)
     names = (line.text for line in lines if line.kind == "text" and _ONLY_CODE.fullmatch(line.text))

@@ -107,7 +107,8 @@ class Triage:
         # An issue opened a minute ago is the likeliest one to be triaged.
         refresh = self._refresh or not workspace.stored_issue(self.issue)
         try:
-            stale = workspace.freshen(offline=self._offline, refresh=refresh)
+            # `Workspace.freshen` would also put the planner's questions, about every other issue, to the model.
+            stale = workspace._run(lambda upkeep: upkeep.freshen(self._offline, refresh, judge=False))
             fault = " ".join(warning.message for warning in stale)
         except (SyncError, LoginError, RepoError, StoreError) as error:
             fault = str(error)

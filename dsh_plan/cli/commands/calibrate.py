@@ -26,7 +26,7 @@ def command() -> None:
 @json_option
 @_offline_option
 def judgments(repo: str | None, as_json: bool) -> None:
-    """The planner's thresholds, against the answers given with `feedback`."""
+    """Try the planner's thresholds on answers from `feedback`."""
     from dsh_plan.calibrate.judgments import replay_judgments
     from dsh_plan.cli.views.calibration import NO_JUDGMENTS, show_judgments
 
@@ -44,7 +44,7 @@ def judgments(repo: str | None, as_json: bool) -> None:
 @json_option
 @_offline_option
 def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
-    """Triage's thresholds, against the tiers given with `triage --set`."""
+    """Try triage's thresholds on tiers from `triage --set`."""
     from dsh_plan.calibrate.tiers import replay_tiers
     from dsh_plan.cli.views.calibration import NO_TIERS, show_tiers
     from dsh_plan.triage.criteria import load_criteria
@@ -63,7 +63,7 @@ def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
 @json_option
 @_offline_option
 def search(file: Path, as_json: bool) -> None:
-    """Ways to withhold weak results, against the cases from `similar --capture`."""
+    """Try ways to abstain on cases from `similar --capture`."""
     from dsh_plan.calibrate.search import replay_search
     from dsh_plan.cli.views.calibration import NO_CASES, show_search
     from dsh_plan.triage.given import InputError

@@ -101,10 +101,10 @@ def _show_split(console: Console, rows: list[Row]) -> None:
         own = list(group)
         doubt = f" ({own[0].undecidable} undecidable)" if own[0].undecidable else ""
         lines.append(Span(f"{policy}: {_POLICIES[policy]}{doubt}"))
-        lines.append(["  lost", *_numbers([first.answerable, *(row.lost for row in own)])])
-        lines.append(["  noise", *_numbers([first.unanswerable, *(row.noise for row in own)])])
+        lines.append(_errors("lost", first.answerable, [row.lost for row in own]))
+        lines.append(_errors("noise", first.unanswerable, [row.noise for row in own]))
         if policy == "flag":
-            lines.append(["  flagged", *_numbers([first.cases, *(row.flagged for row in own)])])
+            lines.append(_errors("flagged", first.cases, [row.flagged for row in own]))
     _show_grid(console, lines)
 
 
@@ -113,8 +113,8 @@ def _show_sweeps(console: Console, sweeps: Sequence[Sweep]) -> None:
     for one in sweeps:
         points = [one.at(threshold) for threshold in (one.current, *one.grid)]
         lines.append(Span(f"{one.outcome}: {one.question} {one.comparison} {one.current:g}"))
-        lines.append(["  missed", *_numbers([one.positives, *(point.missed for point in points)])])
-        lines.append(["  false alarm", *_numbers([one.negatives, *(point.false_alarms for point in points)])])
+        lines.append(_errors("missed", one.positives, [point.missed for point in points]))
+        lines.append(_errors("false alarm", one.negatives, [point.false_alarms for point in points]))
     _show_grid(console, lines)
 
 
@@ -135,6 +135,11 @@ def _show_key(console: Console, key: str, fewest: int) -> None:
     console.paragraph(Span(key, "dim"))
     if fewest < _FEW:
         console.paragraph(Span(f"Where there are fewer than {_FEW} cases, a difference may well be chance.", "dim"))
+
+
+def _errors(name: str, chances: int, counts: list[int]) -> list[str]:
+    """With no chance of an error, a row of zeros would look like a good result."""
+    return [f"  {name}", str(chances), *(str(number) if chances else "-" for number in counts)]
 
 
 def _numbers(values: Iterable[float]) -> list[str]:
