@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 import sys
-from itertools import pairwise
 from pathlib import PureWindowsPath
 
 from dsh_plan.errors import SettingsError
@@ -55,5 +54,13 @@ def _code(words: list[str]) -> list[str]:
     names = [PureWindowsPath(word).name.lower().removesuffix(".exe") for word in words]
     if _READS_A_LINE.fullmatch(names[0]) and "-file" not in map(str.lower, words):
         return words
-    options = [option for program, option in _SCRIPT_OPTIONS.items() if any(re.fullmatch(program, n) for n in names)]
-    return [words[0], *(word for before, word in pairwise(words) if any(re.fullmatch(o, before) for o in options))]
+    code, option = [words[0]], None
+    for word, name, following in zip(words, names, words[1:], strict=False):
+        if option and re.fullmatch(option, word):
+            code.append(following)
+        elif own := [option for program, option in _SCRIPT_OPTIONS.items() if re.fullmatch(program, name)]:
+            option = own[0]
+        elif word not in code and re.search(r"[./]", word):
+            # A script's file: the options after it are the script's own.
+            option = None
+    return code

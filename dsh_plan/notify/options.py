@@ -25,7 +25,7 @@ class Options:
         switches = {
             "notify.enabled is false": not self.enabled,
             "notify.channel is none": self.channel == "none",
-            f"notify.triggers.{trigger} is false": not self.triggers.get(trigger, True),
+            f"notify.triggers.{trigger} is false": not self.triggers[trigger],
             "it comes from a subagent, and notify.rootsOnly is true": subagent and self.roots_only,
         }
         return next((words for words, holds in switches.items() if holds), None)
@@ -35,15 +35,15 @@ def read_options() -> Options:
     """From the user's file alone, since a repo may set none of them. A slip under another key silences nothing."""
     layers = read_settings(None).layers
     own = tuple(Layer(one.path, {"notify": one.values["notify"]}) for one in layers if "notify" in one.values)
-    values = Settings(own).checked().values.get("notify", {})
+    values = Settings(own).checked().values["notify"]
     return Options(
-        enabled=values.get("enabled", True),
-        channel=values.get("channel", "auto"),
-        app_name=values.get("appName", "dsh-plan"),
-        sound=values.get("sound", True),
-        min_interval_ms=values.get("minIntervalMs", 3000),
-        roots_only=values.get("rootsOnly", True),
-        verbose=values.get("verbose", False),
+        enabled=values["enabled"],
+        channel=values["channel"],
+        app_name=values["appName"],
+        sound=values["sound"],
+        min_interval_ms=values["minIntervalMs"],
+        roots_only=values["rootsOnly"],
+        verbose=values["verbose"],
         custom_command=values.get("customCommand", ""),
-        triggers=values.get("triggers", {}),
+        triggers=values["triggers"],
     )

@@ -122,6 +122,12 @@ def test_a_custom_command_is_split_before_it_is_filled_in(home, programs, call_f
     assert call.arguments[0] == str(program)
 
 
+@pytest.mark.parametrize("command", ["node push.js -title {title}", "sh ~/push -c {title}", "pwsh -File a.ps1 {title}"])
+def test_a_script_in_a_file_may_take_the_title_after_any_option(programs, call_for, command):
+    programs("node", "sh", "pwsh")
+    assert call_for("Hello", channel="custom", customCommand=command).arguments[-1] == "Hello"
+
+
 def test_a_shell_gets_the_text_as_an_argument_or_from_the_environment(home):
     script = 'printf "%s|%s" "$1" "$DSH_PLAN_BODY" > out'
     configure(channel="custom", customCommand=f"sh -c {shlex.quote(script)} sh {{title}}")
@@ -138,7 +144,7 @@ def test_a_shell_gets_the_text_as_an_argument_or_from_the_environment(home):
         ("sh -c 'echo {title}'", "run as code"),
         ("env A=1 /bin/bash -lc 'echo {body}'", "run as code"),
         ("python3 -c 'print(\"{title}\")'", "run as code"),
-        ("osascript -e 'display notification \"{body}\"'", "run as code"),
+        ("osascript -e 'delay 0.5' -e 'display notification \"{body}\"'", "run as code"),
         ("PowerShell.exe -Command Show-It {title}", "run as code"),
         ("toast.cmd {title}", "run as code"),
         ("ssh desk notify-send {title}", "run as code"),

@@ -8,6 +8,7 @@ import pytest
 
 from dsh_plan.notify import TRIGGERS, Event, courier, notify, send
 from dsh_plan.notify.log import MOST_BYTES, log_path, write_log
+from dsh_plan.notify.options import read_options
 from dsh_plan.notify.pace import take_turn
 from dsh_plan.settings.places import user_file
 from tests.notify.inbox import configure, eventually, logged
@@ -150,3 +151,7 @@ def test_the_log_stays_small_and_keeps_the_newest_lines(home):
     assert len(sizes) == 2
     assert max(sizes) <= MOST_BYTES
     assert " line 399 x" in logged().splitlines()[-1]
+
+
+def test_each_trigger_has_a_switch_that_is_on_by_default(home):
+    assert read_options().triggers == dict.fromkeys(TRIGGERS, True)
