@@ -21,7 +21,7 @@ _SECTIONS = {
     "Do the work": ("start", "done", "stop", "triage", "batch"),
     "Steer it": ("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "calibrate"),
     "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
-    "Set up": ("sync", "watch", "notify", "config", "install", "uninstall", "completion", "mcp", "hook"),
+    "Set up": ("sync", "watch", "notify", "config", "doctor", "install", "uninstall", "completion", "mcp", "hook"),
 }
 COMMANDS = tuple(
     name for names in _SECTIONS.values() for name in names if (Path(__file__).parent / f"commands/{name}.py").exists()

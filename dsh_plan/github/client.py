@@ -45,6 +45,14 @@ class Reply:
         return f"{self.status}, {quoted(words, 200)}" if isinstance(words, str) else str(self.status)
 
 
+@dataclass(frozen=True, slots=True)
+class Allowance:
+    """The requests `left` under the rate limit, and the `seconds` until it is renewed."""
+
+    left: int
+    seconds: float
+
+
 class _Passing(Exception):
     """A fault that may be gone on the next attempt."""
 
@@ -65,6 +73,7 @@ class Client:
     ) -> None:
         self.base, self.host, self.token = base, host, token
         self.requests = 0
+        self.allowance: Allowance | None = None
         self._sleep, self._sleep_left, self._deadline = sleep, _MOST_SLEEP, deadline
         self._session = requests.Session()
         # With no `auth`, requests would put a netrc entry in the token's place.
@@ -110,6 +119,10 @@ class Client:
 
     def _attempt(self, url: str, etag: str | None) -> Reply:
         response, answered = self._follow(url, etag)
+        left, reset = (_seconds(response.headers.get(f"X-RateLimit-{name}")) for name in ("Remaining", "Reset"))
+        self.allowance = (
+            None if left is None or reset is None else Allowance(int(left), max(0.0, reset - _date(response)))
+        )
         try:
             data = None if response.status_code == 304 else json.loads(response.content)
         except (ValueError, RecursionError):
@@ -171,9 +184,8 @@ class Client:
 
     def _raise_if_limited(self, response: requests.Response, reply: Reply) -> None:
         wait = _seconds(response.headers.get("Retry-After"))
-        if wait is None and response.headers.get("X-RateLimit-Remaining") == "0":
-            reset = _seconds(response.headers.get("X-RateLimit-Reset"))
-            wait = None if reset is None else max(0.0, reset - reply.date) + 1
+        if wait is None and self.allowance and not self.allowance.left:
+            wait = self.allowance.seconds + 1
         if wait is None and reply.status == 403 and "rate limit" not in reply.message.lower():
             return
         cause = "GitHub's rate limit is used up."

@@ -56,7 +56,7 @@ def uninstall_hooks(hooks: Path) -> Removed:
     before = _earlier(kept)
     for name, place in ours.items():
         earlier = kept / name
-        if earlier in before and (place.name == name or not _is_a_managers(earlier)):
+        if earlier in before and (place.name == name or not is_a_managers(earlier)):
             earlier.replace(place)
         else:
             place.unlink()
@@ -67,7 +67,7 @@ def uninstall_hooks(hooks: Path) -> Removed:
 def _place(hooks: Path, name: str) -> Path:
     """Where the hook is or goes. pre-commit or prek may have been installed over it."""
     place, legacy = hooks / name, hooks / f"{name}{_LEGACY_SUFFIX}"
-    if _is_a_managers(place) and authorship(legacy) != "other":
+    if is_a_managers(place) and authorship(legacy) != "other":
         place = legacy
     if authorship(place) == "edited":
         remedy = f"Move your lines to a script at {kept_folder(hooks) / name}, delete the hook, and try again."
@@ -104,5 +104,5 @@ def _earlier(kept: Path) -> list[Path]:
     return [kept / name for name in HOOKS if os.path.lexists(kept / name)]
 
 
-def _is_a_managers(path: Path) -> bool:
+def is_a_managers(path: Path) -> bool:
     return path.is_file() and f"\n# {MANAGER_MARK}".encode() in path.read_bytes()

@@ -12,9 +12,10 @@ from dsh_plan.errors import StoreError
 from dsh_plan.model import Claim, Ref
 from dsh_plan.store.database import Database
 from dsh_plan.store.overrides import read_overrides
-from dsh_plan.store.state import read_state
+from dsh_plan.store.state import SyncState, read_state
 
 _BUSY_SECONDS = 0.3
+_AFTER_DAMAGE = "Move it away, and run `dsh-plan sync`. What you told dsh-plan has a copy beside it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +32,14 @@ class _Untouched(Database):
         super().__init__(path)
         # With mode=ro, SQLite would leave its -wal and -shm files behind.
         address = f"{path.absolute().as_uri()}?mode=rw"
-        self._connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
+        self._connection = sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
         self.run("PRAGMA query_only = ON")
 
     def is_readable(self) -> bool:
         return self._version() > 0
 
     def _set_aside(self) -> StoreError:
-        return StoreError(f"{self.path} is damaged.")
+        return StoreError(f"{self.path} is damaged.", _AFTER_DAMAGE)
 
 
 def glance(store: Path, numbers: Collection[int] = ()) -> Glance:
@@ -52,6 +53,20 @@ def glance(store: Path, numbers: Collection[int] = ()) -> Glance:
             return Glance(tuple(read_state(database).names), claims, _blockers(database, numbers))
     except (StoreError, sqlite3.Error, TypeError):
         return Glance()
+
+
+def examine(store: Path) -> SyncState | None:
+    """Check the whole file, and say where its sync stands; None if it is empty. Raises `StoreError`."""
+    try:
+        with closing(_Untouched(store)) as database, database.reading():
+            if not database.is_readable():
+                return None
+            if database.column("PRAGMA quick_check") != ["ok"]:
+                raise StoreError(f"{store} is damaged.", _AFTER_DAMAGE)
+            read_overrides(database)
+            return read_state(database)
+    except sqlite3.Error as error:
+        raise StoreError(f"Cannot open {store}: {error}.", "Check its owner and permissions.") from None
 
 
 def _blockers(database: Database, numbers: Collection[int]) -> dict[int, tuple[Ref, ...]]:

@@ -57,11 +57,13 @@ class GitHub(Hub):
     def recover(self):
         self.intercept, self.allowance = lambda seen: None, None
 
+    def _limits(self):
+        return {"X-RateLimit-Remaining": str(self.allowance), "X-RateLimit-Reset": str(self.clock + 1800)}
+
     def respond(self, seen):
         given = seen.headers.get("Authorization", "").removeprefix("Bearer ")
         if self.allowance == 0:
-            limits = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(self.clock + 1800)}
-            return Answer(403, {"message": "API rate limit exceeded"}, limits)
+            return Answer(403, {"message": "API rate limit exceeded"}, self._limits())
         if (given and self.token not in (None, given)) or (seen.path == "/user" and not given):
             return Answer(401, {"message": "Bad credentials"})
         answer = (
@@ -73,6 +75,7 @@ class GitHub(Hub):
                 answer = Answer(304, b"")
         if self.allowance and not (answer.status == 304 and given):
             self.allowance -= 1
+            answer.headers |= self._limits()
         return answer
 
 
