@@ -12,11 +12,16 @@ from dsh_plan.model import Json
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator
 
-FILES = {"block": "dsh-plan.schema.json", "plan": "plan.schema.json", "config": "config.schema.json"}
+FILES = {
+    "block": "dsh-plan.schema.json",
+    "plan": "plan.schema.json",
+    "config": "config.schema.json",
+    "modules": "modules.schema.json",
+}
 
 
 def schema_text(name: str = "block") -> str:
-    """The `block`, `plan` or `config` schema, as it is written."""
+    """One of the schemas in `FILES`, as it is written."""
     package = Path(__file__).parent
     # A wheel carries the folder inside the package; a checkout has it beside the package.
     folder = package / "_schema" if (package / "_schema").is_dir() else package.parent / "schema"

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import MISSING, asdict, dataclass, fields, replace
+from typing import Any
 
 from dsh_plan.block.scan import scan, unquote
 from dsh_plan.block.source import Piece
-from dsh_plan.block.writer import render_entry
+from dsh_plan.block.writer import render_entry, render_item
 from dsh_plan.disk import decode
 from dsh_plan.errors import DshPlanError
 from dsh_plan.lint import MAX_DRAFT_BYTES
@@ -23,7 +25,7 @@ MAX_TITLE, MAX_BODY = 256, 65536
 
 KEYS = ("title", "labels", "milestone", "assignees", "after")
 _SPELLINGS = {key: key for key in KEYS} | {"label": "labels", "assignee": "assignees"}
-_MAX_LINE = 4000
+_MAX_LINE, _LONG_LINE = 4000, 500
 _OPENING, _CLOSING = re.compile(r"-{3,}"), re.compile(r"-{3,}|\.\.\.")
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,40}?)["']?\s*[:：](?!//)(.*)""")
 _STRING = r"""(?:'(?:[^']|'')*'|"(?:[^"\\]|\\.)*"|“[^“”]*”|‘[^‘’]*’)"""
@@ -34,10 +36,36 @@ _BRACKETED = re.compile(r"[\[［](.*)[\]］][ ,]*", re.DOTALL)
 _BULLET = re.compile(r"[-*+•・](?:\s+|$)|[-•・](?=\w)")
 _FOLDED = re.compile(r"[>|][+-]?")
 _NOTHING = ("", "~", "null")
+_LINEAGE_RULES = {"rev": "[0-9]{1,9}", "id": "[0-9a-f]+", "status": "active|obsolete", "source": r"[^/\\]+"}
 
 
 class DraftError(DshPlanError):
     """A draft cannot be read, or drafts cannot be put in order."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lineage:
+    """The `batch` key of a module's plan. `id` is the same in all its revisions, and `heading` follows a rename."""
+
+    slug: str
+    rev: int
+    id: str
+    status: str
+    source: str
+    language: str
+    heading: str
+    source_excerpt_hash: str
+    body_hash_without_heading: str
+    constraints_hash: str
+    kind: str = ""
+    depends_on: tuple[str, ...] = ()
+    blocks: tuple[str, ...] = ()
+    parallelizable_with: tuple[str, ...] = ()
+    shared_change_owner: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == "active"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,11 +81,12 @@ class Draft:
     body: str = ""
     body_line: int = 1
     ignored: tuple[str, ...] = ()
+    lineage: Lineage | None = None
 
     @property
     def stem(self) -> str:
         """What `after` calls this draft."""
-        return draft_name(self.name)
+        return self.lineage.slug if self.lineage else draft_name(self.name)
 
 
 def draft_name(path: str) -> str:
@@ -100,6 +129,7 @@ def read_front_matter(text: str, name: str) -> Draft:
     start, end = _extent(lines, name)
     entries, ignored = _entries(lines, start, end, name)
     first = _past_blanks(lines, end + 1)
+    lineage = _lineage(ignored.get("batch", []), name)
 
     def items(key: str) -> list[str]:
         return _list(key, entries[key], name) if key in entries else []
@@ -114,15 +144,53 @@ def read_front_matter(text: str, name: str) -> Draft:
         after=tuple(dict.fromkeys(map(draft_name, items("after")))),
         body="\n".join(lines[first:]),
         body_line=first + 1,
-        ignored=tuple(ignored),
+        ignored=tuple(key for key in ignored if key != "batch" or not lineage),
+        lineage=lineage,
     )
 
 
 def render_draft(draft: Draft) -> str:
     """The text of a file that `read_draft` reads back. Its front matter is valid YAML."""
     values = {key: getattr(draft, key) for key in KEYS}
-    lines = (render_entry(key, list(one) if isinstance(one, tuple) else one) for key, one in values.items() if one)
+    lines = _rendered({key: one for key, one in values.items() if one or (key == "after" and draft.lineage)})
+    if draft.lineage:
+        lines += ["batch:", *(f"  {line}" for line in _rendered(asdict(draft.lineage)))]
     return "---\n" + "".join(f"{line}\n" for line in lines) + f"---\n\n{draft.body}"
+
+
+def _rendered(values: Mapping[str, object]) -> list[str]:
+    lines = []
+    for key, one in values.items():
+        line = render_entry(key, list(one) if isinstance(one, tuple) else one)
+        if isinstance(one, tuple) and len(line) > _LONG_LINE:
+            lines += [f"{key}:", *(f"  - {render_item(item)}" for item in one)]
+        else:
+            lines.append(line)
+    return lines
+
+
+def _lineage(lines: list[Piece], name: str) -> Lineage | None:
+    """None where `batch` is absent, or is another tool's key."""
+    entries: dict[str, list[Piece]] = {}
+    current: list[Piece] = []
+    for line in lines[1:]:
+        if key := _KEY.match(line.text):
+            current = entries[key[1].lower()] = [Piece(key[2].strip(), line.line, line.column)]
+        else:
+            current.append(line)
+    if not {"slug", "source_excerpt_hash"} & entries.keys():
+        return None
+    values: dict[str, Any] = {}
+    for field in fields(Lineage):
+        own = entries.get(field.name, [])
+        value = tuple(_list(field.name, own, name)) if own and field.default == () else _scalar(own, has_comments=True)
+        rule = _LINEAGE_RULES.get(field.name, ".+")
+        if field.default is MISSING and not re.fullmatch(rule, str(value)):
+            cause = f'{name}:{(own or lines)[0].line}: "{field.name}" under "batch" is missing or damaged.'
+            raise DraftError(cause, "Restore it: dsh-plan knows the plan by these keys.")
+        values[field.name] = value or field.default
+    values["rev"] = int(values["rev"])
+    return Lineage(**values)
 
 
 def _past_blanks(lines: list[str], start: int) -> int:
@@ -146,9 +214,11 @@ def _extent(lines: list[str], name: str) -> tuple[int, int]:
     return start, end
 
 
-def _entries(lines: list[str], start: int, end: int, name: str) -> tuple[dict[str, list[Piece]], list[str]]:
+def _entries(
+    lines: list[str], start: int, end: int, name: str
+) -> tuple[dict[str, list[Piece]], dict[str, list[Piece]]]:
     entries: dict[str, list[Piece]] = {}
-    ignored: list[str] = []
+    ignored: dict[str, list[Piece]] = {}
     current: list[Piece] = []
     for number, raw in enumerate(lines[start + 1 : max(0, end)], start + 2):
         line, where = Piece(raw.expandtabs(4), number, 1).cut(0), f"{name}:{number}:"
@@ -173,7 +243,7 @@ def _entries(lines: list[str], start: int, end: int, name: str) -> tuple[dict[st
             remedy = f'Did you mean "{guess}"? The keys are {listed(KEYS)}.'
             raise DraftError(f"{where} unknown key {quoted(key[1])}.", remedy)
         else:
-            ignored.append(key[1])
+            ignored[key[1]] = current
     return entries, ignored
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from dsh_plan.authoring.front_matter import Draft, DraftError, draft_name
+from dsh_plan.authoring.plans import plan_name
 from dsh_plan.disk import decode, real
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Repo
@@ -32,12 +33,13 @@ class Key:
 
 
 def key_of(draft: Draft) -> Key:
-    """The path counts from the top of the work tree, so all clones agree on it."""
-    place = real(Path(draft.name).parent) / Path(draft.name).name
+    """The path counts from the top of the work tree, so all clones agree on it. A module's revisions share one key."""
+    name = plan_name(draft.lineage.slug, 0) if draft.lineage else Path(draft.name).name
+    place = real(Path(draft.name).parent) / name
     root = find_root(place.parent)
     path = place.relative_to(root) if root and place.is_relative_to(root) else place
     mark = hashlib.sha256(os.fsencode(draft.stem) + b"\0" + draft.title.encode()).hexdigest()[:16]
-    return Key(quote(os.fsencode(path.as_posix())), mark)
+    return Key(quote(os.fsencode(path.as_posix())), draft.lineage.id if draft.lineage else mark)
 
 
 def ledger_path(data_folder: Path, repo: Repo) -> Path:

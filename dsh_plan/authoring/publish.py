@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from dsh_plan.authoring.front_matter import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError
 from dsh_plan.authoring.ledger import Key, Ledger, key_of, ledger_path
-from dsh_plan.authoring.ordering import Step, in_order
+from dsh_plan.authoring.ordering import Step, in_order, read_text
+from dsh_plan.authoring.plans import read_plan
 from dsh_plan.authoring.script import Filing, write_script
 from dsh_plan.block import read_block
 from dsh_plan.block.placing import followed_by, with_block
@@ -61,6 +63,12 @@ def prepare_publication(drafts: Sequence[Draft], repo: Repo | None) -> Publicati
         for name, (key, number) in entries.items()
         if key.mark != keys[name].mark
     ]
+    warnings += [
+        f"{draft.name} revises a module that was filed as #{entries[draft.name][1]}, and is skipped. "
+        "Edit that issue if it lacks the change."
+        for draft in drafts
+        if draft.lineage and draft.lineage.rev and draft.name in entries
+    ]
     script = write_script(filings, repo, data_folder(), default_host())
     return Publication(script, tuple(steps), {name: number for name, (_, number) in entries.items()}, tuple(warnings))
 
@@ -88,6 +96,8 @@ def _warnings(draft: Draft) -> Iterator[str]:
     if read_block(draft.body).block is None:
         more = " What it is after goes into a sentence at its end." if draft.after else ""
         yield f"{draft.name} has no block.{more}"
+    if draft.lineage and (plan := read_plan(read_text(Path(draft.name)), draft.name)) and plan.notes:
+        yield f"{draft.name} has review notes, which the issue would lack. Run `dsh-plan batch plan` on it first."
     if draft.ignored:
         yield f"{draft.name}: ignoring {listed([quoted(key) for key in draft.ignored])}. The keys are {listed(KEYS)}."
 

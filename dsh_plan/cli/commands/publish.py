@@ -19,8 +19,8 @@ from dsh_plan.text.wording import listed
 def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
     """Print a shell script that files drafts as issues, in order.
 
-    A PATH is a draft or a folder of drafts. Nothing is sent: read the script, then run it with sh. It calls
-    `gh issue create` once for each draft, however often it is run.
+    A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
+    with sh. It calls `gh issue create` once for each draft or module, however often it is run.
     """
     from dsh_plan.authoring.front_matter import DraftError
     from dsh_plan.authoring.ordering import read_drafts

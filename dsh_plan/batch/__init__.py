@@ -1,0 +1,1 @@
+"""From a requirements file to plans, and from plans to merged work."""

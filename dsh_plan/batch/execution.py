@@ -1,0 +1,158 @@
+"""`batch execute`: run the worker over the modules, layer by layer, and merge what passes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from dsh_plan.batch.clone import Clone, ConflictError, revision_of
+from dsh_plan.batch.processes import Command, Processes
+from dsh_plan.batch.records import BatchError, digest
+from dsh_plan.batch.status import Progress, State, Status
+from dsh_plan.model import Json
+from dsh_plan.notify import notify
+from dsh_plan.text.wording import listed
+
+# Takes a module's slug and what is happening to it. Several threads may call it at once.
+Report = Callable[[str, str], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    branch: str
+    modules: list[Progress]
+
+    @property
+    def succeeded(self) -> bool:
+        return all(module.state == "merged" for module in self.modules)
+
+    @property
+    def was_stopped(self) -> bool:
+        return any(module.state in ("stopped", "waiting", "kept") for module in self.modules)
+
+    @property
+    def summary(self) -> str:
+        merged = sum(module.state == "merged" for module in self.modules)
+        return f"{merged:,} of {len(self.modules):,} merged into {self.branch}."
+
+    def to_json(self) -> Json:
+        return {"branch": self.branch, "ok": self.succeeded, "modules": [one.to_json() for one in self.modules]}
+
+
+def execute(status: Status, worker: Command, verify: Command | None, jobs: int, report: Report) -> Run:
+    """Raises `BatchError`, having changed nothing, if a gate is closed or another run is at work."""
+    if status.gates or not (clone := status.clone):
+        raise BatchError("\n".join(gate.message for gate in status.gates))
+    with clone.running():
+        # Another run may have ended since the status was read.
+        merged, processes = clone.merged(), Processes()
+        modules = {
+            one.plan.slug: replace(one, state="merged", detail="in an earlier run")
+            if revision_of(one.plan) in merged
+            else replace(one, state="waiting")
+            for one in status.modules
+            if one.plan.lineage.is_active
+        }
+        try:
+            with processes.stopping_on_signals(), ThreadPoolExecutor(jobs) as pool:
+                try:
+                    _Execution(clone, worker, verify, processes, report).layers(modules, pool)
+                finally:
+                    # Otherwise an error here would wait for every worker.
+                    processes.stop()
+        finally:
+            run = Run(clone.branch, [one.placed(clone) for one in modules.values()])
+            failed = [one.plan.slug for one in run.modules if one.state in ("failed", "conflict")]
+            title = "Batch finished" if run.succeeded else "Batch stopped" if run.was_stopped else "Batch failed"
+            notify("workflow", title, run.summary + (f" Failed: {listed(failed, most=5)}." if failed else ""))
+    return run
+
+
+@dataclass(frozen=True, slots=True)
+class _Execution:
+    clone: Clone
+    worker: Command
+    verify: Command | None
+    processes: Processes
+    report: Report
+
+    def layers(self, modules: dict[str, Progress], pool: ThreadPoolExecutor) -> None:
+        """A layer starts from one commit and is merged in the plans' order, so timing decides no conflict."""
+        held_by: dict[str, set[str]] = {}
+        for _, layer in groupby(list(modules.values()), lambda one: one.relations.layer):
+            if self.processes.stopped:
+                return
+            base, started = self.clone.tip() or "", []
+            for module in layer:
+                slug = module.plan.slug
+                held_by[slug] = set().union(*(held_by[other] for other in module.relations.depends_on))
+                if module.state != "merged" and held_by[slug]:
+                    modules[slug] = replace(module, state="blocked", detail=f"by {listed(sorted(held_by[slug]))}")
+                elif module.state != "merged":
+                    started.append((module, pool.submit(self._attempt, module, self._build, base)))
+            for module, future in started:
+                outcome = modules[module.plan.slug] = future.result()
+                if outcome.state == "kept":
+                    outcome = modules[module.plan.slug] = self._attempt(module, self._merge, base)
+                if outcome.state != "merged":
+                    held_by[module.plan.slug] = {module.plan.slug}
+
+    def _attempt(self, module: Progress, step: Callable[[Progress, str], tuple[State, str]], base: str) -> Progress:
+        try:
+            state, detail = step(module, base)
+        except (BatchError, OSError) as error:
+            files = tuple(error.files) if isinstance(error, ConflictError) else ()
+            module = replace(module, state="conflict" if files else "failed", detail=str(error), conflicts=files)
+            if self.clone.folder.is_dir():
+                with self.clone.log(module.plan.slug).open("a", encoding="utf-8", errors="replace") as log:
+                    log.write(f"[{error}]\n")
+            self.report(module.plan.slug, module.state)
+            return module
+        if state in ("merged", "stopped"):
+            self.report(module.plan.slug, state)
+        return replace(module, state=state, detail=detail)
+
+    def _build(self, module: Progress, base: str) -> tuple[State, str]:
+        """`kept` means that the work is committed and verified."""
+        if self.processes.stopped:
+            return "waiting", ""
+        plan, clone = module.plan, self.clone
+        is_resumed = clone.open(plan.slug, base)
+        stamp, work = clone.stamp(plan.slug), digest(revision_of(plan), self.worker.words)
+        # A worker that has finished is not run again: it would undo the user's resolution of a conflict.
+        if not stamp.exists() or stamp.read_text() != work:
+            self.report(plan.slug, "working in its kept worktree" if is_resumed else "working")
+            status = self._run(self.worker, module)
+            title = f"Worker {'failed' if status else 'finished'}: {plan.slug}"
+            notify("turnComplete", title, plan.draft.title, subagent=True)
+            if status:
+                return self._failure("The worker", status)
+        try:
+            clone.commit(plan.slug, plan.draft.title)
+            stamp.write_text(work)
+            if self.verify:
+                self.report(plan.slug, "verifying")
+                if status := self._run(self.verify, module):
+                    return self._failure("The verify command", status)
+        except BatchError:
+            stamp.unlink(missing_ok=True)
+            raise
+        return "kept", ""
+
+    def _merge(self, module: Progress, base: str) -> tuple[State, str]:
+        return "merged", "" if self.clone.merge(module.plan) else "with no changes"
+
+    def _run(self, command: Command, module: Progress) -> int:
+        slug, clone = module.plan.slug, self.clone
+        values = {"slug": slug, "plan": str(Path(module.plan.draft.name).absolute())}
+        arguments = command.arguments(clone.worktree(slug), values)
+        is_late = self.processes.stopped
+        return 1 if is_late else self.processes.run(arguments, clone.worktree(slug), clone.log(slug), clone.lock(slug))
+
+    def _failure(self, who: str, status: int) -> tuple[State, str]:
+        if self.processes.stopped:
+            return "stopped", ""
+        raise BatchError(f"{who} exited with status {status}.")

@@ -1,0 +1,140 @@
+"""A `plans/` folder on disk. The plans are the record; the state only sums them up."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dsh_plan.authoring.front_matter import DraftError
+from dsh_plan.authoring.ordering import read_text
+from dsh_plan.authoring.plans import CHECKLIST, is_checklist, parse_name, read_plan
+from dsh_plan.batch.plan_file import Plan, plan_of
+from dsh_plan.batch.records import STDIN, BatchError
+from dsh_plan.disk import is_inside, real, write_atomically
+from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.model import Json
+from dsh_plan.text.wording import listed
+
+PLANS, STATE, SPLIT = "plans", ".state.json", ".modules.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """`plans` has each module's latest revision. `source` is a file's name, `-`, or None before the first run."""
+
+    path: Path
+    source: str | None = None
+    plans: dict[str, Plan] = field(default_factory=dict)
+    state: Json = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    def beside(self, name: str) -> Path:
+        return Path(os.path.normpath(self.path / ".." / name))
+
+    def checklist(self, source: str) -> Path:
+        return self.path / CHECKLIST if source == STDIN else self.beside(CHECKLIST)
+
+    def own(self, path: Path) -> Path:
+        """The path, unless it is a link that leads away: a cloned repo may hold one to any file on this machine."""
+        base = self.beside(".")
+        if path.is_symlink() and not is_inside(path, find_root(base) or base):
+            raise BatchError(f"{path} is a link that leaves the work tree.", "Remove the link.")
+        return path
+
+
+def read_folder(path: Path) -> Folder:
+    """Raises `BatchError` or `DraftError` where the lineage of a module is in doubt."""
+    empty = Folder(path)
+    if not os.path.lexists(empty.own(path)):
+        return empty
+    if not path.is_dir():
+        raise BatchError(f"{path} is not a folder, and the plans belong there.", "Move it away.")
+    state, damage = _state(empty.own(path / STATE))
+    files, foreign = {}, []
+    try:
+        for one in sorted(path.glob("*.md"), key=lambda one: parse_name(one.name)):
+            if one.name.startswith(".") or is_checklist(empty.own(one)):
+                continue
+            if file := read_plan(read_text(one), str(one)):
+                files[file.lineage.slug] = file
+            else:
+                foreign.append(one)
+    except DraftError as error:
+        raise BatchError(f"{damage}, and cannot be rebuilt.\n{error}" if damage else str(error)) from None
+    recorded = {module["slug"] for module in state.get("modules", ())}
+    for one in foreign:
+        slug, revision = parse_name(one.name)
+        is_replaced = slug in files and files[slug].lineage.rev > revision
+        if not is_replaced and (revision or slug in recorded or (damage and slug.lower() != "readme")):
+            cause = f'{one} has no "batch" front matter, so its lineage is unknown.'
+            raise BatchError(
+                f"{damage}, and cannot be rebuilt: {cause}" if damage else cause, "Restore it, or move it."
+            )
+    if damage and not files:
+        raise BatchError(f"{damage}, and there are no plans to rebuild it from.", "Restore it, or delete it.")
+    sources = sorted({file.lineage.source for file in files.values()})
+    if len(sources) > 1:
+        raise BatchError(f"{path} mixes plans from {listed(sources)}.", "Give each source a folder of its own.")
+    source = sources[0] if sources else state.get("requirement_source")
+    warnings = (f"{damage}, so the plans are read without it.",) if damage else ()
+    return Folder(path, source, {slug: plan_of(file) for slug, file in files.items()}, state, warnings)
+
+
+def write_all(folder: Path, new: Mapping[Path, str], replaced: Mapping[Path, str]) -> None:
+    """The new files, and then the others in their order. If one cannot be written, all are put back."""
+    earlier = {path: path.read_bytes() for path in replaced if path.exists()}
+    is_new_folder, done = not folder.exists(), []
+    try:
+        folder.mkdir(exist_ok=True)
+        mode = folder.stat().st_mode & 0o666
+        for path, text in new.items():
+            _create(path, text, mode)
+            done.append(path)
+        for path, text in replaced.items():
+            if earlier.get(path) != text.encode():
+                write_atomically(path, text, path.stat().st_mode & 0o777 if path in earlier else mode)
+                done.append(path)
+    except OSError as error:
+        with suppress(OSError):
+            for one in done:
+                if one in earlier:
+                    write_atomically(one, earlier[one], one.stat().st_mode & 0o777)
+                else:
+                    real(one).unlink()
+            if is_new_folder:
+                folder.rmdir()
+        cause = f"Cannot write {error.filename2 or error.filename or folder}: {error.strerror}."
+        raise BatchError(cause, "Nothing was changed.") from None
+
+
+def _create(path: Path, text: str, mode: int) -> None:
+    """Whole or not at all, and never in another file's place."""
+    temporary = path.with_name(f".{os.getpid()}.tmp")
+    write_atomically(temporary, text, mode)
+    try:
+        os.link(temporary, path)
+    except OSError:
+        # Some file systems have no hard links.
+        if os.path.lexists(path):
+            raise
+        temporary.rename(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _state(path: Path) -> tuple[Json, str]:
+    """The state; or nothing, and what is wrong with it."""
+    if not os.path.lexists(path):
+        return {}, ""
+    try:
+        state = json.loads(read_text(path))
+        names = [state["requirement_source"], *(module["slug"] for module in state["modules"])]
+        if all(isinstance(name, str) and name and Path(name).name == name for name in names):
+            return state, ""
+    except (DraftError, ValueError, KeyError, TypeError, RecursionError):
+        pass
+    return {}, f"The state {path} is damaged"

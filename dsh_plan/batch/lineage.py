@@ -1,0 +1,106 @@
+"""Which earlier plan each module of the source continues."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import chain, count
+
+from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.records import BatchError, Module, digest
+from dsh_plan.text.wording import listed, quoted
+
+# The checklist's name, and those that Windows keeps for devices.
+RESERVED = re.compile(r"checklist|con|prn|aux|nul|com\d|lpt\d")
+_EMPTY = digest([""])
+_ALIKE = 0.5
+
+
+def assign_slugs(modules: Sequence[Module], plans: Mapping[str, Plan]) -> list[str]:
+    """A slug for each module: an earlier plan's, or a new one. Raises `BatchError` where that would be a guess."""
+    slugs = {at: module.slug for at, module in enumerate(modules) if module.slug}
+
+    def groups(
+        of_module: Callable[[Module], object], of_plan: Callable[[Plan], object], active: bool = True
+    ) -> list[tuple[list[int], list[Plan]]]:
+        """The modules and plans that are still unmatched, and agree in something."""
+        found: defaultdict[object, tuple[list[int], list[Plan]]] = defaultdict(lambda: ([], []))
+        for at in (at for at in range(len(modules)) if at not in slugs):
+            found[of_module(modules[at])][0].append(at)
+        taken = set(slugs.values())
+        # Identical twins differ only in that the later one waits for the files of the earlier.
+        for plan in sorted(plans.values(), key=lambda one: (len(one.lineage.depends_on), len(one.slug), one.slug)):
+            if plan.slug not in taken and plan.lineage.is_active == active:
+                found[of_plan(plan)][1].append(plan)
+        return [(own, earlier) for own, earlier in found.values() if own and earlier]
+
+    def pair_in_order(matches: list[tuple[list[int], list[Plan]]]) -> None:
+        for own, earlier in matches:
+            slugs.update(zip(own, (plan.slug for plan in earlier), strict=False))
+
+    pair_in_order(groups(lambda one: one.excerpt_hash, lambda one: one.lineage.source_excerpt_hash))
+    # Under a repeated heading, the text tells which of the twins was renamed.
+    repeated = {plan.slug for _, earlier in groups(_key, _heading) if len(earlier) > 1 for plan in earlier}
+    for own, earlier in groups(_body, _earlier_body):
+        if len(own) == len(earlier) == 1 and earlier[0].slug in repeated and modules[own[0]].body_hash != _EMPTY:
+            slugs[own[0]] = earlier[0].slug
+    for own, earlier in groups(_key, _heading):
+        slugs.update(_by_likeness({at: modules[at] for at in own}, earlier))
+    for own, earlier in groups(_body, _earlier_body):
+        if modules[own[0]].body_hash == _EMPTY:
+            continue
+        if len(own) > 1 or len(earlier) > 1:
+            old = listed([quoted(plan.draft.title) for plan in earlier], "or")
+            new = listed([quoted(modules[at].title) for at in own], "or")
+            cause = f"Ambiguous rename: {old} could have become {new}, which have the same text."
+            raise BatchError(cause, "Rename one heading in each run, or make their texts differ.")
+        slugs[own[0]] = earlier[0].slug
+    pair_in_order(groups(lambda one: one.excerpt_hash, lambda one: one.lineage.source_excerpt_hash, active=False))
+    pair_in_order(groups(_key, _heading, active=False))
+    for at in (at for at in range(len(modules)) if at not in slugs):
+        key, taken = modules[at].key, {*plans, *slugs.values()}
+        names = chain([key], (f"{key}-{number}" for number in count(2)))
+        slugs[at] = next(name for name in names if name not in taken and not RESERVED.fullmatch(name))
+    return [slugs[at] for at in range(len(modules))]
+
+
+def _by_likeness(modules: Mapping[int, Module], plans: Sequence[Plan]) -> dict[int, str]:
+    """Among sections with one heading, two belong together if each is the other's single best match."""
+    if len(modules) == len(plans) == 1:
+        return {next(iter(modules)): plans[0].slug}
+    scores = {
+        (at, plan.slug): SequenceMatcher(None, module.text[:2000], plan.requirements[:2000], autojunk=False).ratio()
+        for at, module in modules.items()
+        for plan in plans
+    }
+    pairs = {
+        at: slug
+        for (at, slug), score in scores.items()
+        if score >= _ALIKE and all(score > rival for key, rival in scores.items() if (key[0] == at) != (key[1] == slug))
+    }
+    own, earlier = [at for at in modules if at not in pairs], [one for one in plans if one.slug not in pairs.values()]
+    if len(own) == len(earlier) == 1:
+        pairs[own[0]] = earlier[0].slug
+    elif own and earlier:
+        choices = listed([plan.draft.name for plan in earlier], "or")
+        cause = f"Ambiguous lineage: it is unclear which section {quoted(modules[own[0]].title)} continues {choices}."
+        raise BatchError(cause, "Change one of these sections in each run, or give them different headings.")
+    return pairs
+
+
+def _key(module: Module) -> str:
+    return module.key
+
+
+def _heading(plan: Plan) -> str:
+    return plan.lineage.heading
+
+
+def _body(module: Module) -> str:
+    return module.body_hash
+
+
+def _earlier_body(plan: Plan) -> str:
+    return plan.lineage.body_hash_without_heading

@@ -1,0 +1,51 @@
+"""From a requirements text to its modules and constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from dsh_plan.batch.modules import part_of, read_modules
+from dsh_plan.batch.outline import fingerprint, joined, read_outline
+from dsh_plan.batch.records import BatchError, Module, digest
+from dsh_plan.batch.split import Split, apply_split
+from dsh_plan.batch.words import language_of
+from dsh_plan.text.wording import listed, quoted
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    """`constraints` is their text, and `split` is the one to keep for later runs."""
+
+    hash: str
+    language: str
+    modules: list[Module]
+    constraints: str
+    constraint_titles: list[str]
+    constraints_hash: str
+    split: Split | None
+    warnings: list[str]
+
+
+def read_source(text: str, name: str, known: Collection[str] = (), split: Split | None = None) -> Source:
+    """Raises `BatchError` if there is no module, or a dependency is unknown."""
+    outline, warnings = read_outline(text, name, known), list[str]()
+    parts, constraints = [part_of(section) for section in outline.modules], outline.constraints
+    if split:
+        parts, constraints, split = apply_split(split, outline, warnings)
+    titles = [one.title for one in constraints if one.title]
+    if not parts:
+        found = f": {listed([quoted(title) for title in titles], most=5)} can only constrain modules" if titles else ""
+        remedy = "Give each piece of work a heading or a top-level list item, or name them with --modules."
+        raise BatchError(f"There is no module in {name}{found}.", remedy)
+    texts = [one.headed() for one in sorted(constraints, key=lambda one: bool(one.title))]
+    return Source(
+        hash=digest(fingerprint(outline.text)),
+        language=language_of(outline.text),
+        modules=read_modules(parts, constraints, warnings),
+        constraints=joined(texts),
+        constraint_titles=titles,
+        constraints_hash=digest(sorted(map(fingerprint, texts))),
+        split=split,
+        warnings=warnings,
+    )
