@@ -10,6 +10,7 @@ from dsh_plan.mcp.tool import ISSUE, Tool
 from dsh_plan.mcp.untrusted import with_plain_titles
 from dsh_plan.model import Json
 from dsh_plan.planner.records import Plan
+from dsh_plan.watch.approval import announce_proposal
 from dsh_plan.workspace.brief import MOST_CHARACTERS
 from dsh_plan.workspace.viewing import IssueText
 
@@ -20,6 +21,8 @@ def _read(place: Place, arguments: Json) -> Json:
     with place.open() as workspace:
         plan = workspace.plan(refresh=arguments.get("refresh", False))
         result = overview(plan, arguments.get("limit"))
+        for first in plan.ready[:1]:
+            announce_proposal(workspace, first.id, {number: plan.issues[number].title for number in first.issues})
         if names := arguments.get("issues"):
             with about("issues"):
                 texts = workspace.texts(*names, most=MOST_CHARACTERS // len(names))

@@ -2,6 +2,7 @@ import json
 import time
 
 from dsh_plan.mcp.place import SYNC_SECONDS
+from tests.notify.inbox import logged
 from tests.support.backlogs import block
 
 
@@ -67,3 +68,11 @@ def test_a_first_sync_that_runs_out_of_time_gives_what_it_has_and_the_next_read_
     assert first["summary"]["issues"] == 200
     assert [warning["kind"] for warning in first["warnings"]] == ["stale", "partial-sync"]
     assert agent.read()["summary"]["issues"] == 250
+
+
+def test_the_user_hears_once_that_an_agent_has_a_package_to_propose(agent, user, github):
+    github.open(1)
+    user.run("config", "set", "notify", "{enabled: false, verbose: true}")
+    agent.read()
+    agent.read()
+    assert logged().count("proposes wp-1 | #1 Job 1") == 1
