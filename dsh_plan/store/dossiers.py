@@ -11,8 +11,6 @@ from dsh_plan.model import Comment, Issue
 from dsh_plan.store.codec import load_author, load_fields, load_reading
 from dsh_plan.store.database import Database, decoding, dumps
 
-_IS_OPEN = "IN (SELECT number FROM items)"
-
 
 class Topic(NamedTuple):
     """A question about one issue, or two with the lower first. If `vouched`, it is asked without a stranger's words."""
@@ -50,7 +48,9 @@ def write_dossiers(database: Database, dossiers: Mapping[int, Dossier]) -> None:
 
 def read_topics(database: Database) -> set[Topic]:
     """Those about issues that are open. The others are kept for the day that one is reopened."""
-    rows = database.run(f"SELECT * FROM topics WHERE one {_IS_OPEN} AND other {_IS_OPEN}")
+    # Not `IN`, for which SQLite would look up every pair of open numbers in the primary key.
+    is_open = "EXISTS (SELECT 1 FROM items WHERE number = {})".format
+    rows = database.run(f"SELECT * FROM topics WHERE {is_open('one')} AND {is_open('other')}")
     return {Topic(question, tuple(sorted({one, other})), bool(vouched)) for one, other, question, vouched in rows}
 
 

@@ -1,4 +1,4 @@
-"""What holds for every plan, checked on random backlogs by oracles that are slow and plain."""
+"""What holds for every plan, checked by slow, plain oracles on random backlogs, half with random judgments."""
 
 import json
 import random
@@ -10,7 +10,7 @@ from itertools import combinations
 
 import pytest
 
-from dsh_plan.model import Overrides
+from dsh_plan.model import Answer, Judgment, Overrides
 from dsh_plan.planner import packing
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.planner.options import Options
@@ -40,10 +40,28 @@ def overlap(one, other):
     return any(covers(a, b) or covers(b, a) for a in one for b in other)
 
 
+def random_judgments(seed, backlog):
+    """About any item and any pair, so also those that no sync would ask about."""
+    rng, numbers = random.Random(seed), sorted(item.number for item in backlog.issues)
+    pairs = list(combinations(numbers, 2))
+    topics = [(question, (n,), 2) for question in ("size", "importance") for n in numbers if rng.random() < 0.8]
+    topics += [("actionable", (n,), 1) for n in numbers if rng.random() < 0.5]
+    topics += [(f"still_blocked_{b}", (a,), 1) for a in numbers for b in numbers if rng.random() < 0.5]
+    topics += [(question, pair, 1) for question in ("merge", "direction") for pair in pairs if rng.random() < 0.3]
+    return tuple(
+        Judgment(question, issues, Answer(rng.uniform(0, most), choice if question == "direction" else None))
+        for question, issues, most in topics
+        for choice in [rng.choice(("a-first", "b-first", "none"))]
+    )
+
+
 class Case:
     def __init__(self, seed):
         self.seed = seed
         self.backlog, self.told, self.settings = random_case(seed)
+        if seed % 2:
+            self.backlog = replace(self.backlog, judgments=random_judgments(seed, self.backlog))
+        self.settings["order"].insert(seed % 3, "hint")
         self.plan = plan = plan_backlog(self.backlog, self.told, Options.from_settings(self.settings))
         self.issues = {item.number: item for item in self.backlog.issues if not item.is_pull_request}
         self.waits = {number: set(blockers(plan, number)) for number in plan.issues}
@@ -54,6 +72,17 @@ class Case:
         self.package = {number: package for package in plan.packages for number in package.issues}
         self.idle = [package for package in plan.packages if package.status in ("ready", "blocked")]
         self.marks = {mark.issue: mark.action for mark in self.told.marks}
+        trusted = {number for number, own in self.issues.items() if own.author != STRANGER}
+        sure = {
+            (question, a, b): answer.value >= 0.6 and (answer.choice or "yes")
+            for question, issues, answer, _ in self.backlog.judgments
+            if len(issues) == 2 and trusted.issuperset(issues)
+            for a, b in [issues]
+        }
+        self.together = {frozenset(pair) for (question, *pair), yes in sure.items() if question == "merge" and yes}
+        self.apart = {frozenset(pair) for (question, *pair), yes in sure.items() if question == "merge" and not yes}
+        self.hints = {(a, b) for (_, a, b), choice in sure.items() if choice == "a-first"}
+        self.hints |= {(b, a) for (_, a, b), choice in sure.items() if choice == "b-first"}
 
     def __repr__(self):
         return f"Case({self.seed})"
@@ -66,6 +95,12 @@ class Case:
 
     def unread(self, issues):
         return any(self.issues[n].blockers_unread for number in issues for n in {number} | self.ancestors(number))
+
+    def lent(self, number):
+        """The importance that an issue passes on. For a stranger's, the model has no say in it."""
+        own = self.issues[number]
+        unlabelled = own.author == STRANGER and {"P0", "P1", "P3"}.isdisjoint(own.labels)
+        return "medium" if unlabelled else self.plan.issues[number].importance
 
     def telling_entries(self):
         named = {
@@ -119,6 +154,7 @@ def test_the_random_backlogs_hold_every_kind_of_thing(cases):
         *("files-overlap", "follower", "waiting group", "three or more", "waits-outside", "blockers-unread"),
         *("started", "marked-done", "pull-request", "assigned", "pinned", "blocks-pinned", "deferred"),
         *("priority", "inherits-priority", "unblocks", "due", "bug", "votes", "activity"),
+        *("decision-merge", "decision-order", "decision-importance", "unclear", "dependency-dropped"),
     ]
     assert {kind: seen[kind] for kind in wanted if seen[kind] < 5} == {}
 
@@ -215,13 +251,18 @@ def test_no_merge_makes_an_issue_wait_for_more_than_it_did(cases_with_crowds):
                 assert case.outer_waits(package.issues) <= reached(case.waits, number), case
 
 
-def test_the_issues_of_a_package_are_joined_by_their_files_and_all_deferred_or_none(cases_with_crowds):
+def test_the_issues_of_a_package_are_joined_by_files_or_the_model_and_all_deferred_or_none(cases_with_crowds):
     for case in cases_with_crowds:
         entries = case.telling_entries()
         for issues in (package.issues for package in case.idle if len(package.issues) > 1):
-            links = {a: [b for b in issues if overlap(entries[a], entries[b])] for a in issues}
+            links = {a: [b for b in issues if _linked(case, entries, a, b)] for a in issues}
+            assert case.apart.isdisjoint(map(frozenset, combinations(issues, 2))), case
             assert reached(links, issues[0]) == set(issues), case
             assert len({case.marks.get(number) == "defer" for number in issues}) == 1, case
+
+
+def _linked(case, entries, a, b):
+    return frozenset((a, b)) in case.together or overlap(entries.get(a, ()), entries.get(b, ()))
 
 
 def test_no_permitted_merge_is_left_undone(cases_with_crowds):
@@ -234,7 +275,8 @@ def test_no_permitted_merge_is_left_undone(cases_with_crowds):
                 and (first == second or (second & set(one.issues) and second - set(one.issues) <= first))
                 and len({case.marks.get(n) == "defer" for n in one.issues + other.issues}) == 1
                 and not case.unread(one.issues + other.issues)
-                and any(overlap(entries.get(a, ()), entries.get(b, ())) for a in one.issues for b in other.issues)
+                and any(_linked(case, entries, a, b) for a in one.issues for b in other.issues)
+                and case.apart.isdisjoint(frozenset((a, b)) for a in one.issues for b in other.issues)
             )
             assert not permitted, case
 
@@ -253,9 +295,10 @@ def test_unblocks_counts_each_package_that_waits_over_trusted_edges(cases):
 def test_a_package_is_as_important_as_anything_that_waits_for_it_over_trusted_edges(cases):
     for case in cases:
         inherit = case.settings["inheritImportance"]
-        lends_to = {n: {n} | (reached(case.trusted_waits, n) if inherit else set()) for n in case.issues}
+        lends_to = {n: reached(case.trusted_waits, n) if inherit else set() for n in case.issues}
         for package in case.plan.packages:
-            levels = [case.plan.issues[n].importance for n, own in lends_to.items() if own & set(package.issues)]
+            levels = [case.lent(n) for n, own in lends_to.items() if own & set(package.issues)]
+            levels += [case.plan.issues[n].importance for n in package.issues]
             assert package.importance == min(levels, key=LEVELS.index), case
 
 
@@ -272,6 +315,7 @@ def _rank(case, package):
     labelled = {one.number: "S" if "size: S" in one.labels else "M" for one in own if one.author == STRANGER}
     keys = {
         "importance": LEVELS.index(package.importance),
+        "hint": 0,
         "unblocks": -package.unblocks,
         "size": sum(WEIGHTS[labelled.get(n, case.plan.issues[n].size)] for n in package.issues),
         "due": min(one.due or "9999" for one in own),
@@ -292,9 +336,18 @@ def test_each_place_goes_to_the_best_package_whose_blockers_are_placed(cases):
         rank = {package.id: (package.id in last, _rank(case, package)) for package in case.plan.packages}
         placed = set()
         for index, package in enumerate(case.plan.packages):
-            free = [other.id for other in case.plan.packages[index:] if set(other.depends_on) <= placed]
-            assert package.id == min(free, key=rank.get), case
+            free = [other for other in case.plan.packages[index:] if set(other.depends_on) <= placed]
+            # A better one may only stand back for a free one that a hint puts first, and that is level on earlier keys.
+            for better in (other for other in free if rank[other.id] < rank[package.id]):
+                ahead = [one for one in free if any((a, b) in case.hints for a in one.issues for b in better.issues)]
+                assert _before_hint(case, rank[better.id]) == _before_hint(case, rank[package.id]), case
+                assert _before_hint(case, rank[better.id]) in [_before_hint(case, rank[one.id]) for one in ahead], case
             placed.add(package.id)
+
+
+def _before_hint(case, rank):
+    last, (tier, keys, _) = rank
+    return last, tier, keys[: case.settings["order"].index("hint")]
 
 
 def test_what_strangers_write_on_the_issues_of_others_changes_nothing(cases):
@@ -331,7 +384,8 @@ def test_the_same_input_in_any_order_gives_the_same_plan(cases):
             for item in case.backlog.issues
         ]
         told = Overrides(**{name: mixed(getattr(case.told, name)) for name in ("marks", "claims", "added", "lifted")})
-        again = plan_backlog(replace(case.backlog, issues=mixed(items)), told, Options.from_settings(case.settings))
+        backlog = replace(case.backlog, issues=mixed(items), judgments=mixed(case.backlog.judgments))
+        again = plan_backlog(backlog, told, Options.from_settings(case.settings))
         assert json.dumps(again.to_json()) == json.dumps(case.plan.to_json()), case
 
 

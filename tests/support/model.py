@@ -97,6 +97,13 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         """Silent."""
 
+    def handle(self):
+        # A client may give up before the end of a reply.
+        try:
+            super().handle()
+        except ConnectionError:
+            self.close_connection = True
+
     def do_POST(self):
         model = self.server.model
         call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), dict(self.headers), self.path)
@@ -110,8 +117,5 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response_only(response.status)
             for name, value in ({"Content-Length": str(len(body))} | response.headers).items():
                 self.send_header(name, value)
-            try:
-                self.end_headers()
-                self.wfile.write(body)
-            except ConnectionError:
-                self.close_connection = True
+            self.end_headers()
+            self.wfile.write(body)

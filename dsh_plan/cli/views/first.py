@@ -14,7 +14,7 @@ _FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
     "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
     "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
     "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
-    "decision-importance": ("importance", lambda facts: f"{_judge(facts)} #{facts['issue']} {facts['importance']}"),
+    "decision-importance": ("importance", lambda facts: _judged(facts, "#{issue} is of {importance} importance")),
     "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
     "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
     "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
@@ -33,6 +33,10 @@ _KEYS = {
     "bug": ("", "the only one among {pool}", "are bugs, which go first"),
     "votes": ("", "the most among {pool}", "have as many"),
     "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
+}
+_ON_PAIRS = {
+    "decision-merge": "#{issues[0]} and #{issues[1]} belong in one pull request",
+    "decision-order": "#{first} is better done before #{then}",
 }
 _WORTH_SAYING_ANYWAY = ("tier", "importance", "unblocks")
 _EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
@@ -70,14 +74,13 @@ def why_first(
         yield f"You grouped {listed([f'#{number}' for number in grouped.facts['issues']], most=8)}."
     if overlap := package.reason("files-overlap"):
         yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
-    for pair in (reason.facts for reason in package.rationale if reason.kind == "decision-merge"):
-        both = listed([f"#{number}" for number in pair["issues"]])
-        who = "You said that" if "corrected" in pair else f"The model finds (p = {pair['p']:.2f}) that"
-        yield f"{who} {both} belong in one pull request."
+    yield from (f"{_judged(one.facts, _ON_PAIRS[one.kind])}." for one in package.rationale if one.kind in _ON_PAIRS)
 
 
-def _judge(facts: Json) -> str:
-    return "You rated the importance of" if "corrected" in facts else "The model rates the importance of"
+def _judged(facts: Json, finding: str) -> str:
+    if "corrected" in facts:
+        return f"You said that {finding.format(**facts)}"
+    return f"The model finds that {finding.format(**facts)}" + (f" (p = {facts['p']:.2f})" if "p" in facts else "")
 
 
 def _labelled(facts: Json) -> str:

@@ -117,7 +117,7 @@ def _why_below(below: Below) -> str:
     if below.key == "number":
         return f"It is tied with {above}, which comes first only by its lower issue number."
     if below.key == "hint":
-        return f'It comes after {above} on the key "hint": it is better done after an issue that is placed above it.'
+        return f'It comes after {above} on the key "hint", which has it give way.'
     theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
     by = "" if below.key == "tier" else f' on the key "{below.key}"'
     return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
