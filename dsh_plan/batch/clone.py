@@ -153,6 +153,7 @@ class Clone:
         commit = git(folder, "commit-tree", tree, *(parents or ["-p", tip, "-p", work]), *message)
         git(self.root, "update-ref", "-m", f"batch: merge {plan.slug}", self._ref, commit, tip)
         with self._changing, suppress(BatchError, OSError):
+            git(folder, "reset", "--soft", commit)
             self._unfinished(plan.slug).touch()
             self._remove(plan.slug)
         return tree != git(self.root, "rev-parse", f"{tip}^{{tree}}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -176,6 +177,9 @@ def _is_work(section: Section) -> bool:
 
 def _at_module_level(root: Section, known: Collection[str]) -> set[Section]:
     sections = list(_open_sections(root))
+    # A title may read the same as one of the modules under it.
+    slugs = Counter(slug_of(one.title) for one in sections)
+    known = [key for key in known if slugs[key] == 1]
     if sections and _is_title(sections[0], sections[1:]) and slug_of(sections[0].title) not in known:
         sections.pop(0)
     levels = sorted({one.level for one in sections if _is_work(one)})
@@ -191,12 +195,11 @@ def _at_module_level(root: Section, known: Collection[str]) -> set[Section]:
 
 
 def _is_title(first: Section, others: list[Section]) -> bool:
-    if role_of(first.title) == "constraint" or first.number:
+    if first.level > 1 or role_of(first.title) == "constraint" or first.number:
         return False
-    peers = [one for one in others if one.level <= first.level and _is_work(one)]
-    if peers:
-        return not first.children and (not first.own or (first.level == 1 and names_a_document(first.title)))
-    return first.level == 1
+    peers = [one for one in others if one.level == 1 and _is_work(one)]
+    stands_alone = not first.own and any(one.text() for one in peers)
+    return not peers or (not first.children and (stands_alone or names_a_document(first.title)))
 
 
 def _items(root: Section) -> set[Section]:

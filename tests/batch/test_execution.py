@@ -1,0 +1,234 @@
+"""Real workers in real worktrees."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from dsh_plan.batch import execution
+from tests.batch.desk import LIBRARY
+from tests.support.programs import write_script
+
+BRANCH = "batch/needs"
+# It notes its call, does what the test wants of this module, and leaves a file.
+WORKER = """
+echo "$1" >>"$HOME/calls"
+[ ! -f "$HOME/do-$1" ] || . "$HOME/do-$1"
+echo done >"$1.out"
+"""
+HANG = 'echo half >draft.out; sleep 600 & echo $$ $! >"$HOME/p$1"; mv "$HOME/p$1" "$HOME/pids-$1"; wait'
+
+
+class Bench:
+    def __init__(self, desk, home):
+        self.user, self.home = desk.user, home
+        self.arguments = [
+            "batch",
+            "execute",
+            "plans",
+            "--worker",
+            f"'{write_script(home / 'my worker', WORKER)}' {{slug}} {{plan}}",
+        ]
+
+    def does(self, slug, script):
+        (self.home / f"do-{slug}").write_text(script)
+
+    def run(self, *flags, status=0):
+        return self.user.run(*self.arguments, *flags, status=status)
+
+    def states(self, *flags, status=0):
+        return {one["slug"]: one["state"] for one in self.run("--json", *flags, status=status).json["modules"]}
+
+    def calls(self):
+        return (self.home / "calls").read_text().split()
+
+    def built(self):
+        return {name[:-4] for name in self.user.git("ls-tree", "--name-only", BRANCH).split() if name.endswith(".out")}
+
+    def worktree(self, slug):
+        return self.home / "my shop.worktrees/batch-needs" / slug
+
+
+@pytest.fixture
+def bench(desk, home, monkeypatch):
+    monkeypatch.setattr(execution, "notify", lambda *event, **_: None)
+    desk.user.write(home / "dsh-plan/config.yaml", "notify: {enabled: false}\n")
+    desk.plan(LIBRARY)
+    desk.user.git("add", ".")
+    desk.user.git("commit", "-m", "Plan")
+    return Bench(desk, home)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    """An orphan that has ended stays a zombie where nothing reaps it."""
+    if Path("/proc/self").exists():
+        try:
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        except OSError:
+            return False
+    return subprocess.run(["ps", "-p", pid], capture_output=True).returncode == 0
+
+
+def test_layers_build_on_each_other_and_the_users_tree_stays(desk, bench, monkeypatch):
+    events = []
+    monkeypatch.setattr(execution, "notify", lambda trigger, *_, subagent=False: events.append((trigger, subagent)))
+    bench.does("loans", 'test -f members.out && test $# = 2 && grep -q Lend "$2" || exit 9')
+    bench.does("members", "echo own >own.out; git add .; git commit -qm Mine")
+    desk.user.write("scratch.txt", "mine")
+    before = desk.files(), desk.user.git("rev-parse", "HEAD")
+    monkeypatch.setenv("GIT_DIR", str(desk.root / ".git"))
+    assert "3 of 3 merged" in bench.run("--verify", "git cat-file -e HEAD:{slug}.out").out
+    assert bench.built() == {"members", "own", "loans", "opening-hours"}
+    assert (desk.files(), desk.user.git("rev-parse", "HEAD")) == before
+    assert desk.user.git("branch", "--format=%(refname:short)").split() == [BRANCH, "main"]
+    assert len(desk.user.git("worktree", "list").splitlines()) == 1
+    assert events == [("turnComplete", True)] * 3 + [("workflow", False)]
+
+
+def test_jobs_run_side_by_side(bench):
+    for slug, other in [("members", "opening-hours"), ("opening-hours", "members")]:
+        bench.does(
+            slug, f'n=0; until grep -q {other} "$HOME/calls"; do [ $((n+=1)) -lt 1200 ] || exit 9; sleep 0.1; done'
+        )
+    assert set(bench.states("--jobs", 2).values()) == {"merged"}
+
+
+def test_a_second_run_does_only_new_revisions(desk, bench):
+    bench.run()
+    desk.plan(LIBRARY.replace("the hours", "the holidays"))
+    assert [one["state"] for one in desk.user.run("batch", "status", "--json").json["modules"]] == [
+        "merged",
+        "waiting",
+        "merged",
+    ]
+    assert "with no changes" in bench.run().out
+    bench.run()
+    assert bench.calls() == ["members", "opening-hours", "loans", "opening-hours"]
+
+
+def test_a_failure_stops_only_its_dependents_and_its_work_is_kept(bench, monkeypatch):
+    events = []
+    monkeypatch.setattr(execution, "notify", lambda trigger, title, *_, **__: events.append((trigger, title)))
+    bench.does("members", r"echo half >draft.out; printf 'No \033[2Jcredit\n'; exit 3")
+    out = bench.run(status=1).out
+    assert all(text in out for text in ("status 3", "credit", "blocked  by members", "members.log"))
+    assert "\x1b" not in out
+    assert bench.built() == {"opening-hours"}
+    assert events[-1] == ("workflow", "Batch failed")
+    bench.does("members", "")
+    bench.run()
+    assert bench.built() == {"members", "draft", "loans", "opening-hours"}
+
+
+def test_work_that_fails_verification_is_not_merged_and_goes_back_to_the_worker(bench):
+    verify = ("--verify", "test ! -f bug.out")
+    bench.does("loans", "touch bug.out")
+    assert bench.states(*verify, status=1)["loans"] == "failed"
+    assert bench.built() == {"members", "opening-hours"}
+    bench.does("loans", "rm bug.out")
+    bench.run(*verify)
+    assert bench.built() == {"members", "loans", "opening-hours"}
+
+
+def test_a_conflict_names_its_files_and_the_users_resolution_is_kept(desk, bench):
+    for slug in ("members", "opening-hours"):
+        bench.does(slug, 'echo "$1" >"共有 a.txt"; echo "$1" >b.txt')
+    assert "in b.txt and 共有 a.txt" in bench.run(status=1).out
+    assert bench.built() == {"members", "loans"}
+    kept = bench.worktree("opening-hours")
+    desk.user.git("merge", BRANCH, cwd=kept, status=1)
+    (kept / "b.txt").write_text("both\n")
+    assert bench.states(status=1)["opening-hours"] == "conflict"
+    (kept / "共有 a.txt").write_text("both\n")
+    desk.user.git("commit", "-am", "Resolve", cwd=kept)
+    bench.run()
+    assert desk.user.git("show", f"{BRANCH}:b.txt") == "both"
+
+
+@pytest.mark.parametrize(
+    ("number", "status", "trap"),
+    [(signal.SIGINT, 130, ""), (signal.SIGTERM, 130, "trap 'exit 0' TERM;"), (signal.SIGKILL, -9, "")],
+    ids=["ctrl-c", "terminated", "killed"],
+)
+def test_an_interruption_stops_the_workers_loses_nothing_and_the_next_run_goes_on(bench, home, number, status, trap):
+    bench.does("loans", trap + HANG)
+    command = [sys.executable, "-m", "dsh_plan", *bench.arguments]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True
+    ) as process:
+        try:
+            eventually((home / "pids-loans").exists)
+            assert "Another run" in bench.run(status=1).err
+            os.killpg(process.pid, number)
+            assert b"Traceback" not in process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert process.returncode == status
+    eventually(lambda: not any(map(is_running, (home / "pids-loans").read_text().split())))
+    assert bench.built() == {"members", "opening-hours"}
+    bench.does("loans", "")
+    bench.run()
+    assert bench.built() == {"members", "opening-hours", "loans", "draft"}
+    assert bench.calls() == ["members", "opening-hours", "loans", "loans"]
+
+
+def test_a_worktree_that_was_deleted_by_hand_comes_back_with_its_commits(bench):
+    bench.does("loans", 'touch early.out; git add .; git commit -qm Early; rm -rf "$PWD"; exit 1')
+    bench.run(status=1)
+    bench.does("loans", "")
+    bench.run()
+    assert "early" in bench.built()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "gate", "cause"),
+    [
+        ("plans/loans.md", "## Notes", "<!-- Wait -->\n## Notes", "review", "loans.md has 1 review note"),
+        ("needs.md", "a book", "a film", "source", "has changed since planning, in loans"),
+        ("needs.md", "on: Members", "on: Nobody", "source", "cannot be planned"),
+        ("plans/members.md", "after: []", "after: [loans]", "graph", "cycle"),
+        ("plans/members.md", "[app/members.py]", "[app/hours.py]", "ownership", "both name app/hours.py"),
+    ],
+)
+def test_a_closed_gate_is_shown_and_nothing_runs(desk, bench, name, old, new, gate, cause):
+    desk.edit("needs.md", "## Loans", "<!-- This is no change. -->\n## Loans")
+    assert "Ready to execute" in desk.user.run("batch", "status", "plans").out
+    (desk.root / "plans/.state.json").unlink()
+    desk.edit(name, old, new)
+    assert [one["gate"] for one in desk.user.run("batch", "status", "--json", status=1).json["gates"]] == [gate]
+    assert cause in bench.run(status=1).err
+    assert (desk.user.git("branch", "--list", "batch*"), bench.worktree("").parent.exists()) == ("", False)
+
+
+def test_the_branch_is_not_moved_under_the_user(desk, bench):
+    desk.user.git("switch", "-c", BRANCH)
+    assert "is checked out" in bench.run(status=1).err
+
+
+def test_a_repo_with_no_commit_is_named(desk):
+    desk.plan(LIBRARY)
+    assert "no commit" in desk.user.run("batch", "execute", "plans", "--worker", "true", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("worker", "status", "cause"),
+    [
+        ("", 2, "is empty"),
+        ("echo 'a", 2, "quotes"),
+        ("true && false", 2, "no shell"),
+        ("no-such-agent", 1, "no program"),
+    ],
+)
+def test_a_bad_command_is_refused_before_anything_starts(desk, worker, status, cause):
+    assert cause in desk.user.run("batch", "execute", "plans", "--worker", worker, status=status).err

@@ -1,0 +1,266 @@
+import json
+
+import pytest
+import yaml
+
+from dsh_plan.batch import folder
+from tests.batch.desk import LIBRARY
+from tests.support.user import PROJECT
+
+TWINS = "## API\nList the branch libraries.\n## API\nReserve a title for a week.\n"
+
+
+def test_plans_record_their_place_and_lint_clean(desk):
+    modules = desk.plan(LIBRARY + "\n## Fines\nDepends on: Loans\n")
+    assert {slug: (one["layer"], one["kind"]) for slug, one in modules.items()} == {
+        "members": (0, "foundation"),
+        "opening-hours": (0, "feature"),
+        "loans": (1, "feature"),
+        "fines": (2, "follow-on"),
+    }
+    front = yaml.safe_load(desk.read("plans/loans.md").split("---\n")[1])
+    relations = {"depends_on": ["members"], "blocks": ["fines"], "parallelizable_with": ["opening-hours"]}
+    assert front["after"] == ["members"]
+    assert (
+        [front["batch"][key] for key in relations]
+        == [modules["loans"][key] for key in relations]
+        == [*relations.values()]
+    )
+    assert "Shorter queues" in desk.read("plans/loans.md")
+    desk.user.run("lint", "plans", "--strict", "--require-block")
+    state = json.loads(desk.read("plans/.state.json"))
+    assert (state["requirement_source"], state["modules"][0]["latest_plan_file"]) == ("needs.md", "members.md")
+
+
+@pytest.mark.parametrize(
+    ("source", "owner", "other"),
+    [
+        ("## A\n`src/x.py`\n## B\n`src/x.py`\n", "a", "b"),
+        ("## A\n`src/x.py`\n## B\n`src/*.py`\n", "a", "b"),
+        ("## A\n`README.md`\nDepends on: C\n## B\n`README.md`\n## C\nDepends on: B\n", "b", "a"),
+    ],
+)
+def test_two_modules_that_name_one_file_are_never_parallel(desk, source, owner, other):
+    modules = desk.plan(source)
+    assert modules[owner]["layer"] < modules[other]["layer"]
+    assert modules[owner]["shared_change_owner"] == modules[other]["shared_change_owner"] == owner
+    assert other not in modules[owner]["parallelizable_with"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a book", "two books", {"loans": "revise"}),
+        ("Shorter", "No", dict.fromkeys(["members", "opening-hours", "loans"], "revise")),
+        ("`app/members.py`", "`app/hours.py`", {"members": "revise", "opening-hours": "revise"}),
+        ("## Opening hours", "## Timetable", {"opening-hours": "revise"}),
+        ("## Opening hours\n", "## Timetable\nAnd holidays.\n", {"timetable": "new", "opening-hours": "obsolete"}),
+        ("## Members", "## Checklist\n## Members", {"checklist-2": "new"}),
+    ],
+)
+def test_an_edit_touches_only_its_modules(desk, old, new, expected):
+    desk.plan(LIBRARY)
+    assert desk.changes(LIBRARY.replace(old, new)) == expected
+    assert desk.changes() == {}
+
+
+def test_a_module_that_returns_continues_its_lineage(desk):
+    desk.plan(LIBRARY)
+    desk.plan(LIBRARY.partition("## Opening")[0])
+    assert "no longer in the requirements" in desk.read("plans/opening-hours.rev-1.md")
+    assert "hours" not in desk.read("checklist.md")
+    assert desk.plan(LIBRARY)["opening-hours"]["file"] == "plans/opening-hours.rev-2.md"
+
+
+def test_the_last_module_left_stays_a_module(desk):
+    desk.plan("# A\n- one\n- two\n# B\n- three\n")
+    assert desk.changes("# A\n- one\n- two\n") == {"b": "obsolete"}
+
+
+def test_a_title_may_read_the_same_as_a_module(desk):
+    assert list(desk.plan("# Search\n## Search\nFind.\n## Index\nBuild.\n")) == ["search", "index"]
+    assert desk.changes() == {}
+
+
+def test_repeated_headings_are_told_apart_by_their_text(desk):
+    assert list(desk.plan(TWINS)) == ["api", "api-2"]
+    assert desk.changes("## API\nReserve a title for a week.\n## API\nList the branch libraries.\n") == {}
+    assert desk.changes("## API\nReserve a title for a month.\n") == {"api-2": "revise", "api": "obsolete"}
+
+
+@pytest.mark.parametrize(
+    "place", ["---\ntitle", "after:", "- Lend a book", " in `app/loans.py`", "## Notes", "<!-- dsh-plan", None]
+)
+def test_a_review_note_anywhere_overrules_the_source_from_then_on(desk, place):
+    desk.plan(LIBRARY)
+    note = "<!-- Three weeks\n     at most -->" + ("" if place == " in `app/loans.py`" else "\n")
+    desk.edit("plans/loans.md", place, note + place) if place else desk.append("plans/loans.md", note)
+    assert desk.changes(given="plans/loans.md") == {"loans": "revise"}
+    assert desk.changes(LIBRARY.replace("a book", "a film")) == {"loans": "revise"}
+    latest = desk.read("plans/loans.rev-2.md")
+    assert (latest.count("- Three weeks\n  at most"), latest.count("<!--")) == (1, 1)
+    assert "- [ ] Review (overrules the source): Three weeks at most" in desk.read("checklist.md")
+
+
+@pytest.mark.parametrize("note", ["<!-- dsh-plan is slow", "<!-- is slow\n```\n## Notes\n-->", "<!-- <!-- is slow -->"])
+def test_an_awkward_note_is_carried_once(desk, note):
+    desk.plan(LIBRARY)
+    desk.edit("plans/loans.md", "## Notes\n", f"## Notes\n{note}\n")
+    assert desk.changes() == {"loans": "revise"}
+    assert desk.changes() == {}
+    assert desk.read("plans/loans.rev-1.md").count("is slow") == 1
+    desk.user.run("lint", "plans/loans.rev-1.md", "--strict", "--require-block")
+
+
+def test_notes_labels_and_ticks_are_carried_forward(desk):
+    desk.plan(LIBRARY)
+    notes = "Ask the desk.\n\n## Requirements\n\n```html\n<!-- an example -->\n```"
+    desk.edit("plans/loans.md", "## Notes\n", f"## Notes\n\n{notes}\n")
+    desk.edit("plans/loans.md", "after:", "labels: desk\nafter:")
+    desk.edit("checklist.md", "[ ] Register", "[x] Register")
+    desk.edit("checklist.md", "[ ] Lend", "[x] Lend")
+    assert desk.changes() == {}
+    desk.plan(LIBRARY.replace("a book", "a film"))
+    assert f"## Notes\n\n{notes}\n\n<!-- dsh-plan" in desk.read("plans/loans.rev-1.md")
+    assert "labels: [desk]" in desk.read("plans/loans.rev-1.md")
+    assert [line[:14] for line in desk.read("checklist.md").splitlines() if "[x]" in line] == ["- [x] Register"]
+
+
+def test_review_works_with_the_source_gone(desk):
+    desk.plan(LIBRARY)
+    checklist = desk.read("checklist.md")
+    (desk.root / "needs.md").unlink()
+    desk.append("plans/loans.md", "<!-- No fines -->\n")
+    assert "checklist was not refreshed" in desk.user.run("batch", "plan", "plans").err
+    assert all(text in desk.read("plans/loans.rev-1.md") for text in ("- No fines", "Lend a book", "after: [members]"))
+    assert desk.read("checklist.md") == checklist
+    assert desk.changes(LIBRARY) == {}
+    assert "No fines" in desk.read("checklist.md")
+
+
+def test_standard_input_keeps_its_checklist_among_the_plans(desk):
+    desk.user.run_apart("batch", "plan", "-", stdin=LIBRARY)
+    desk.append("plans/loans.md", "<!-- No fines -->\n")
+    assert desk.changes(given="plans") == {"loans": "revise"}
+    assert "No fines" in desk.read("plans/checklist.md")
+    assert len(desk.user.run("publish", "plans", "--json").json["drafts"]) == 3
+    assert "another source, standard input" in desk.refusal(LIBRARY)
+
+
+def test_it_works_from_inside_the_plans(desk, monkeypatch):
+    desk.plan(LIBRARY)
+    checklist = desk.read("checklist.md")
+    monkeypatch.chdir(desk.root / "plans")
+    assert desk.changes(given=".") == desk.changes(given="loans.md") == desk.changes(given="../needs.md") == {}
+    assert desk.read("checklist.md") == checklist
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (None, "Cannot read needs.md"),
+        ("## 貸出\n".encode("shift_jis"), "readable encoding"),
+        ("", "no module"),
+        ("# Library\n## Background\n- old\n## Non-goals\n- new\n", '"Background" and "Non-goals" can only constrain'),
+        (
+            LIBRARY.replace("on: Members", "on: Membres"),
+            'depends on "Membres", which is no module. Did you mean "Members"',
+        ),
+        (LIBRARY.replace("- Register", "Depends on: Loans\n- Register"), "cycle: loans -> members -> loans"),
+        ("## A\nDepends on: A\n## B\n", "cycle: a -> a"),
+        (TWINS + "## Web\nDepends on: API\n", "different headings"),
+        ("## A\n<!-- later\n## B\n", "needs.md:2: the comment is not closed"),
+    ],
+)
+def test_a_bad_source_names_its_cause_and_writes_nothing(desk, source, cause):
+    assert cause in desk.refusal(source)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ("## A\nSame.\n## B\nSame.\n", "## C\nSame.\n## D\nSame.\n", "Ambiguous rename"),
+        ("## A\nSame.\n## B\nOther.\n", "## C\nSame.\n## D\nSame.\n## B\nOther.\n", "Ambiguous rename"),
+        (TWINS, "## API\n12345\n## Web\n", "Ambiguous lineage"),
+    ],
+)
+def test_a_guess_at_a_lineage_is_refused(desk, first, second, cause):
+    desk.plan(first)
+    assert cause in desk.refusal(second)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("checklist.md", "not one that dsh-plan wrote"),
+        ("plans", "not a folder"),
+        ("plans/loans.md", "in the way"),
+        ("plans/.state.json", "no plans to rebuild it from"),
+    ],
+)
+def test_the_users_own_files_are_never_replaced(desk, name, cause):
+    desk.user.write(name, "# Mine\n")
+    assert cause in desk.refusal(LIBRARY)
+
+
+def test_plans_belong_to_one_source_even_without_the_state(desk):
+    desk.plan(LIBRARY)
+    (desk.root / "plans/.state.json").unlink()
+    assert "belongs to another source, needs.md" in desk.refusal(LIBRARY, given="other.md")
+
+
+def test_a_copied_plan_is_an_ambiguous_lineage(desk):
+    desk.plan(LIBRARY)
+    desk.user.write("plans/loans.rev-1.md", desk.read("plans/loans.md"))
+    assert "lineage of plans/loans.rev-1.md is ambiguous" in desk.refusal()
+
+
+@pytest.mark.parametrize("state", ["{", "[]", '{"requirement_source": 1, "modules": []}', b"\xff\0"])
+def test_a_damaged_state_is_rebuilt_unless_a_plan_is_damaged_too(desk, state):
+    desk.plan(LIBRARY)
+    desk.user.write("plans/.state.json", state)
+    assert desk.changes() == {}
+    assert len(json.loads(desk.read("plans/.state.json"))["modules"]) == 3
+    desk.user.write("plans/.state.json", state)
+    desk.user.write("plans/loans.md", "gone")
+    assert "damaged, and cannot be rebuilt" in desk.refusal()
+
+
+@pytest.mark.parametrize("name", ["plans", "checklist.md"])
+def test_no_link_is_followed_out_of_the_work_tree(desk, home, name):
+    (desk.root / name).symlink_to(home / "elsewhere")
+    assert "leaves the work tree" in desk.refusal(LIBRARY)
+    assert not (home / "elsewhere").exists()
+
+
+def test_a_full_disk_leaves_all_as_it_was(desk, monkeypatch):
+    desk.plan(LIBRARY)
+    write = folder.write_atomically
+
+    def failing(path, *rest):
+        if path.name == ".state.json":
+            raise OSError(28, "No space left on device")
+        write(path, *rest)
+
+    monkeypatch.setattr(folder, "write_atomically", failing)
+    assert "No space left" in desk.refusal(LIBRARY.replace("a book", "a film"))
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "layers"),
+    [
+        ("en/room-booking.md", "## Requirements", {"room-directory": 0, "bookings": 1, "check-in-and-release": 3}),
+        ("ja/経費精算.md", "## 要件", {"社員マスタ": 0, "経費の申請": 1, "振込データの出力": 3}),
+    ],
+)
+def test_the_examples_give_five_clean_plans_in_their_language(desk, name, heading, layers):
+    modules = desk.plan((PROJECT / "examples/requirements" / name).read_bytes(), given=name.partition("/")[2])
+    assert (len(modules), {slug: modules[slug]["layer"] for slug in layers}) == (5, layers)
+    assert all(f"\n{heading}\n" in desk.read(one["file"]) for one in modules.values())
+    desk.user.run("lint", "plans", "--strict", "--require-block")
+
+
+def test_a_chinese_source_gets_chinese_headings(desk):
+    desk.plan("## 会员\n- 登记读者。\n## 借阅\n- 借出图书。\n")
+    assert "## 备注" in desk.read("plans/借阅.md")
+    assert "# 检查清单" in desk.read("checklist.md")

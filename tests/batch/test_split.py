@@ -1,0 +1,86 @@
+"""A split given with --modules."""
+
+import json
+
+import pytest
+
+from dsh_plan.block import parse_block
+from tests.batch.desk import LIBRARY
+
+SPLIT = """modules:
+  - slug: tables
+    title: Add the tables
+    text: One for readers, one for loans.
+    files: db/schema.sql
+    size: s
+  - title: Front desk
+    sections: [Loans, Members]
+    dependsOn: [tables]
+"""
+
+
+@pytest.fixture
+def split(desk):
+    desk.user.write("split.yaml", SPLIT)
+    return desk.plan(LIBRARY, "--modules", "split.yaml")
+
+
+def test_the_split_decides_and_other_sections_stay_modules(desk, split):
+    assert {slug: one["depends_on"] for slug, one in split.items()} == {
+        "tables": [],
+        "opening-hours": [],
+        "front-desk": ["tables"],
+    }
+    assert parse_block(desk.read("plans/tables.md")).size == "S"
+    assert parse_block(desk.read("plans/front-desk.md")).files == ("app/loans.py", "app/members.py")
+
+
+def test_later_runs_keep_it_without_its_file_or_the_state(desk, split):
+    for name in ("split.yaml", "plans/.state.json"):
+        (desk.root / name).unlink()
+    assert desk.changes() == {}
+    assert desk.changes(LIBRARY.replace("a book", "a film") + "## Fines\n") == {"front-desk": "revise", "fines": "new"}
+
+
+def test_it_follows_a_renamed_section_and_drops_a_module_whose_sections_left(desk, split):
+    renamed = LIBRARY.replace("Members", "Readers")
+    assert desk.changes(renamed) == desk.changes(renamed.replace("Register", "Enrol")) == {"front-desk": "revise"}
+    without = LIBRARY.partition("## Loans")[0] + "## Opening" + LIBRARY.partition("## Opening")[2]
+    assert desk.changes(without) == {"front-desk": "obsolete"}
+
+
+def test_a_section_can_be_cut_at_its_subheadings_or_made_a_constraint(desk):
+    desk.user.write("split.json", '{"modules": [{"title": "Form", "sections": ["Web"]}], "constraints": ["Security"]}')
+    source = "## Loans\n### Web\nA form.\n### Desk\nA scanner.\n## Security\nUse TLS.\n"
+    assert list(desk.plan(source, "--modules", "split.json")) == ["form", "loans"]
+    assert [word in desk.read("plans/loans.md") for word in ("A form", "A scanner", "Use TLS")] == [False, True, True]
+
+
+def test_the_schemas_example_is_accepted(desk):
+    desk.user.write("split.json", json.dumps(desk.user.run("schema", "modules").json["examples"][0]))
+    assert list(desk.plan("## Search\n## Reserve\n## Security\n", "--modules", "split.json")) == [
+        "tables",
+        "booking-flow",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (SPLIT, "", "give a mapping"),
+        (SPLIT, "modules: []", "modules is"),
+        ("[tables]", "[tables", "neither JSON nor YAML"),
+        ("files:", "flies:", 'did you mean "files"'),
+        ("size: s", "size: XL", 'modules[0].size "XL"'),
+        ("db/schema.sql", "../x.sql", "leaves the repo"),
+        ("slug: tables", "slug: ../up", "cannot name a plan"),
+        ("- title: Front", "- slug: tables\n    title: Front", "given twice"),
+        ("    text: One for readers, one for loans.\n", "", 'needs "sections" or "text"'),
+        ("[Loans,", "[Laons,", 'no section "Laons". Did you mean "Loans"'),
+        ("[tables]", "[chairs]", "Unknown dependency"),
+        ("size: s", "depends_on: Front desk", "cycle"),
+    ],
+)
+def test_a_bad_split_names_its_cause_and_writes_nothing(desk, old, new, cause):
+    desk.user.write("split.yaml", SPLIT.replace(old, new))
+    assert cause in desk.refusal(LIBRARY, "--modules", "split.yaml")
