@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from dsh_plan.block import render_block
-from dsh_plan.model import Backlog, Block, Comment, Issue, Ref, Repo
+from dsh_plan.items import Item, Remark
+from dsh_plan.model import Backlog, Block, Comment, Issue, Reading, Ref, Repo
+from dsh_plan.settings.layers import Settings
+from dsh_plan.store.comments import Comments
+from dsh_plan.store.database import Database, store_path
+from dsh_plan.store.items import Items
+from dsh_plan.store.state import SyncState, write_state
+from dsh_plan.times import to_seconds
+from dsh_plan.workspace.repo import Workspace
 
 _NOW = "2026-10-22T05:00:00Z"
 _RENEW = Block(("auth",), "M", files=("src/auth/*.ts",), acceptance="An expired token is renewed without a new login")
@@ -29,3 +39,25 @@ def demo_backlog() -> Backlog:
         Issue(25, "Write Markdown files", "Closes #9", is_pull_request=True),
     )
     return Backlog(Repo("example", "notes"), tuple(replace(one, updated_at=_NOW) for one in issues), synced_at=_NOW)
+
+
+def open_demo(folder: Path) -> Workspace:
+    """The backlog in a store of its own under `folder`, which the first call fills. Use it offline only."""
+    backlog = demo_backlog()
+    store = store_path(folder, backlog.repo)
+    if not store.exists():
+        fill_store(store, backlog)
+    return Workspace(backlog.repo, Settings(), store, folder=folder)
+
+
+def fill_store(store: Path, backlog: Backlog) -> None:
+    """As a sync would, except that the texts are left for the first plan to read."""
+    at, slug = to_seconds(backlog.synced_at or ""), backlog.repo.slug
+    with closing(Database(store)) as database, database.writing():
+        items, comments = Items(database), Comments(database)
+        for issue in backlog.issues:
+            counted = replace(issue, comment_count=len(issue.comments))
+            items.put(Item(issue=counted, repo=slug, is_open=True), Reading(), "", at)
+            items.set_blockers(issue.number, issue.blocked_by)
+            comments.put([(Remark(issue.number, comment), Reading()) for comment in issue.comments])
+        write_state(database, SyncState(names=[slug], listed_at=at, items_until=at, comments_until=at, finished_at=at))

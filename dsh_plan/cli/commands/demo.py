@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from dsh_plan.cli.commands.board import run_board, serving_options
 from dsh_plan.cli.console import Span, stdout
 from dsh_plan.cli.opening import json_option
 from dsh_plan.cli.views.next import show_next
@@ -9,12 +10,24 @@ from dsh_plan.cli.views.plan import show_plan
 
 
 @click.command("demo")
+@click.option("--board", is_flag=True, help="Open it on the board instead.")
+@serving_options
 @json_option
-def command(as_json: bool) -> None:
+def command(board: bool, port: int | None, no_open: bool, as_json: bool) -> None:
     """Show `plan` and `next` for a small made-up backlog.
 
     It needs no repo, token or network, and stores nothing.
     """
+    if board and as_json:
+        raise click.UsageError("--board opens a page, and --json prints the plan. Give one of them.")
+    if not board and (no_open or port is not None):
+        raise click.UsageError("--port and --no-open are for the board. Add --board.")
+    if board:
+        from dsh_plan.board.source import demo_source
+
+        with demo_source() as source:
+            run_board(lambda: source, port, no_open)
+        return
     from dsh_plan.workspace.demo import demo_backlog
     from dsh_plan.workspace.memory import build_plan, choose_next
 

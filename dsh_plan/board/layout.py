@@ -1,0 +1,101 @@
+"""Columns and rows for a graph of a few dozen nodes, so that arrows point right and pass between the nodes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+Pair = tuple[str, str]
+Spot = tuple[int, float]
+# A node, or the place where an edge crosses a column.
+_Slot = str | tuple[Pair, int]
+
+_CROSSING_HEIGHT = 0.2
+_SWEEPS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """A spot is a column, and the height of its middle, where a node is 1 high.
+
+    `routes` has the spots that an edge passes through. An edge that closes a cycle points left, and has no route.
+    """
+
+    spots: dict[str, Spot]
+    routes: dict[Pair, list[Spot]]
+    height: float
+
+
+def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
+    order = _blockers_first(names, pairs)
+    forward = [pair for pair in pairs if order.index(pair[0]) < order.index(pair[1])]
+    column = _columns(order, forward)
+    paths: dict[Pair, list[_Slot]] = {
+        pair: [pair[0], *((pair, at) for at in range(column[pair[0]] + 1, column[pair[1]])), pair[1]]
+        for pair in forward
+    }
+    stacks: list[list[_Slot]] = [[name for name in names if column[name] == at] for at in range(len(order))]
+    for path in paths.values():
+        for slot in path[1:-1]:
+            stacks[int(slot[1])].append(slot)
+    _untangle(stacks, [step for path in paths.values() for step in pairwise(path)])
+    height = max(sum(map(_height, stack)) for stack in stacks)
+    spots = {
+        slot: (at, round(height / 2 + middle, 3))
+        for at, stack in enumerate(stacks)
+        for slot, middle in _middles(stack).items()
+    }
+    routes = {pair: [spots[slot] for slot in path[1:-1]] for pair, path in paths.items()}
+    return Layout({name: spots[name] for name in names}, routes, round(height, 3))
+
+
+def _blockers_first(names: Sequence[str], pairs: Sequence[Pair]) -> list[str]:
+    """Where all that are left wait for each other, one on a cycle goes first."""
+    order: list[str] = []
+    while left := [name for name in names if name not in order]:
+        blocker_of = {waiter: blocker for blocker, waiter in pairs if blocker in left}
+        name, passed = next((one for one in left if one not in blocker_of), left[0]), set()
+        while name in blocker_of and name not in passed:
+            passed.add(name)
+            name = blocker_of[name]
+        order.append(name)
+    return order
+
+
+def _columns(order: Sequence[str], pairs: Sequence[Pair]) -> dict[str, int]:
+    column: dict[str, int] = {}
+    for name in order:
+        column[name] = max((column[blocker] + 1 for blocker, waiter in pairs if waiter == name), default=0)
+    # Each blocker then moves up to its nearest waiter, which keeps the arrows short.
+    for name in reversed(order):
+        column[name] = min((column[waiter] - 1 for blocker, waiter in pairs if blocker == name), default=column[name])
+    return column
+
+
+def _untangle(stacks: list[list[_Slot]], steps: Sequence[tuple[_Slot, _Slot]]) -> None:
+    """Sort each column by the mean height of its neighbours, sweeping to the right and back."""
+    neighbours: defaultdict[_Slot, list[_Slot]] = defaultdict(list)
+    for left, right in steps:
+        neighbours[left].append(right)
+        neighbours[right].append(left)
+    for fixed, loose in [*pairwise(stacks), *pairwise(stacks[::-1])] * _SWEEPS:
+        there, wanted = _middles(fixed), _middles(loose)
+        for slot in loose:
+            if heights := [there[other] for other in neighbours[slot] if other in there]:
+                wanted[slot] = sum(heights) / len(heights)
+        loose.sort(key=wanted.__getitem__)
+
+
+def _middles(stack: Sequence[_Slot]) -> dict[_Slot, float]:
+    """Measured from the middle of the stack."""
+    top, middles = -sum(map(_height, stack)) / 2, {}
+    for slot in stack:
+        middles[slot] = top + _height(slot) / 2
+        top += _height(slot)
+    return middles
+
+
+def _height(slot: _Slot) -> float:
+    return 1 if isinstance(slot, str) else _CROSSING_HEIGHT

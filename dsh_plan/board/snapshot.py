@@ -1,0 +1,110 @@
+"""One plan, indexed for the page, and its packages and held issues as cards."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cached_property
+
+from dsh_plan.board.neighbourhood import Links
+from dsh_plan.board.wording import Wording
+from dsh_plan.errors import RefusalError
+from dsh_plan.model import Json
+from dsh_plan.planner.diagram import diagram_of
+from dsh_plan.planner.moves import NEEDS_HUMAN
+from dsh_plan.planner.records import NeedsHuman, Package, Plan
+
+Entry = Package | NeedsHuman
+
+# By column: the statuses that it holds.
+COLUMNS = {
+    "in_progress": ("in_progress", "done"),
+    "ready": ("ready",),
+    "blocked": ("blocked",),
+    NEEDS_HUMAN: (NEEDS_HUMAN,),
+}
+_TITLES_ON_A_CARD = 4
+_LONGEST_TITLE = 160
+_NUMBER = re.compile(r"(?:#|\S+/issues/)([0-9]{1,15})(?:[/#?]\S*)?")
+
+
+def numbers_of(entry: Entry) -> tuple[int, ...]:
+    return entry.issues if isinstance(entry, Package) else (entry.issue,)
+
+
+def status_of(entry: Entry) -> str:
+    return entry.status if isinstance(entry, Package) else NEEDS_HUMAN
+
+
+class Snapshot:
+    """`seen` is the plan that the user last saw. Without `links`, the issues have no page on GitHub."""
+
+    def __init__(self, plan: Plan, seen: Plan, wording: Wording, *, links: bool) -> None:
+        self.plan, self.seen, self.wording, self.has_links = plan, seen, wording, links
+        self.entries: list[Entry] = [*plan.packages, *sorted(plan.needs_human, key=lambda row: -row.waiting)]
+        self._entry_of = {number: entry for entry in self.entries for number in numbers_of(entry)}
+        self._marks = {override.issue: override.action for override in plan.overrides}
+        self._cycles = {cycle.issues[0]: cycle for cycle in plan.cycles}
+        self.next = next((package for package in plan.packages if package.status == "ready"), None)
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(diagram_of(self.plan))
+
+    def entry(self, number: int) -> Entry:
+        if number not in self._entry_of:
+            raise RefusalError(f"#{number} is not an open issue of {self.plan.repo}.", "It may have been closed.")
+        return self._entry_of[number]
+
+    def search(self, query: str) -> list[Entry]:
+        """Those that have every word. `#12`, or its URL, is that issue alone."""
+        found = self.entries
+        for word in _folded(query).split():
+            if number := _NUMBER.fullmatch(word):
+                found = [entry for entry in found if int(number[1]) in numbers_of(entry)]
+            else:
+                found = [entry for entry in found if word in self._words[numbers_of(entry)[0]]]
+        return found
+
+    def line(self, number: int) -> Json:
+        title = self.plan.issues[number].title
+        return {"number": number, "title": title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"}
+
+    def card(self, entry: Entry) -> Json:
+        numbers = numbers_of(entry)
+        marks = {self._marks.get(number) for number in numbers}
+        card = {
+            "status": status_of(entry),
+            "numbers": numbers,
+            "issues": [self.line(number) for number in numbers[:_TITLES_ON_A_CARD]],
+            "mark": "pin" if "pin" in marks else "defer" if marks == {"defer"} else None,
+        }
+        if isinstance(entry, NeedsHuman):
+            importance = self.plan.issues[entry.issue].importance
+            return card | {"id": None, "importance": importance, "note": self.wording.trouble(entry, self._cycles)}
+        return card | {
+            "id": entry.id,
+            "importance": entry.importance,
+            "note": self.wording.note(entry, self.plan.issues),
+            "effort": self.wording.effort(entry, self.plan.issues),
+            "isNext": entry is self.next,
+            "isClaimed": bool(entry.reason("started") or entry.reason("marked-done")),
+        }
+
+    @cached_property
+    def _words(self) -> dict[int, str]:
+        """By an entry's first issue."""
+        return {numbers_of(entry)[0]: _folded(" ".join(self._terms(entry))) for entry in self.entries}
+
+    def _terms(self, entry: Entry) -> list[str]:
+        terms = [entry.id if isinstance(entry, Package) else entry.reason]
+        for issue in (self.plan.issues[number] for number in numbers_of(entry)):
+            terms += [str(issue.number), issue.title, issue.milestone or ""]
+            terms += [*issue.labels, *issue.areas, *issue.files, *(f"@{login}" for login in issue.assignees)]
+            terms += {"pin": ["pinned"], "defer": ["deferred"]}.get(self._marks.get(issue.number, ""), [])
+        return terms
+
+
+def _folded(text: str) -> str:
+    """Without case, width or Latin accents."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()

@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from dsh_plan.cli.console import Span, complain, stderr, stdout
+from dsh_plan.cli.opening import Function, repo_option
+from dsh_plan.errors import DshPlanError
+
+if TYPE_CHECKING:
+    from dsh_plan.board.source import Source
+
+USUAL_PORT = 7341
+
+
+def serving_options(function: Function) -> Function:
+    words = f"The port, by default {USUAL_PORT}. 0 picks a free one."
+    port = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help=words)
+    return port(click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")(function))
+
+
+@click.command("board")
+@serving_options
+@repo_option
+@click.option("--offline", is_flag=True, help="Use the stored issues, and no network.")
+def command(port: int | None, no_open: bool, repo: str | None, offline: bool) -> None:
+    """Open the plan in a browser, to look at and act on.
+
+    It serves on loopback until Ctrl-C, and syncs when the plan is over five minutes old. It needs the board extra.
+    """
+    from dsh_plan.board.source import repo_source
+
+    run_board(lambda: repo_source(repo, offline=offline), port, no_open)
+
+
+def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool) -> None:
+    try:
+        from dsh_plan.board.server import PortError, listen, serve
+    except ImportError as error:
+        if (error.name or "").startswith("dsh_plan"):
+            raise
+        raise _missing_extra() from None
+    from dsh_plan.board.desk import Desk
+    from dsh_plan.board.jobs import in_thread
+    from dsh_plan.cli.views.board import WORDING
+
+    source = find_source()
+    try:
+        listener = listen(USUAL_PORT if port is None else port)
+    except PortError as error:
+        if port is not None:
+            raise
+        listener = listen(0)
+        complain("warning", f"{error.cause} The board takes a free one instead.")
+
+    def announce(address: str) -> None:
+        stdout().line(address)
+        stderr().line(Span(f"That is the board of {source.repo}. Ctrl-C stops it.", "dim"))
+        if not no_open:
+            # Some browsers return only when they are closed.
+            in_thread(lambda: _open_browser(address))
+
+    with listener:
+        serve(Desk(source, WORDING, lambda message: complain("warning", message)), listener, announce)
+
+
+def _open_browser(address: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(address):
+        complain("warning", "No browser could be opened. Open the address above in one.")
+
+
+def _missing_extra() -> DshPlanError:
+    from dsh_plan.mcp.extra import missing_extra
+
+    remedy = missing_extra().remedy.replace("[mcp]", "[board]")
+    return DshPlanError("The board needs the board extra, which brings Starlette and uvicorn.", remedy)
