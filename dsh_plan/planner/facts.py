@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from dsh_plan.model import Backlog, Claim, Issue, Override, Overrides, Reading
 from dsh_plan.planner.labels import Labels, kinds_of, size_of
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.records import Reason
 from dsh_plan.planner.trust import Trust
-from dsh_plan.planner.verdicts import Verdict, Verdicts
+
+if TYPE_CHECKING:
+    from dsh_plan.planner.verdicts import Verdict, Verdicts
 
 ACTIVE_PULL_REQUEST_DAYS = 14
 ACTIVE_ISSUE_DAYS = 90

@@ -70,7 +70,7 @@ def _reason(facts: Facts, blocked: bool) -> tuple[str, str | None] | None:
     if label:
         return "held-by-label", label
     actionable = facts.judged.get("actionable")
-    return ("unclear", None) if actionable and actionable.answer == "no" and not facts.taken else None
+    return ("unclear", None) if actionable and actionable.answer == "no" else None
 
 
 def _urgency(row: NeedsHuman) -> tuple[int, ...]:

@@ -27,11 +27,11 @@ from dsh_plan.workspace.casebook import Casebook
 from dsh_plan.workspace.known import KnownIssues
 from dsh_plan.workspace.upkeep import JUDGING, Upkeep
 
-_MOST_QUESTIONS, _SIMILARITY_THRESHOLD = 200, 0.1
 _MOST_ROUNDS = 4
 _NEAREST = 8
 # These may be the fault of one issue's text, which must not stand in the way of all below it in every sync.
 _ABOUT_THE_REQUEST = ("http_400", "http_413", "http_422")
+_MOST_REFUSED = 200
 _NO_MODEL = Endpoint("none", "", "", "")
 
 
@@ -71,13 +71,15 @@ class _Run:
         self._tried: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._error: DecisionError | None = None
-        self.budget = int(upkeep.settings["decision"].get("maxQuestions", _MOST_QUESTIONS))
+        self.budget = int(upkeep.settings["decision"]["maxQuestions"])
         with self._database.reading():
             self._refused: list[str] = self._database.get(JUDGING, {}).get("refused", [])
 
     def agenda(self, early: bool) -> tuple[list[Request], bool]:
+        if not self._in_time():
+            return [], False
         upkeep, database = self._upkeep, self._database
-        threshold = upkeep.settings.get("similarityThreshold", _SIMILARITY_THRESHOLD)
+        threshold = upkeep.settings["similarityThreshold"]
         may_index = upkeep.may_index()
 
         def nearest(number: int, exclude: Set[int]) -> dict[int, float] | None:
@@ -112,7 +114,7 @@ class _Run:
             failure = f"The decision model is not answering, so rules decide the rest. {self._error}"
         elif missing := counts["missing"]:
             failure = f"The decision model gave no valid answer to {count(missing, 'question')}, so rules decide there."
-        outcome = {"failure": failure, "more": not is_complete, "refused": self._refused[-_MOST_QUESTIONS:]}
+        outcome = {"failure": failure, "more": not is_complete, "refused": self._refused[-_MOST_REFUSED:]}
         with self._database.writing():
             if self._database.get(JUDGING) != outcome:
                 self._database.set(JUDGING, outcome)

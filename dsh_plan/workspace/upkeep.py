@@ -16,6 +16,7 @@ from dsh_plan.model import Backlog, Judgment, Match, Overrides, Repo
 from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import NOTHING_SENT, Plan, PlanWarning
+from dsh_plan.schemas import defaults, schema
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.database import Database, StoreDamaged
@@ -64,7 +65,7 @@ class Upkeep:
         self.repo, self.options, self.folder, self.database = repo, options, folder, Database(store)
         self.notices: list[PlanWarning] = []
         self._store, self.progress, self.deadline = store, progress, deadline
-        self.settings = settings or {"decision": {}}
+        self.settings = settings or defaults(schema("config"))
         self.endpoint, self._why_no_model = _model_in_use(self.settings, repo)
 
     @property
@@ -235,7 +236,7 @@ class Upkeep:
 
 def _model_in_use(settings: Mapping[str, Any], repo: Repo) -> tuple[Endpoint | None, str]:
     """The decision model; or none, and a note that says why."""
-    if settings["decision"].get("provider", "none") == "none":
+    if settings["decision"]["provider"] == "none":
         return None, NOTHING_SENT
     from dsh_plan.decision.providers import endpoint_of, is_allowed
 

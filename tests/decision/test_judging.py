@@ -144,6 +144,15 @@ def test_only_pairs_that_share_something_and_could_be_merged_are_asked_about(use
     assert sorted(pair for question, *pair in topics(model) if question == "merge") == [[1, 2], [3, 5], [10, 11]]
 
 
+def test_in_a_crowd_each_issue_puts_forward_three_and_a_shared_file_counts_most(user, github, model):
+    for number in range(1, 21):
+        github.open(number, block(files=["far.py"] if number in (1, 20) else ()), labels=["P2"])
+    user.run("sync")
+    asked = topics(model)
+    assert 30 <= len(asked) <= 60
+    assert [other for _, one, other in sorted(asked) if one == 1] == [2, 3, 20]
+
+
 def test_both_questions_on_issues_that_mention_each_other_share_a_request(user, github, model):
     github.open(1, "See #2 and #3.\n\n" + block(), labels=["P2"])
     github.open(2, block(), labels=["P2"])

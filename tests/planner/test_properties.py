@@ -10,12 +10,13 @@ from itertools import combinations
 
 import pytest
 
-from dsh_plan.model import Answer, Judgment, Overrides
+from dsh_plan.model import Overrides
 from dsh_plan.planner import packing
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.planner.options import Options
 from dsh_plan.schemas import validator
 from tests.support.backlogs import STRANGER, blockers, days_ago, needs_human, random_case
+from tests.support.judgments import random_judgments
 
 CASES = 200
 LEVELS = ["critical", "high", "medium", "low"]
@@ -38,21 +39,6 @@ def covers(wide, narrow):
 
 def overlap(one, other):
     return any(covers(a, b) or covers(b, a) for a in one for b in other)
-
-
-def random_judgments(seed, backlog):
-    """About any item and any pair, so also those that no sync would ask about."""
-    rng, numbers = random.Random(seed), sorted(item.number for item in backlog.issues)
-    pairs = list(combinations(numbers, 2))
-    topics = [(question, (n,), 2) for question in ("size", "importance") for n in numbers if rng.random() < 0.8]
-    topics += [("actionable", (n,), 1) for n in numbers if rng.random() < 0.5]
-    topics += [(f"still_blocked_{b}", (a,), 1) for a in numbers for b in numbers if rng.random() < 0.5]
-    topics += [(question, pair, 1) for question in ("merge", "direction") for pair in pairs if rng.random() < 0.3]
-    return tuple(
-        Judgment(question, issues, Answer(rng.uniform(0, most), choice if question == "direction" else None))
-        for question, issues, most in topics
-        for choice in [rng.choice(("a-first", "b-first", "none"))]
-    )
 
 
 class Case:

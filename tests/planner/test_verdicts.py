@@ -51,10 +51,10 @@ def test_a_block_or_a_label_beats_the_model():
     assert (plan.needs_human, plan.verdicts) == ((), ())
 
 
-def test_an_unclear_issue_needs_a_human_unless_it_is_pinned_or_under_way():
-    issues = [issue(1), issue(2), issue(3), issue(4, assignees=("colleague",))]
-    judgments = [said("actionable", n, value=0.1) for n in (1, 2, 3, 4)]
-    plan = plan_of(*issues, told=overrides(pin=[2], started=[[3]]), judgments=judgments, viewer="maintainer")
+def test_an_unclear_issue_needs_a_human_unless_it_is_pinned_or_started():
+    issues = [issue(1), issue(2), issue(3)]
+    judgments = [said("actionable", n, value=0.1) for n in (1, 2, 3)]
+    plan = plan_of(*issues, told=overrides(pin=[2], started=[[3]]), judgments=judgments)
     assert needs_human(plan) == {1: "unclear"}
 
 
