@@ -18,7 +18,7 @@ CHECKLIST_MARK = "<!-- Written by dsh-plan batch plan, which keeps your ticks an
 
 _MARKED = re.compile(r"<!--\s*Written\s+by\s+dsh-plan\s+batch\s+plan\b")
 _BLOCK = re.compile(r"<!--\s*dsh-plan\s(?:.*\n)*?\s*(?:v|areas|size)\s*[:：]", re.IGNORECASE)
-_LINEAGE = re.compile(r"^\s*batch\s*[:：]\s*\n", re.MULTILINE | re.IGNORECASE)
+_LINEAGE = re.compile(r"^[ \t]*(?:source_excerpt_hash|body_hash_without_heading) *[:：]", re.MULTILINE)
 _REVISION = re.compile(r"\.rev-([1-9][0-9]{0,8})$")
 _SLUG = re.compile(r"[^\W_][^\x00-\x2c./:-@\[-^`{-\x9f]*")
 
@@ -55,7 +55,7 @@ def parse_name(name: str) -> tuple[str, int]:
 def read_plan(text: str, name: str) -> PlanFile | None:
     """None for a text that is no plan. Raises `DraftError` if its name and its lineage disagree."""
     text = unix_lines(text)
-    if not _LINEAGE.search(text) and "source_excerpt_hash" not in text:
+    if not _LINEAGE.search(text):
         return None
     # Reviewers write above the front matter and inside it too.
     bare, comments = split_comments(text)

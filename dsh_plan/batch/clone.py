@@ -59,8 +59,7 @@ class Clone:
     def obstacles(self) -> Iterator[str]:
         if not self._commit("HEAD") and not self._commit(self._ref):
             yield "This repo has no commit to start from. Commit first."
-        for path in (path for path, branch in self._worktrees() if branch == self.branch):
-            yield f"{self.branch} is checked out in {path}, which must stay as it is. Switch to another branch there."
+        yield from self._checkouts()
         if self._commit("refs/heads/batch"):
             yield f"The branch named batch is in the way of {self.branch}. Rename it."
         if any(_run(self.root, "var", f"GIT_{who}_IDENT").returncode for who in ("AUTHOR", "COMMITTER")):
@@ -100,7 +99,7 @@ class Clone:
             yield
 
     def open(self, slug: str, base: str) -> bool:
-        """Give the module a worktree that has `base`. True if it holds the work of an earlier run."""
+        """Give the module a worktree, brought up to `base`. True if it holds the work of an earlier run."""
         folder, branch = self.worktree(slug), self._work_branch(slug)
         lock = hold(str(self.lock(slug)), 2 * GRACE_SECONDS)
         if lock is None:
@@ -126,7 +125,9 @@ class Clone:
         self._refuse_conflicts(folder)
         if not _has(folder, base):
             self.commit(slug, f"Keep the unfinished work on {slug}", "--no-verify")
-            self._bring_in(folder, base)
+            # The worker may yet resolve a conflict. If it does not, the merge reports it.
+            with suppress(ConflictError):
+                self._bring_in(folder, base)
         return True
 
     def commit(self, slug: str, subject: str, *options: str) -> None:
@@ -143,7 +144,7 @@ class Clone:
     def merge(self, plan: Plan) -> bool:
         """Whether the module changed anything. The branch moves in one step, with the record of the revision."""
         folder, tip = self._intact(plan.slug), git(self.root, "rev-parse", self._ref)
-        for obstacle in self.obstacles():
+        for obstacle in self._checkouts():
             raise BatchError(obstacle)
         work = git(folder, "rev-parse", "HEAD")
         parents = ["-p", tip] if _run(folder, "merge-base", "--is-ancestor", work, tip).returncode == 0 else []
@@ -161,6 +162,12 @@ class Clone:
     @property
     def _ref(self) -> str:
         return f"refs/heads/{self.branch}"
+
+    def _checkouts(self) -> Iterator[str]:
+        with self._changing:
+            paths = [path for path, branch in self._worktrees() if branch == self.branch]
+        for path in paths:
+            yield f"{self.branch} is checked out in {path}, which must stay as it is. Switch to another branch there."
 
     def _work_branch(self, slug: str) -> str:
         return f"batch-work/{self._name}/{slug}"
@@ -229,6 +236,8 @@ def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         )
     except OSError as error:
         raise BatchError(f"git does not run in {folder}: {error.strerror}.", "Check that it is installed.") from None
+    except UnicodeEncodeError:
+        raise BatchError("This locale cannot pass the plan's title to git.", "Set PYTHONUTF8=1.") from None
 
 
 def _has(folder: Path, commit: str) -> bool:

@@ -150,6 +150,10 @@ def _check_owner(folder: Folder, name: str) -> None:
 
 
 def _check_new(path: Path, text: str) -> None:
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        raise BatchError(f"This locale has no way to name the file {path}.", "Set PYTHONUTF8=1.") from None
     if os.path.lexists(path):
         raise BatchError(f"{path} is in the way: it is not a plan that dsh-plan wrote.", "Move it, and run this again.")
     if len(text.encode()) > MAX_DRAFT_BYTES:

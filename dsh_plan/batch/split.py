@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 _LISTS = ("sections", "depends_on", "files", "areas")
 _HASHES = "section_hashes"
+# Agents answer in a code fence.
+_FENCED = re.compile(r"\A\s*```\w*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
+_INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,8 @@ class Split:
 
 def read_split(text: str, name: str) -> Split:
     """Raises `BatchError`, with a line for each fault."""
-    loaded = _load(unix_lines(text).rstrip("\x1a"), name)
+    text = unicodedata.normalize("NFC", unix_lines(text)).rstrip("\x1a").replace("\u00a0", " ")
+    loaded = _load(_INDENT.sub(lambda indent: indent[0].expandtabs(2), _FENCED.sub(r"\1", text)), name)
     document = {"modules": loaded} if isinstance(loaded, list) else loaded
     hashes = document.pop(_HASHES, None) if isinstance(document, dict) else None
     if isinstance(document, dict) and isinstance(document.get("modules"), list):
@@ -51,7 +56,7 @@ def read_split(text: str, name: str) -> Split:
     faults = [*map(_worded, validator("modules").iter_errors(document))] or [*_checked(document["modules"])]
     if faults:
         lines = [f"{name}: {fault}" for fault in dict.fromkeys(faults)]
-        raise BatchError("\n".join([*lines, "`dsh-plan schema modules` prints the format."]))
+        raise BatchError("\n".join(lines) + ".", "`dsh-plan schema modules` prints the format.")
     return Split(name, document, hashes if isinstance(hashes, dict) else None)
 
 
@@ -143,6 +148,8 @@ def _tidied(entry: object) -> object:
     tidy = {}
     for typed, value in entry.items():
         key = re.sub(r"^depends[ _-]?on$", "depends_on", typed.strip().lower())
+        if key in ("slug", "kind") and isinstance(value, str) and not re.search(r"[/\\]", value):
+            value = slug_of(value) or value
         if value not in (None, ""):
             tidy[key] = [value] if key in _LISTS and isinstance(value, str) else value
     return tidy

@@ -156,6 +156,14 @@ def test_a_conflict_names_its_files_and_the_users_resolution_is_kept(desk, bench
     assert desk.user.git("show", f"{BRANCH}:b.txt") == "both"
 
 
+def test_another_worker_may_resolve_a_conflict(bench):
+    for slug in ("members", "opening-hours"):
+        bench.does(slug, 'echo "$1" >same.txt')
+    bench.run(status=1)
+    bench.run("--worker", "rm same.txt")
+    assert bench.built() == {"members", "loans", "opening-hours"}
+
+
 @pytest.mark.parametrize(
     ("number", "status", "trap"),
     [(signal.SIGINT, 130, ""), (signal.SIGTERM, 130, "trap 'exit 0' TERM;"), (signal.SIGKILL, -9, "")],

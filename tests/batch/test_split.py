@@ -35,6 +35,21 @@ def test_the_split_decides_and_other_sections_stay_modules(desk, split):
     assert parse_block(desk.read("plans/front-desk.md")).files == ("app/loans.py", "app/members.py")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"```yaml\n{SPLIT}```\n",
+        SPLIT.replace("  ", "\t"),
+        SPLIT.replace(": tables", ":\u00a0Tables"),
+        SPLIT.encode("utf-16"),
+    ],
+    ids=["fenced", "tabs", "pasted", "utf-16"],
+)
+def test_the_way_it_is_saved_changes_nothing(desk, split, text):
+    desk.user.write("split.yaml", text)
+    assert desk.changes(None, "--modules", "split.yaml") == {}
+
+
 def test_later_runs_keep_it_without_its_file_or_the_state(desk, split):
     for name in ("split.yaml", "plans/.state.json"):
         (desk.root / name).unlink()
