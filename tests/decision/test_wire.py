@@ -1,10 +1,11 @@
 """The wire format, against the models that the `typesafe-sdk` package generates from the published API."""
 
+import importlib
 import json
 import random
+import sys
 
 import pytest
-from typesafe_sdk._schemas import models
 
 from dsh_plan.decision.questions import wire_question
 from dsh_plan.decision.wire import Usage, encode, read_reply, request_body
@@ -13,11 +14,18 @@ from dsh_plan.model import Answer
 QUESTIONS = {name: wire_question(name) for name in ("merge", "size", "direction")}
 
 
+@pytest.fixture
+def models():
+    if sys.version_info < (3, 11):
+        pytest.skip("typesafe-sdk needs Python 3.11")
+    return importlib.import_module("typesafe_sdk._schemas.models")
+
+
 def read(**answers):
     return read_reply(json.dumps({"answers": answers}).encode(), QUESTIONS).answers
 
 
-def test_all_that_a_sync_sends_fits_the_published_request_with_no_key_to_spare(user, github, model):
+def test_all_that_a_sync_sends_fits_the_published_request_with_no_key_to_spare(user, github, model, models):
     github.open(1, "Totals are rounded twice in the cart. See #2.")
     github.open(2, "Totals are rounded twice in the invoice. See #1.")
     github.open(3, "Blocked by #1.")
@@ -30,7 +38,7 @@ def test_all_that_a_sync_sends_fits_the_published_request_with_no_key_to_spare(u
         assert call.headers["Content-Type"] == "application/json"
 
 
-def test_a_reply_built_from_the_published_models_is_read():
+def test_a_reply_built_from_the_published_models_is_read(models):
     answers = {
         "merge": models.NoulAnswer(type="noul", noul=0.25),
         "size": models.ScoreAnswer(type="score", score=1.75, confidence=0.5, legend={"0": "a"}, probabilities={"0": 1}),
