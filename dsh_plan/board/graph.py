@@ -36,7 +36,11 @@ def graph(snapshot: Snapshot, number: int | None) -> Json:
     return {
         "focus": focus,
         "nodes": nodes,
-        "edges": [edge.to_json() | {"route": layout.routes.get((edge.blocker, edge.waiter))} for edge in edges],
+        "edges": [
+            edge.to_json() | {"route": layout.routes[pair]}
+            for edge in edges
+            if (pair := (edge.blocker, edge.waiter)) in layout.routes
+        ],
         "height": layout.height,
         "hubs": [snapshot.card(entry) | {"holdsUp": _held_up(entry)} for entry in hubs[:_PLACES_SHOWN]],
         "chain": {"total": len(chain), "rows": [_node(snapshot, name) for name in chain[:_PLACES_SHOWN]]},

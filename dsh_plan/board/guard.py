@@ -45,7 +45,7 @@ class Guard:
             return JSONResponse({"error": "The board answers only its own page, at the address that it printed."}, 403)
         scheme, _, token = headers.get("authorization", "").partition(" ")
         has_token = scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self._token)
-        if scope["path"].startswith("/api") and not has_token:
+        if scope["path"].startswith("/api/") and not has_token:
             error = "The token is missing, or is that of an earlier run. Open the address that the board printed."
             return JSONResponse({"error": error}, 401, {"WWW-Authenticate": "Bearer"})
         return None

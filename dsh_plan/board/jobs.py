@@ -6,7 +6,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from dsh_plan.errors import DshPlanError
 
@@ -35,7 +35,8 @@ def in_thread(job: Callable[[], Result]) -> Future[Result]:
 async def result_of(job: Callable[[], Result], stopping: asyncio.Event) -> Result:
     work, stop = asyncio.wrap_future(in_thread(job)), asyncio.ensure_future(stopping.wait())
     try:
-        await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [work, stop]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not work.done():
             raise Stopping("The board has stopped.", "Run `dsh-plan board` again.")
         return work.result()

@@ -20,17 +20,19 @@ _SWEEPS = 2
 class Layout:
     """A spot is a column, and the height of its middle, where a node is 1 high.
 
-    `routes` has the spots that an edge passes through. An edge that closes a cycle points left, and has no route.
+    `routes` has the edges to draw, with the spots that each passes through; None for one that closes a cycle, and so
+    points left. An edge that a longer path implies is left out.
     """
 
     spots: dict[str, Spot]
-    routes: dict[Pair, list[Spot]]
+    routes: dict[Pair, list[Spot] | None]
     height: float
 
 
 def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
     order = _blockers_first(names, pairs)
-    forward = [pair for pair in pairs if order.index(pair[0]) < order.index(pair[1])]
+    backward = [pair for pair in pairs if order.index(pair[0]) > order.index(pair[1])]
+    forward = _without_shortcuts(order, [pair for pair in pairs if pair not in backward])
     column = _columns(order, forward)
     paths: dict[Pair, list[_Slot]] = {
         pair: [pair[0], *((pair, at) for at in range(column[pair[0]] + 1, column[pair[1]])), pair[1]]
@@ -48,7 +50,7 @@ def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
         for slot, middle in _middles(stack).items()
     }
     routes = {pair: [spots[slot] for slot in path[1:-1]] for pair, path in paths.items()}
-    return Layout({name: spots[name] for name in names}, routes, round(height, 3))
+    return Layout({name: spots[name] for name in names}, {**routes, **dict.fromkeys(backward)}, round(height, 3))
 
 
 def _blockers_first(names: Sequence[str], pairs: Sequence[Pair]) -> list[str]:
@@ -62,6 +64,14 @@ def _blockers_first(names: Sequence[str], pairs: Sequence[Pair]) -> list[str]:
             name = blocker_of[name]
         order.append(name)
     return order
+
+
+def _without_shortcuts(order: Sequence[str], pairs: Sequence[Pair]) -> list[Pair]:
+    direct = {name: {waiter for blocker, waiter in pairs if blocker == name} for name in order}
+    in_turn: dict[str, set[str]] = {}
+    for name in reversed(order):
+        in_turn[name] = {far for near in direct[name] for far in direct[near] | in_turn[near]}
+    return [(blocker, waiter) for blocker, waiter in pairs if waiter not in in_turn[blocker]]
 
 
 def _columns(order: Sequence[str], pairs: Sequence[Pair]) -> dict[str, int]:

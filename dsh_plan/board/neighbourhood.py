@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from dsh_plan.planner.diagram import Diagram, Edge
 
-_STEPS = 2
-_MOST_IN_A_STEP = 7
+# How many nodes to take at one step from the focus, and at two.
+_MOST = (6, 4)
 
 
 class Links:
@@ -35,8 +35,8 @@ class Links:
 
 def _reach(start: str, neighbours: Mapping[str, Sequence[str]]) -> list[str]:
     found, last = [start], [start]
-    for _ in range(_STEPS):
+    for most in _MOST:
         further = dict.fromkeys(other for one in last for other in neighbours.get(one, ()) if other not in found)
-        last = list(further)[:_MOST_IN_A_STEP]
+        last = list(further)[:most]
         found += last
     return found

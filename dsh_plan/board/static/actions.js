@@ -8,7 +8,6 @@ let busy = false;
 let where = "branch";
 
 export async function act(doing, path, body, then = (answer) => say(answer.message)) {
-  // The second half of a double click must not act on whatever has moved under the pointer.
   if (busy) return;
   busy = true;
   document.body.setAttribute("aria-busy", "true");
@@ -64,8 +63,12 @@ function start(card) {
 // A card has room for few buttons. The others are there unseen, for their keys.
 export function buttons(card, place) {
   const small = place === "card";
-  const button = (kind, letter, words, onclick, hidden = false) =>
-    h(small ? "button.plain" : kind, { onclick, hidden, "aria-keyshortcuts": letter, "data-key": `${place}-${letter}-${card.numbers[0]}` }, words);
+  const button = (kind, letter, words, action, hidden = false) => {
+    // The second half of a double click must not act on whatever has moved under the pointer.
+    const onclick = (event) => event.detail < 2 && action();
+    const key = `${small ? card.numbers[0] : place}-${letter}`;
+    return h(small ? "button.plain" : kind, { onclick, hidden, "aria-keyshortcuts": letter, "data-key": key }, words);
+  };
   const isReady = card.status === "ready";
   const isTaken = card.status === "in_progress" || card.status === "done";
   const canStart = card.id && !card.isClaimed && (isReady || !small);
@@ -80,6 +83,6 @@ export function buttons(card, place) {
     !isTaken && button("button", "d", card.mark === "defer" ? "Undefer" : "Defer", () => mark(card, "defer")),
     card.id && card.status !== "done" && button("button", "x", "Done", () => done(card), small && !isTaken),
     card.isClaimed && button("button", "b", "Give back", () => stop(card)),
-    button("button.plain", "g", "Graph", () => board.showGraph(card.numbers[0]), small),
+    button("button", "g", "Graph", () => board.showGraph(card.numbers[0]), small),
   );
 }

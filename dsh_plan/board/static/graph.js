@@ -3,7 +3,7 @@ import { latestOnly } from "./api.js";
 import { $, badge, count, draw, figure, h, issueLine, keyed, more, narrow, prose, state, svg } from "./dom.js";
 import { board } from "./shell.js";
 
-const WIDE = { width: 204, height: 86, across: 248, down: 104 };
+const WIDE = { width: 196, height: 86, across: 250, down: 104 };
 const LIST = { height: 72, down: 84, gutter: 44 };
 const ask = latestOnly();
 let focus = null;
@@ -37,7 +37,7 @@ function page(graph) {
   const go = (card, key, extra) =>
     h("li", {}, h("button.link", { onclick: () => drawGraph(card.numbers[0]), "data-key": `${key}-${card.numbers[0]}` }, issueLine(card.issues[0])), extra);
   const hint = graph.edges.length
-    ? "Arrows lead from a blocker to what waits for it. Choose a node to move there."
+    ? "Arrows lead from a blocker to what waits for it. Choose a node to move there; +N counts its neighbours out of view."
     : "It waits for nothing, and nothing waits for it.";
   const details = h("button", { onclick: () => board.showIssue(middle.numbers[0]), "data-key": "graph-details" }, "Details");
   const hubs = graph.hubs.map((card) => go(card, "hub", h("span.quiet", {}, count(card.holdsUp, card.id ? "package" : "issue"))));

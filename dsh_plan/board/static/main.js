@@ -61,7 +61,7 @@ function showStatus(status) {
   $("freshness").textContent = freshness(status);
   $("sync").hidden = status.offline;
   $("sync").setAttribute("aria-disabled", sync.running);
-  if (sync.error) warn(age === null ? "The sync failed." : `The sync failed, so this plan may be out of date.`, sync.error);
+  if (sync.error) warn(age === null ? "The sync failed." : "The sync failed, so this plan may be out of date.", sync.error);
   else if (board.view.plan && age === null) warn("The first sync has not finished.", "More issues and blockers may come.");
   else warn();
   clearTimeout(following);

@@ -98,10 +98,11 @@ function card(own) {
   const [first] = own.numbers;
   const unlisted = own.numbers.length - own.issues.length;
   const mark = { pin: "pinned", defer: "deferred" }[own.mark];
+  const isUrgent = own.id && ["critical", "high"].includes(own.importance);
   const chips = [
     own.isNext && h("span.chip.first", {}, "next"),
     mark && !own.note.includes(mark) && h("span.chip", {}, mark),
-    ["critical", "high"].includes(own.importance) && h("span.chip.urgent", {}, own.importance),
+    isUrgent && !own.note.startsWith(own.importance) && h(`span.chip.${own.importance}`, {}, own.importance),
   ];
   return h(
     "li.card",
