@@ -49,6 +49,8 @@ def read_split(text: str, name: str) -> Split:
     """Raises `BatchError`, with a line for each fault."""
     text = unicodedata.normalize("NFC", unix_lines(text)).rstrip("\x1a").replace("\u00a0", " ")
     loaded = _load(_INDENT.sub(lambda indent: indent[0].expandtabs(2), _FENCED.sub(r"\1", text)), name)
+    if loaded is None:
+        raise BatchError(f"{name} is empty.", "`dsh-plan schema modules` prints the format.")
     document = {"modules": loaded} if isinstance(loaded, list) else loaded
     hashes = document.pop(_HASHES, None) if isinstance(document, dict) else None
     if isinstance(document, dict) and isinstance(document.get("modules"), list):

@@ -82,7 +82,8 @@ def test_the_schemas_example_is_accepted(desk):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        (SPLIT, "", "give a mapping"),
+        (SPLIT, "", "is empty"),
+        (SPLIT, "Loans", "give a mapping"),
         (SPLIT, "modules: []", "modules is"),
         ("[tables]", "[tables", "neither JSON nor YAML"),
         ("files:", "flies:", 'did you mean "files"'),
