@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -22,13 +23,11 @@ class Drafts:
     def __init__(self, root: Path, globs: Iterable[str]) -> None:
         self._root = real(root)
         self._globs = spelled_out(glob.replace("\\", "/") for glob in globs)
+        self._parts_of = cache(self._parts_from_root)
 
     def __contains__(self, path: Path) -> bool:
-        place = real(path.parent) / path.name
-        if not _is_markdown(place) or not place.is_relative_to(self._root):
-            return False
-        relative = place.relative_to(self._root).as_posix()
-        return any(covers(glob, relative) for glob in self._globs)
+        folders = self._parts_of(path.parts[:-1]) if _is_markdown(path) else None
+        return folders is not None and any(covers(glob, "/".join([*folders, path.name])) for glob in self._globs)
 
     def find(self) -> list[Path]:
         """A folder that the setting names is searched even if git ignores it; the whole tree, only as git sees it."""
@@ -38,6 +37,10 @@ class Drafts:
                 visible = visible_files(start) if start == self._root else None
                 found.update([start] if start.is_file() else self._under(start) if visible is None else visible)
         return sorted(path for path in found if _is_markdown(path) and path in self and _is_own(path, self._root))
+
+    def _parts_from_root(self, parts: tuple[str, ...]) -> tuple[str, ...] | None:
+        folder = real(Path(*parts))
+        return folder.relative_to(self._root).parts if folder.is_relative_to(self._root) else None
 
     def _under(self, folder: Path) -> Iterator[Path]:
         return markdown_under(folder, self._root)

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dsh_plan.authoring.drafts import Drafts, markdown_under
-from dsh_plan.authoring.fixing import fix_file
 from dsh_plan.block.canonical import Rewrite
 from dsh_plan.disk import is_inside, real
 from dsh_plan.gitrepo.worktree import find_root
@@ -25,6 +24,7 @@ from dsh_plan.schemas import schema
 from dsh_plan.settings.layers import read_settings
 
 STDIN = "-"
+_USUAL_BYTES = 32 * 1024
 
 
 @dataclass(slots=True)
@@ -55,8 +55,8 @@ class _WorkTree:
         self.drafts = Drafts(root, self.values["drafts"])
         self._for_drafts = severity_of("missing-block", self.values["rules"])
 
-    def missing_block(self, name: str) -> Severity | None:
-        return self._for_drafts if Path(name) in self.drafts else None
+    def missing_block(self, path: Path) -> Severity | None:
+        return self._for_drafts if path in self.drafts else None
 
     def new_run(self) -> LintRun:
         return LintRun(self.values["drafts"], notices=self.settings.warnings, root=self.root)
@@ -71,19 +71,22 @@ def lint_paths(
     """
     clone = find_root(Path.cwd())
     here = clone or Path.cwd()
-    tree_at, root_of = cache(_WorkTree), cache(lambda folder: find_root(folder) or here)
+    # Most files share a folder, so what is asked of a folder is asked once.
+    tree_at, root_of = cache(_WorkTree), cache(lambda parts: find_root(Path(*parts)) or here)
+    is_behind_link = cache(lambda parts: real(place := _absolute(Path(*parts))) != place)
     run, trees = tree_at(here).new_run(), []
     if not paths:
         tree_at(here).settings.checked()
-    names = _file_names(paths, here) if paths else [os.path.relpath(path) for path in tree_at(here).drafts.find()]
-    for name in names:
-        if clone and _links_out(name, clone):
+    for name, path in _files(paths, here) if paths else _relative(tree_at(here).drafts.find()):
+        folder = path.parts[:-1]
+        may_link = is_behind_link(folder) or ".." in path.parts or os.path.islink(path)  # noqa: PTH114
+        if clone and may_link and _links_out(path, clone):
             run.unreadable.append(f"{name} is behind a link that leads out of the work tree. Lint it by its real path.")
             continue
-        tree = tree_at(root_of(Path(name).parent))
-        missing_block = "error" if require_block else tree.missing_block(name)
+        tree = tree_at(root_of(folder))
+        missing_block = "error" if require_block else tree.missing_block(path)
         try:
-            with nullcontext(stdin) if name == STDIN and stdin else Path(name).open("rb") as file:
+            with nullcontext(stdin) if name == STDIN and stdin else path.open("rb") as file:
                 run.reports.append(_lint_stream(file, name, missing_block))
             trees.append(tree)
         except OSError as error:
@@ -95,7 +98,7 @@ def lint_contents(files: Iterable[tuple[str, bytes]]) -> LintRun:
     """Lint contents as if they stood at their paths, in the work tree round the current folder."""
     tree = _WorkTree(find_root(Path.cwd()) or Path.cwd())
     run = tree.new_run()
-    run.reports += [lint_bytes(data, path=name, missing_block=tree.missing_block(name)) for name, data in files]
+    run.reports += [lint_bytes(data, path=name, missing_block=tree.missing_block(Path(name))) for name, data in files]
     return _finished(run, [tree] * len(run.reports), fix=False)
 
 
@@ -125,6 +128,8 @@ def _finished(run: LintRun, trees: list[_WorkTree], fix: bool) -> LintRun:
 def _fixed(report: Report, run: LintRun) -> Report:
     if report.path == STDIN or not rewrite_of(report):
         return report
+    from dsh_plan.authoring.fixing import fix_file
+
     try:
         data, rewrite = fix_file(Path(report.path))
     except OSError as error:
@@ -136,9 +141,13 @@ def _fixed(report: Report, run: LintRun) -> Report:
     return lint_bytes(data, path=report.path)
 
 
-def _links_out(name: str, root: Path) -> bool:
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _links_out(path: Path, root: Path) -> bool:
     """A shell's `issues/*.md` names whatever links the repo holds, and findings quote lines."""
-    place = Path(os.path.normpath(Path(name).absolute()))
+    place = _absolute(path)
     return place.is_relative_to(root) and real(place) != place and not is_inside(place, root)
 
 
@@ -149,20 +158,29 @@ def _look_usable(values: Json) -> bool:
     return are_known and are_globs and isinstance(rules, dict) and str(rules["missing-block"]) in LEVELS
 
 
-def _file_names(paths: Sequence[str], root: Path) -> list[str]:
-    names: list[str] = []
-    for path in paths:
-        is_folder = path not in ("", STDIN) and Path(path).is_dir()
-        names += map(str, markdown_under(Path(path), root)) if is_folder else [path]
+def _relative(paths: Iterable[Path]) -> list[tuple[str, Path]]:
+    return [(name, Path(name)) for name in map(os.path.relpath, paths)]
+
+
+def _files(paths: Sequence[str], root: Path) -> list[tuple[str, Path]]:
+    """Each file, with its name as it was given."""
     # `./a.md` and the `a.md` that a folder gives are one file.
-    first_spellings: dict[str, str] = {}
-    for name in names:
-        first_spellings.setdefault(name if name == STDIN else str(Path(name).absolute()), name)
+    first_spellings: dict[tuple[str, ...], tuple[str, Path]] = {}
+    here = Path.cwd()
+    for given in paths:
+        path = Path(given)
+        is_folder = given not in ("", STDIN) and path.is_dir()
+        for file in markdown_under(path, root) if is_folder else [path]:
+            parts = (here / file).parts if file.anchor else here.parts + file.parts
+            first_spellings.setdefault(() if given == STDIN else parts, (str(file) if is_folder else given, file))
     return list(first_spellings.values())
 
 
 def _lint_stream(stream: BinaryIO, name: str, missing_block: Severity | None) -> Report:
-    head = stream.read(MAX_DRAFT_BYTES + 1)
+    # Asking for the most at once would set 2 MiB aside for each file.
+    head = stream.read(_USUAL_BYTES)
+    if len(head) == _USUAL_BYTES:
+        head += stream.read(MAX_DRAFT_BYTES + 1 - _USUAL_BYTES)
     if len(head) > MAX_DRAFT_BYTES and not missing_block:
         # Too large to lint, which matters only if there is a block somewhere in it.
         rest = iter(partial(stream.read, MAX_DRAFT_BYTES), b"")

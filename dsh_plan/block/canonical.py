@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsh_plan.block.reader import Typed, read_block
 from dsh_plan.block.source import Piece
@@ -16,8 +16,7 @@ from dsh_plan.text.markdown import leaves
 _LIST_MARGIN = re.compile(r"[ \t]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]+)*")
 
 
-@dataclass(frozen=True, slots=True)
-class Rewrite:
+class Rewrite(NamedTuple):
     """`new` is to replace `old`, which starts at this line and column. Both are split into lines."""
 
     line: int
@@ -53,6 +52,9 @@ def _lines(typed: Typed) -> list[str]:
     """A comment on a line of its own goes with the key below it."""
     taken = {line.line for entry in typed.entries.values() for line in entry.lines}
     alone = [line for line in typed.located.lines or () if line.text and line.line not in taken]
+    order, values = schema("block")["properties"], typed.values
+    if not alone and not any(value.comments for value in values.values()):
+        return [render_entry(name, values[name].data) for name in order if name in values and values[name].data]
     first = [_comment(line) for line in alone if line.line == typed.located.marker.line]
     by_key, reached = {}, typed.located.marker.line
     for name, entry in typed.entries.items():
@@ -61,7 +63,7 @@ def _lines(typed: Typed) -> list[str]:
         inside = [line for line in alone if entry.key.line < line.line < reached]
         by_key[name] = above + _entry_lines(name, typed.values[name], entry.key.line, inside)
     last = [_comment(line) for line in alone if line.line > reached]
-    return [*first, *(line for name in schema("block")["properties"] for line in by_key.get(name, ())), *last]
+    return [*first, *(line for name in order for line in by_key.get(name, ())), *last]
 
 
 def _entry_lines(name: str, value: Value, key_line: int, inside: list[Piece]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from dsh_plan.block.scan import scan
 from dsh_plan.block.source import Piece
@@ -18,22 +19,24 @@ BULLET = re.compile(r"-+ *|[*+•・] +|[•・]")
 
 @dataclass(slots=True)
 class Entry:
-    """A key as it was typed, its name and rules in the schema (if it has any), and its value line by line."""
+    """A key as it was typed, its name and rules in the schema (if it has any), and its value line by line.
+
+    `scanned` has each line without its comment, and its mask.
+    """
 
     key: Piece
     name: str | None
     rules: Json
+    holds_numbers: bool
     lines: list[Piece] = field(default_factory=list)
+    scanned: list[tuple[Piece, str]] = field(default_factory=list)
     open_brackets: int = 0
     starts_below: bool = False
     ends_in_comma: bool = False
 
-    @property
-    def holds_numbers(self) -> bool:
-        return bool(self.rules.get("items", {}).get("type") == "integer")
-
     def add(self, line: Piece) -> None:
-        _, mask = scan(line, self.holds_numbers)
+        uncommented, mask = scan(line, self.holds_numbers)
+        self.scanned.append((uncommented, mask))
         if not self.lines:
             self.starts_below = not mask
         self.lines.append(line)
@@ -43,19 +46,22 @@ class Entry:
 
 def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry], list[Finding]]:
     """The entries by their names in the schema, and what is wrong with the keys and the layout."""
-    names = {_spelling(name): name for name in properties}
+    names = dict(zip(map(_spelling, properties), properties, strict=True))
     entries: dict[str, Entry] = {}
     findings: list[Finding] = []
     current: Entry | None = None
     for line in lines:
-        if not line.text or _is_comment(line, current):
+        folded = line.folded
+        if not folded or (folded[0] == "#" and _is_comment(line, current)):
             continue
-        key = _KEY.match(line.folded)
+        key = _KEY.match(folded)
         name = names.get(_spelling(key[1])) if key else None
         if current and not name and _continues(current, line, looks_like_key=bool(key)):
             current.add(line)
         elif key:
-            current = Entry(line.cut(*key.span(1)), name, properties[name] if name else {})
+            rules = properties[name] if name else {}
+            holds_numbers = "items" in rules and rules["items"]["type"] == "integer"
+            current = Entry(line.cut(*key.span(1)), name, rules, holds_numbers)
             current.add(line.cut(key.end()))
             if name is None:
                 findings.append(_unknown_key(current.key, properties))
@@ -70,14 +76,13 @@ def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry
     return entries, findings
 
 
+@lru_cache(maxsize=64)
 def _spelling(key: str) -> str:
     return re.sub(r"[ _-]", "", unicodedata.normalize("NFKC", key)).lower()
 
 
 def _is_comment(line: Piece, current: Entry | None) -> bool:
-    """Whether a line is a comment. One that starts with `#12` may instead go on with a list of issue numbers."""
-    if not line.folded.startswith("#"):
-        return False
+    """Whether a line that starts with `#` is a comment. `#12` may instead go on with a list of issue numbers."""
     if not (current and current.holds_numbers and line.folded[1:2].isdigit()):
         return True
     indented = line.column > current.key.column

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from dsh_plan.block.source import Piece
 from dsh_plan.model import Finding
@@ -23,8 +23,7 @@ _FOREIGN_LINE = re.compile(r"^[ \t]*(?:```|~~~)|^[^:：#＃\n]*<!--", re.MULTILI
 _STRAY_END = re.compile(r"(?:\n(?!.*<!--).+)*?\n[ \t]*-->")
 
 
-@dataclass(frozen=True, slots=True)
-class Located:
+class Located(NamedTuple):
     """A block's opening marker, its lines (None where it has no usable end), and what is wrong around it.
 
     `span` is its offsets in the text, from `<!--` to past `-->`, if it has lines.
@@ -54,7 +53,7 @@ def locate(text: str) -> Located | None:
     elif len(text[start:end].encode("utf-8", "replace")) > MAX_BLOCK_BYTES:
         fault = marker.error("too-large", "the block is over 16 KiB; name folders or globs instead of single files")
     else:
-        first, *rest = re.sub(r"(?<=\s)-\Z", "", text[start:end]).split("\n")
+        first, *rest = _without_third_dash(text[start:end]).split("\n")
         lines = [Piece.at(text, start, start + len(first))]
         lines += [Piece(line, lines[0].line + index, 1) for index, line in enumerate(rest, 1)]
         if not _ends_inside_a_value(text, end, lines[-1]):
@@ -65,6 +64,11 @@ def locate(text: str) -> Located | None:
             'no value may hold "-->", so reword it, and close the block on a line of its own',
         )
     return Located(marker, None, [fault, *findings])
+
+
+def _without_third_dash(inner: str) -> str:
+    """Some close a comment with `--->`."""
+    return inner[:-1] if inner.endswith("-") and inner[-2:-1].isspace() else inner
 
 
 def _piece(text: str, marker: re.Match[str]) -> Piece:
@@ -81,14 +85,21 @@ def _ends_inside_a_value(text: str, end: int, last_line: Piece) -> bool:
 
 
 def _live_markers(text: str) -> Iterator[re.Match[str]]:
-    if not MARKER.search(text):
+    markers = list(MARKER.finditer(text))
+    if not markers or (len(markers) == 1 and _is_plainly_live(text[: markers[0].start()])):
+        yield from markers
         return
     examples = list(_examples(text))
     starts = [start for start, _ in examples]
-    for marker in MARKER.finditer(text):
+    for marker in markers:
         index = bisect_right(starts, marker.start()) - 1
         if index < 0 or marker.start() >= examples[index][1]:
             yield marker
+
+
+def _is_plainly_live(before: str) -> bool:
+    """At the very start of a line, a comment ends any paragraph, list or quotation. Only a fence or HTML holds it."""
+    return before[-1:] in ("", "\n") and not any(opener in before for opener in ("```", "~~~", "<"))
 
 
 def _examples(text: str) -> Iterator[tuple[int, int]]:

@@ -87,11 +87,11 @@ def _read_lines(located: Located, lines: list[Piece]) -> tuple[Typed, list[Findi
 
     errors += [result for result in results.values() if isinstance(result, Finding)]
     errors += [slip for value in values.values() for slip in value.slips]
-    for name in schema("block")["required"]:
+    for name in (name for name in schema("block")["required"] if name not in data):
         example = f'"{render_entry(name, properties[name]["examples"][0])}"'
         if name not in entries:
             errors.append(marker.error("missing-key", f'the block has no "{name}"; add a line such as {example}'))
-        elif name in values and name not in data:
+        elif name in values:
             errors.append(values[name].place.error("missing-key", f'"{name}" has no value; write it as in {example}'))
     found = objections(data)
     for objection in found:

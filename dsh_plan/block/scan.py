@@ -13,9 +13,8 @@ QUOTED_LINE = re.compile(_STRING)
 QUOTED_ITEM = re.compile(rf"(?:{_STRING})(?= *(?:[,\]#]|$))|\"[^\"]*\"|`[^`]*`|“[^“”]*”|‘[^‘’]*’|「[^「」]*」")
 
 # Not `\n` or `\t`, which are the starts of names in `"src\new\test.ts"`; nor half a surrogate pair.
-_ESCAPE = re.compile(
-    r"""\\["\\]|\\u(?:(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(?i:(?!d[89a-f])[0-9a-f]{4}))"""
-)
+_ESCAPE = r"""\\["\\]|\\u(?:(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(?i:(?!d[89a-f])[0-9a-f]{4}))"""
+_QUOTES_AND_HASH = frozenset("'\"`“‘「#")
 
 
 def scan(line: Piece, numbers: bool) -> tuple[Piece, str]:
@@ -24,6 +23,8 @@ def scan(line: Piece, numbers: bool) -> tuple[Piece, str]:
     Among `numbers`, a `#` before a digit starts an issue number.
     """
     folded, mask = line.folded, ""
+    if _QUOTES_AND_HASH.isdisjoint(folded):
+        return line.cut(0), folded.rstrip()
     at_item_start, after_list = True, False
     while (at := len(mask)) < len(folded):
         character = folded[at]
@@ -46,5 +47,5 @@ def unquote(item: Piece) -> str:
         return item.folded
     quote, inner = item.text[0], item.text[1:-1]
     if quote == '"':
-        return _ESCAPE.sub(lambda escape: str(json.loads(f'"{escape[0]}"')), inner)
+        return re.sub(_ESCAPE, lambda escape: str(json.loads(f'"{escape[0]}"')), inner)
     return inner.replace("''", "'") if quote == "'" else inner

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsh_plan.model import Finding
 
@@ -10,9 +10,8 @@ from dsh_plan.model import Finding
 _ASCII_FORMS = str.maketrans("：，、､＃０１２３４５６７８９［］－\u3000\u00a0\t", ":,,,#0123456789[]-   ")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
-    """Part of one line."""
+class Piece(NamedTuple):
+    """Part of one line. A block makes dozens, and a tuple is made in half the time of a frozen dataclass."""
 
     text: str
     line: int
@@ -26,13 +25,16 @@ class Piece:
     @property
     def folded(self) -> str:
         """The text with full-width punctuation, digits and spaces in their ASCII forms."""
-        return self.text.translate(_ASCII_FORMS)
+        text = self.text
+        return text if text.isascii() and "\t" not in text else text.translate(_ASCII_FORMS)
 
     def cut(self, start: int, end: int | None = None) -> Piece:
         """A part of this piece, without the spaces around it."""
         text = self.text[start:end]
-        stripped = text.lstrip()
-        return Piece(stripped.rstrip(), self.line, self.column + start + (len(text) - len(stripped) if stripped else 0))
+        stripped = text.strip()
+        if not start and stripped == self.text:
+            return self
+        return Piece(stripped, self.line, self.column + start + text.find(stripped[:1]))
 
     def error(self, rule: str, message: str) -> Finding:
         return Finding(self.line, self.column, rule, message, length=max(1, len(self.text)))

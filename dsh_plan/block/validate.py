@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
 
 from dsh_plan.block.values import normal_path
 from dsh_plan.model import Json
@@ -14,6 +15,7 @@ from dsh_plan.text.wording import listed
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
+    from jsonschema.protocols import Validator
 
 # By the schema's keyword. `{limit}` is that keyword's value, and `{about}` the description beside it.
 _COMPLAINTS = {
@@ -40,11 +42,9 @@ class Objection:
 def objections(values: Json) -> list[Objection]:
     """At most one objection to each value and item. Missing and unknown keys are not reported."""
     found: dict[tuple[str, int | None], Objection] = {}
-    errors = [error for error in validator("block").iter_errors(values) if error.path]
     # "must be an integer" says less than any other complaint about the same value.
-    for error in sorted(errors, key=lambda error: error.validator == "type"):
-        key, index = str(error.path[0]), int(error.path[1]) if len(error.path) > 1 else None
-        found.setdefault((key, index), Objection(key, index, _complaint(error)))
+    for _, objection in sorted(_all_objections(values), key=lambda pair: pair[0] == "type"):
+        found.setdefault((objection.key, objection.index), objection)
     for objection in _brace_objections(values):
         found.setdefault((objection.key, objection.index), objection)
     return list(found.values())
@@ -53,6 +53,35 @@ def objections(values: Json) -> list[Objection]:
 def is_path(path: str) -> bool:
     """Whether a block's `files` could hold this path."""
     return not objections({"files": [path]})
+
+
+def _all_objections(values: Json) -> Iterator[tuple[str, Objection]]:
+    """Each with the schema's keyword. Values and items are judged apart, since most recur from block to block."""
+    for key, rules in schema("block")["properties"].items():
+        if key not in values:
+            continue
+        value = values[key]
+        items = enumerate(value) if isinstance(value, list) and "items" in rules else ()
+        for index, part in [(None, value), *items]:
+            judge = _remembered if isinstance(part, (str, int)) else _judged
+            for keyword, complaint in judge(key, index is not None, part):
+                yield keyword, Objection(key, index, complaint)
+
+
+def _judged(key: str, is_item: bool, value: Any) -> list[tuple[str, str]]:
+    return [(str(error.validator), _complaint(error)) for error in _validator_of(key, is_item).iter_errors(value)]
+
+
+# Typed, or `True` would pass for 1.
+_remembered = lru_cache(maxsize=2048, typed=True)(_judged)
+
+
+@cache
+def _validator_of(key: str, is_item: bool) -> Validator:
+    """For the part of the schema about a key's items, or for the rest of that key's rules."""
+    rules = dict(schema("block")["properties"][key])
+    for_items = rules.pop("items", {})
+    return validator("block").evolve(schema=for_items if is_item else rules)
 
 
 def _complaint(error: ValidationError) -> str:
@@ -74,6 +103,5 @@ def _brace_objections(values: Json) -> Iterator[Objection]:
             yield Objection("files", index, f"has over {MAX_ALTERNATIVES} brace alternatives; use * or a folder")
             continue
         distinct = list({normal_path(entry) or "." for entry in spelled})
-        errors = [error for error in validator("block").iter_errors({"files": distinct}) if error.path]
-        if errors:
-            yield Objection("files", index, min(map(_complaint, errors)))
+        if complaints := [objection.complaint for _, objection in _all_objections({"files": distinct})]:
+            yield Objection("files", index, min(complaints))

@@ -8,8 +8,8 @@ from __future__ import annotations
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import NamedTuple
 
 from dsh_plan.block.entries import BULLET, Entry
 from dsh_plan.block.scan import QUOTED_ITEM, QUOTED_LINE, scan, unquote
@@ -21,11 +21,14 @@ from dsh_plan.text.wording import quoted
 _NUMBER = re.compile(r"#?([0-9]{1,18})")
 _NUMBER_RUN = re.compile(r"#?[0-9]+(?: +#?[0-9]+)+")
 _YAML_MARK = re.compile(r"!!|[!&]\w+ ")
+_BRACKET = re.compile(r"[\[\]]")
+_BRACE_OR_COMMA = re.compile(r"[{},]")
+_SLASHES = re.compile(r"/(?:\.?/)+")
+_PLAIN_LIST = re.compile(r"\[[^\[\]]*\]")
 _NOTHING = ("~", "null")
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(NamedTuple):
     """A key's value (None if it has none), where it and its items were typed, and the items that cannot be read.
 
     `comments` are those at the ends of its lines.
@@ -44,7 +47,7 @@ def read_value(entry: Entry) -> Value | Finding:
     if rules["type"] == "array":
         return _read_list(entry)
     free_text = rules["type"] == "string" and "enum" not in rules
-    lines = entry.lines if free_text else [scan(line, numbers=False)[0] for line in entry.lines]
+    lines = entry.lines if free_text else [line for line, _ in entry.scanned]
     comments = _comments(entry.lines, lines)
     lines = [line for line in lines if line.text]
     if not lines:
@@ -57,14 +60,17 @@ def read_value(entry: Entry) -> Value | Finding:
     if line.text in _NOTHING:
         return Value(None, entry.key, comments=comments)
     word = unicodedata.normalize("NFKC", unquote(line)).strip()
+    if rules["type"] == "integer":
+        return Value(_number(word), line, comments=comments)
     choices = {choice.lower(): choice for choice in rules.get("enum", ())}
-    data = _number(word) if rules["type"] == "integer" else choices.get(word.lower(), word)
-    return Value(data, line, comments=comments)
+    return Value(choices.get(word.lower(), word), line, comments=comments)
 
 
 def _read_list(entry: Entry) -> Value | Finding:
-    typed = [scan(line, entry.holds_numbers) for line in entry.lines]
-    bracketed = _is_bracketed("\n".join(mask for _, mask in typed if mask))
+    first, mask = entry.scanned[0]
+    if len(entry.lines) == 1 and _PLAIN_LIST.fullmatch(mask):
+        return _list_value(entry, first, _items(first, f",{mask[1:-1]}"), _comments(entry.lines, [first]))
+    bracketed = _is_bracketed("\n".join(mask for _, mask in entry.scanned if mask))
     whole = [_without_bullet(line, tight=index > 0 and not bracketed) for index, line in enumerate(entry.lines)]
     scanned = [scan(line, entry.holds_numbers) for line in whole]
     comments = _comments(whole, [line for line, _ in scanned])
@@ -78,6 +84,10 @@ def _read_list(entry: Entry) -> Value | Finding:
         masks[-1] = last[:-1]
         masks[0] = "," + masks[0][1:]
     pieces = [item for line, mask in zip(lines, masks, strict=True) for item in _items(line, mask)]
+    return _list_value(entry, lines[0], pieces, comments)
+
+
+def _list_value(entry: Entry, place: Piece, pieces: list[Piece], comments: tuple[Piece, ...]) -> Value:
     if entry.holds_numbers:
         pieces = [number for item in pieces for number in _numbers_in(item)]
     convert = _number if entry.holds_numbers else _SPELLINGS.get(entry.name or "", str)
@@ -90,10 +100,12 @@ def _read_list(entry: Entry) -> Value | Finding:
             slips.append(piece.error("syntax", message))
         else:
             items.setdefault(convert(unquote(piece)), piece)
-    return Value(list(items), lines[0], tuple(items.values()), tuple(slips), comments)
+    return Value(list(items), place, tuple(items.values()), tuple(slips), comments)
 
 
 def _comments(lines: list[Piece], uncommented: list[Piece]) -> tuple[Piece, ...]:
+    if lines == uncommented:
+        return ()
     rests = (line.cut(len(start.text)) for line, start in zip(lines, uncommented, strict=True))
     return tuple(rest for rest in rests if rest.text)
 
@@ -126,27 +138,26 @@ def _is_bracketed(mask: str) -> bool:
     if not mask.startswith("["):
         return False
     depth = 0
-    for bracket in re.finditer(r"[\[\]]", mask):
+    for bracket in _BRACKET.finditer(mask):
         depth += 1 if bracket[0] == "[" else -1
         if depth == 0:
-            return not re.match(r"[^\s,\]]", mask[bracket.end() : bracket.end() + 1])
+            return mask[bracket.end() : bracket.end() + 1].strip() in ("", ",", "]")
     return True
 
 
-def _items(line: Piece, mask: str) -> Iterator[Piece]:
+def _items(line: Piece, mask: str) -> list[Piece]:
     """Split at the commas that no pair of braces holds."""
     commas: list[int] = []
     braces: list[int] = []
-    for mark in re.finditer(r"[{},]", mask):
+    for mark in _BRACE_OR_COMMA.finditer(mask):
         if mark[0] == ",":
             commas.append(mark.start())
         elif mark[0] == "{":
             braces.append(len(commas))
         elif braces:
             del commas[braces.pop() :]
-    for start, end in zip([-1, *commas], [*commas, len(mask)], strict=True):
-        if (item := line.cut(start + 1, end)).text:
-            yield item
+    spans = zip([-1, *commas], [*commas, len(mask)], strict=True)
+    return [item for start, end in spans if end > start + 1 and (item := line.cut(start + 1, end)).text]
 
 
 def _number(word: str) -> int | str:
@@ -160,7 +171,7 @@ def normal_area(word: str) -> str:
 
 
 def normal_path(path: str) -> str:
-    path = re.sub(r"/(?:\.?/)+", "/", path.replace("\\", "/"))
+    path = _SLASHES.sub("/", path.replace("\\", "/"))
     if path.startswith("./"):
         path = path[2:] or "."
     if ".." in path.split("/") and not is_glob(path) and "{" not in path:

@@ -7,14 +7,17 @@ import unicodedata
 from collections.abc import Iterator
 
 # Controls, which a terminal would obey; marks that reverse the text round them; and characters that hide words.
-_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
-_WORD = re.compile(r" *[!-~\u00a1-\u2e7f]+| *.")
+_UNSAFE = "[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+# Both are compiled on first use: such wide classes take milliseconds, which every commit would pay.
+_WORD = r" *[!-~\u00a1-\u2e7f]+| *."
 _JOINER, _EMOJI_STYLE = "\u200d", "\ufe0f"
 
 
 def safe(text: str) -> str:
     """One line that a terminal shows and does not obey."""
-    return _UNSAFE.sub(lambda match: " " if match[0] in "\t\n\r\u2028\u2029" else "?", text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda match: " " if match[0] in "\t\n\r\u2028\u2029" else "?", text)
 
 
 def width(text: str) -> int:
@@ -35,7 +38,7 @@ def cut(text: str, most: int) -> str:
 def wrapped(text: str, most: int) -> list[str]:
     """Lines break at spaces, and between Japanese or Chinese characters. A longer word, such as a URL, stays whole."""
     lines, used = [""], 0
-    for word in _WORD.findall(text):
+    for word in re.findall(_WORD, text):
         if used and used + width(word) > most:
             lines.append("")
             word, used = word.lstrip(), 0

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsh_plan.disk import decode
-from dsh_plan.hooks.closing import find_closings
 from dsh_plan.hooks.message import read_conventions, read_message
 
 if TYPE_CHECKING:
@@ -15,14 +14,16 @@ if TYPE_CHECKING:
 
 # The diff of `git commit -v` may be long, and is known for what it is without asking git for its comment prefix.
 _VERBOSE_DIFF = re.compile(rb" -{24} >8 -{24}\n(?:.*\n){2,6}diff --git ")
+_MAY_BE_REFERENCE = re.compile(r"[#/-][1-9]")
 
 
 def check_message(path: Path, folder: Path) -> Report | None:
     """None for an ordinary message, which costs no call of git and no look at the store."""
     data = read_message(path)
     typed = data[: diff.start()] if (diff := _VERBOSE_DIFF.search(data)) else data
-    if not _may_hold_block(typed) and not find_closings(decode(typed, "replace")):
+    if not _may_hold_block(typed) and not _closes_something(decode(typed, "replace")):
         return None
+    from dsh_plan.hooks.closing import find_closings
     from dsh_plan.lint import Report, lint_text
     from dsh_plan.text.markdown import unix_lines
 
@@ -36,6 +37,14 @@ def check_message(path: Path, folder: Path) -> Report | None:
         findings += check_closings(text, closings, folder)
     findings.sort(key=lambda finding: (finding.line, finding.column))
     return Report(str(path), linted.block, tuple(findings), text)
+
+
+def _closes_something(text: str) -> bool:
+    if not _MAY_BE_REFERENCE.search(text):
+        return False
+    from dsh_plan.hooks.closing import find_closings
+
+    return bool(find_closings(text))
 
 
 def _may_hold_block(data: bytes) -> bool:

@@ -20,9 +20,9 @@ import sys
 sys.path[:] = filter(None, sys.path)
 try:
     from dsh_plan.cli import main
+    main()
 except ImportError:
-    sys.exit(127)
-main()"""
+    sys.exit(127)"""
 _HEAD = "#!/bin/sh\n# Written by `dsh-plan install hooks` ({}). `dsh-plan uninstall hooks` undoes it.\n"
 _BODY = """\
 python={python}

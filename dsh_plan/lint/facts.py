@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsh_plan.lint.slips import Checkout
 
 
-@dataclass(frozen=True, slots=True)
-class Numbers:
+class Numbers(NamedTuple):
     """The open issues and pull requests at the last sync, and the highest number that a sync has seen."""
 
     open: Set[int]
     highest: int
 
 
-@dataclass(frozen=True, slots=True)
-class Twin:
+class Twin(NamedTuple):
     """An open issue that looks like the same work as a draft, whose own title is `draft_title`."""
 
     issue: int
@@ -26,8 +24,7 @@ class Twin:
     draft_title: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(NamedTuple):
     vocabulary: Collection[str] = ()
     checkout: Checkout | None = None
     numbers: Numbers | None = None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from dsh_plan.lint import checks
 from dsh_plan.lint.facts import Facts
@@ -13,8 +14,7 @@ from dsh_plan.model import Finding, Severity
 LEVELS: dict[str, Severity | None] = {"off": None, "warning": "warning", "error": "error"}
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     """A rule with no `check` is found while the text is read."""
 
     name: str
@@ -59,5 +59,7 @@ def with_warnings(report: Report, facts: Facts, levels: Mapping[str, str]) -> Re
         if rule.check and (severity := severity_of(rule.name, levels))
         for place, message in rule.check(report, facts)
     ]
+    if not warnings:
+        return report
     findings = sorted([*report.findings, *warnings], key=lambda finding: (finding.line, finding.column))
     return replace(report, findings=tuple(findings))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsh_plan.disk import decode, is_inside
 from dsh_plan.errors import SettingsError
@@ -19,8 +18,7 @@ from dsh_plan.text.wording import nearest
 MAX_FILE_BYTES = 256 * 1024
 
 
-@dataclass(frozen=True, slots=True)
-class Layer:
+class Layer(NamedTuple):
     """The values that one file sets. `ignored` are the keys that it may not set."""
 
     path: Path
@@ -28,8 +26,7 @@ class Layer:
     ignored: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     """The settings in force. A later layer wins."""
 
     layers: tuple[Layer, ...] = ()

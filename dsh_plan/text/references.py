@@ -9,8 +9,9 @@ from dsh_plan.model import GITHUB_COM, Ref
 
 _NUMBER = r"[1-9][0-9]{0,8}"
 _REPO = r"[A-Za-z0-9][A-Za-z0-9_-]{0,38}/[A-Za-z0-9_.-]{1,100}"
-_URL_END = r"""[^\s<>()\[\]"'|,;\u0080-\U0010ffff]*(?<![.:!?*_~])"""
-URL = re.compile(rf"https?://{_URL_END}", re.IGNORECASE)
+# ASCII without spaces, brackets, quotes, "|", "," and ";". A class of all that is left out takes 20 ms to compile.
+_URL_END = r"[\0-\x08\x0e-\x1b!#-&*+\--:=?-Z\\^-{}~\x7f]*(?<![.:!?*_~])"
+URL = re.compile(rf"https?://{_URL_END}", re.IGNORECASE | re.ASCII)
 REFERENCE = re.compile(
     rf"""
       https?://(?:www\.)?(?P<host>[a-z0-9.:-]{{1,260}})/(?P<url_repo>{_REPO})/(?:issues|pulls?)/(?P<url_number>{_NUMBER})

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 # Controls would act on the terminal, and the rest cannot be seen, or cannot be encoded.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]")
+_UNPRINTABLE = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -23,7 +23,7 @@ def listed(words: Sequence[str], joiner: str = "and", most: int | None = None) -
 def quoted(text: str, most: int = 80) -> str:
     """The text in quotes, cut to `most` characters, with unprintable ones spelled as escapes."""
     short = text if len(text) <= most else text[: most - 3] + "..."
-    return '"' + _UNPRINTABLE.sub(lambda character: ascii(character[0])[1:-1], short) + '"'
+    return '"' + re.sub(_UNPRINTABLE, lambda character: ascii(character[0])[1:-1], short) + '"'
 
 
 def duration(seconds: float) -> str:

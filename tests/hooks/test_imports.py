@@ -38,6 +38,23 @@ def test_an_ordinary_message_costs_no_git_no_store_and_no_linter(user, below):
     assert imported & {*HEAVY, "subprocess", "sqlite3", "yaml", "dsh_plan.lint", "dsh_plan.block"} == set()
 
 
+def imported_by(user, *command):
+    return set(re.findall(r"\| +([\w.]+)", user.run_apart(*command, env={"PYTHONPROFILEIMPORTTIME": "1"}).err))
+
+
+def test_a_message_that_names_no_issue_needs_no_records(user):
+    imported = imported_by(user, "hook", "commit-msg", user.write(".git/MESSAGE", "Fix the cart\n\n# On branch main\n"))
+    assert "dsh_plan.hooks.message" in imported
+    assert "dsh_plan.model" not in imported
+
+
+def test_before_any_sync_lint_loads_nothing_of_the_store_and_not_the_fixer(user):
+    imported = imported_by(user, "lint", user.write("issues/a.md", GOOD))
+    assert "dsh_plan.authoring.lint_facts" in imported
+    spared = {"sqlite3", "dsh_plan.workspace", "dsh_plan.authoring.front_matter", "dsh_plan.authoring.fixing"}
+    assert imported & spared == set()
+
+
 def test_a_whole_commit_on_a_started_branch_loads_nothing_heavy_and_asks_github_nothing(started, github, home):
     started.run("install", "hooks")
     started.git("add", started.write("issues/a.md", NO_BLOCK))
