@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dsh_plan.model import Json, Ref
 from dsh_plan.planner.choice import Standing, standing
 from dsh_plan.planner.moves import Place, places
 from dsh_plan.planner.records import Blocker, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning
-from dsh_plan.planner.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from dsh_plan.planner.verdicts import Verdict
 
 Step = tuple[int, Blocker]
 
