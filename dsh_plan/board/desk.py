@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,6 +16,10 @@ from dsh_plan.board.wording import Wording
 from dsh_plan.errors import DshPlanError
 from dsh_plan.model import Json
 from dsh_plan.planner.records import Changes, Plan, PlanWarning
+from dsh_plan.store.database import Database, StoreDamaged
+from dsh_plan.store.overrides import overrides_serial
+from dsh_plan.store.plans import shown_outline
+from dsh_plan.store.state import read_state
 from dsh_plan.sync.report import no_progress
 from dsh_plan.workspace.repo import Workspace
 
@@ -28,18 +33,23 @@ class Desk:
         self._planning = threading.Lock()
         self._snapshot: Snapshot | None = None
         self._synced = 0
+        self._stamp: tuple[object, ...] = ()
         # What changed is counted from here too, since a user may never have run `plan`.
         self._seen: Plan | None = None
 
     def status(self) -> Json:
         """It also starts a sync that is due."""
+        finished = self.syncer.finished
         with self._open() as workspace:
             has_issues = workspace.has_issues()
             age = workspace.age() if has_issues else None
         self.syncer.if_due(age)
-        source = self.source
+        source, sync = self.source, self.syncer.to_json()
+        if sync["finished"] != finished:
+            # The page stops asking once a sync has ended, so it must get the state after it.
+            return self.status()
         about = {"repo": source.repo, "demo": source.demo, "offline": source.offline, "inClone": source.in_clone}
-        return about | {"hasIssues": has_issues, "age": age, "sync": self.syncer.to_json()}
+        return about | {"hasIssues": has_issues, "age": age, "sync": sync}
 
     def view(self, search: str, limits: Mapping[str, int], replan: bool) -> Json:
         """It never waits for a sync. Until the first has stored something, `plan` is None."""
@@ -60,7 +70,7 @@ class Desk:
 
     def sync(self) -> Json:
         if not self.source.demo:
-            self.syncer.now().result()
+            self.syncer.afresh()
         return self.status()
 
     def snapshot(self, replan: bool = False, *, mark_seen: bool = False) -> Snapshot:
@@ -69,13 +79,17 @@ class Desk:
             return last
         with self._planning, self._open() as workspace:
             finished, is_complete = self.syncer.finished, workspace.age() is not None
+            stamp = _stamp(workspace)
+            if self._snapshot and stamp and stamp == self._stamp and not mark_seen:
+                self._synced = finished
+                return self._snapshot
             plan = workspace.plan(offline=True, mark_shown=mark_seen)
             if mark_seen:
                 plan = replace(plan, changes=Changes())
             if is_complete and (mark_seen or self._seen is None):
                 self._seen = plan
             snapshot = Snapshot(plan, self._seen or plan, self._wording, links=not self.source.demo)
-            self._snapshot, self._synced = snapshot, finished
+            self._snapshot, self._synced, self._stamp = snapshot, finished, stamp
             return snapshot
 
     def change(self, use_case: Callable[[Workspace], Result]) -> Result:
@@ -90,3 +104,15 @@ class Desk:
 
     def _open(self) -> Workspace:
         return self.source.open(no_progress)
+
+
+def _stamp(workspace: Workspace) -> tuple[object, ...]:
+    """All that a snapshot is made from, so that a large plan is not made again each minute. Empty if unknown."""
+    try:
+        with closing(Database(workspace.store)) as database, database.reading():
+            stored = database.revision, overrides_serial(database), read_state(database), shown_outline(database)
+    except StoreDamaged as damage:
+        workspace.notices.append(PlanWarning("damaged-store", str(damage)))
+        workspace.close()
+        return ()
+    return *stored, workspace.settings

@@ -39,6 +39,12 @@ class Syncer:
                 self._running = in_thread(self._sync)
             return self._running
 
+    def afresh(self) -> None:
+        """A sync that is already running may have passed the change that the caller is after."""
+        if running := self._running:
+            running.exception()
+        self.now().result()
+
     def if_due(self, age: float | None) -> Future[None] | None:
         """`age` is that of the stored plan."""
         with self._lock:

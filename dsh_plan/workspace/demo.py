@@ -46,11 +46,11 @@ def open_demo(folder: Path) -> Workspace:
     backlog = demo_backlog()
     store = store_path(folder, backlog.repo)
     if not store.exists():
-        fill_store(store, backlog)
+        _fill_store(store, backlog)
     return Workspace(backlog.repo, Settings(), store, folder=folder)
 
 
-def fill_store(store: Path, backlog: Backlog) -> None:
+def _fill_store(store: Path, backlog: Backlog) -> None:
     """As a sync would, except that the texts are left for the first plan to read."""
     at, slug = to_seconds(backlog.synced_at or ""), backlog.repo.slug
     with closing(Database(store)) as database, database.writing():

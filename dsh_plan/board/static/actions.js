@@ -73,12 +73,15 @@ export function buttons(card, place) {
   const isTaken = card.status === "in_progress" || card.status === "done";
   const canStart = card.id && !card.isClaimed && (isReady || !small);
   const options = Object.entries(PLACES).map(([value, words]) => h("option", { value, selected: value === where }, words));
-  const onchange = (event) => (where = event.target.value);
+  const onchange = (event) => {
+    where = event.target.value;
+    for (const menu of document.querySelectorAll("select.where")) menu.value = where;
+  };
   return h(
     "div.actions",
     {},
     canStart && button(isReady ? "button.primary" : "button", "s", isReady ? "Start" : "Start anyway", () => start(card), small),
-    canStart && !small && board.view.inClone && h("select", { "aria-label": "Where to start", "data-key": `${place}-where`, onchange }, options),
+    canStart && !small && board.view.inClone && h("select.where", { "aria-label": "Where to start", "data-key": `${place}-where`, onchange }, options),
     !isTaken && button("button", "p", card.mark === "pin" ? "Unpin" : "Pin", () => mark(card, "pin")),
     !isTaken && button("button", "d", card.mark === "defer" ? "Undefer" : "Defer", () => mark(card, "defer")),
     card.id && card.status !== "done" && button("button", "x", "Done", () => done(card), small && !isTaken),

@@ -69,6 +69,7 @@ function showStatus(status) {
 }
 
 function showFailure(error) {
+  $("sync").setAttribute("aria-disabled", false);
   const retry = h("button", { onclick: () => refresh(), "data-key": "retry" }, "Try again");
   if (board.view) warn("This page may be out of date.", error.message, retry);
   else draw($("lead"), state("The plan cannot be shown", h("p", { role: "alert" }, prose(error.message)), retry));
@@ -105,6 +106,8 @@ $("search").addEventListener("input", () => {
   typing = setTimeout(() => refresh({ cached: true }), TYPING_MS);
 });
 $("sync").addEventListener("click", async () => {
+  if ($("sync").getAttribute("aria-disabled") === "true") return;
+  $("sync").setAttribute("aria-disabled", true);
   following = setTimeout(follow, TYPING_MS);
   // A failure is in the status, and so in the banner.
   const synced = await call("POST", "sync").catch(() => null);

@@ -102,7 +102,7 @@ function card(own) {
   const chips = [
     own.isNext && h("span.chip.first", {}, "next"),
     mark && !own.note.includes(mark) && h("span.chip", {}, mark),
-    isUrgent && !own.note.startsWith(own.importance) && h(`span.chip.${own.importance}`, {}, own.importance),
+    isUrgent && !own.note.includes(own.importance) && h(`span.chip.${own.importance}`, {}, own.importance),
   ];
   return h(
     "li.card",

@@ -28,7 +28,8 @@ export function openDrawer(title, ...content) {
 
 export const closeDrawer = () => $("drawer").close();
 
-$("drawer").addEventListener("click", (event) => event.target === $("drawer") && closeDrawer());
+// The second half of a double click on a card lands on the backdrop.
+$("drawer").addEventListener("click", (event) => event.target === $("drawer") && event.detail < 2 && closeDrawer());
 $("drawer").addEventListener("close", () => {
   if ($("drawer").open) return;
   document.body.append($("toast"));
