@@ -180,8 +180,8 @@ class Database:
     def _failure(self, words: str) -> StoreError:
         if "locked" in words:
             return StoreError(f"Another program keeps {self.path} locked.", "Close it, and try again.")
-        full = "full" in words or "space" in words
-        remedy = "Free some disk space." if full else "Make its folder writable, or name another in DSH_PLAN_HOME."
+        full = any(sign in words for sign in ("full", "space", "quota", "too large", "I/O"))
+        remedy = "Check that the disk has room." if full else "Make its folder writable, or name another in DSH_PLAN_HOME."
         return StoreError(f"Cannot use the store {self.path}: {words}.", remedy)
 
     def _set_aside(self) -> StoreError:

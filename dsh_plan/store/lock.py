@@ -23,6 +23,11 @@ def start_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) -
     return _turn(store.with_suffix(".start-lock"), seconds, while_waiting, busy)
 
 
+def triage_lock(store: Path, seconds: float) -> AbstractContextManager[None]:
+    busy = RefusalError("Another triage in this repo is still writing its record.", "Try again when it has finished.")
+    return _turn(store.with_suffix(".triage-lock"), seconds, lambda: None, busy)
+
+
 def watch_lock(store: Path, repo: str) -> AbstractContextManager[None]:
     """Held for as long as a watcher runs. It waits a moment, for one that is being restarted."""
     busy = RefusalError(f"Another `dsh-plan watch` is running for {repo}.", "One is enough; stop it to start anew.")

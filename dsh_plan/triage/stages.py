@@ -9,7 +9,7 @@ from pathlib import Path
 from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Issue, Json
-from dsh_plan.store.lock import start_lock
+from dsh_plan.store.lock import triage_lock
 from dsh_plan.times import to_iso
 from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.folder import IssueFolder
@@ -107,8 +107,8 @@ class Triage:
         # An issue opened a minute ago is the likeliest one to be triaged.
         refresh = self._refresh or not workspace.stored_issue(self.issue)
         try:
-            # `Workspace.freshen` would also put the planner's questions, about every other issue, to the model.
-            stale = workspace._run(lambda upkeep: upkeep.freshen(self._offline, refresh, judge=False))
+            # Triaging one issue must not pay for the planner's questions about all the others.
+            stale = workspace.freshen(offline=self._offline, refresh=refresh, judge=False)
             fault = " ".join(warning.message for warning in stale)
         except (SyncError, LoginError, RepoError, StoreError) as error:
             fault = str(error)
@@ -140,7 +140,7 @@ class Triage:
     def _keep(self, stage: str, found: Assessment) -> Json:
         workspace = self._workspace
         # Two runs at once must not drop each other's record from the history.
-        with start_lock(workspace.store.with_suffix(".triage.db"), _PATIENCE, lambda: None):
+        with triage_lock(workspace.store, _PATIENCE):
             record = {
                 "repo": str(workspace.repo),
                 "issue": self.issue,

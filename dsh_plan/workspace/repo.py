@@ -113,9 +113,12 @@ class Workspace:
         """Seconds since the last complete sync, on this machine's clock."""
         return self._run(Upkeep.age)
 
-    def freshen(self, *, offline: bool = False, refresh: bool = False) -> list[PlanWarning]:
-        """Sync if that is due. Where it fails and stored issues will do, the `stale` warning is returned."""
-        return self._run(lambda upkeep: upkeep.freshen(offline, refresh))
+    def freshen(self, *, offline: bool = False, refresh: bool = False, judge: bool = True) -> list[PlanWarning]:
+        """Sync if that is due. Where it fails and stored issues will do, the `stale` warning is returned.
+
+        Without `judge`, the decision model is asked nothing.
+        """
+        return self._run(lambda upkeep: upkeep.freshen(offline, refresh, judge=judge))
 
     def has_issues(self) -> bool:
         """Whether any sync has stored issues to plan from."""

@@ -10,7 +10,7 @@ from dsh_plan.schemas import FILES, schema_text
 @click.argument("name", type=click.Choice(list(FILES)), default="block")
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def command(name: str) -> None:
-    """Print the JSON Schema of the block, the plan or the settings."""
+    """Print the JSON Schema of the block, or of another format."""
     stdout().write(_in_ascii(schema_text(name)))
 
 
