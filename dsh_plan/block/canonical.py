@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter, deque
 from typing import NamedTuple
 
 from dsh_plan.block.reader import Typed, read_block
@@ -72,19 +73,22 @@ def _entry_lines(name: str, value: Value, key_line: int, inside: list[Piece]) ->
         # The key goes, but its name tells what its comments are about.
         return [f"# {name}:  {_comment(comment)}" for comment in comments]
     item_lines = [place.line for place in value.item_places]
-    on_items = [comment for comment in comments if key_line < comment.line <= max(item_lines, default=0)]
-    if key_line in item_lines and max(item_lines) > key_line:
-        on_items = [comment for comment in comments if comment.line <= max(item_lines)]
-    own = [comment for comment in comments if comment not in on_items]
-    beside = next((comment for comment in own if comment in value.comments), None)
+    items_on, last = Counter(item_lines), max(item_lines, default=0)
+    first = key_line if key_line in items_on and last > key_line else key_line + 1
+    on_items = deque(comment for comment in comments if first <= comment.line <= last)
+    own = [comment for comment in comments if not first <= comment.line <= last]
+    at_line_ends = set(value.comments)
+    beside = next((comment for comment in own if comment in at_line_ends), None)
     lines = [_comment(comment) for comment in own if comment is not beside]
     if not on_items or not isinstance(value.data, list):
         return [*lines, _ended(render_entry(name, value.data), beside)]
     numbers = isinstance(value.data[0], int)
     lines.append(_ended(f"{name}:", beside, numbers))
     for item, line in zip(value.data, item_lines, strict=True):
-        due, on_items = [one for one in on_items if one.line <= line], [one for one in on_items if one.line > line]
-        beside = due.pop() if due and due[-1].line == line and item_lines.count(line) == 1 else None
+        due = []
+        while on_items and on_items[0].line <= line:
+            due.append(on_items.popleft())
+        beside = due.pop() if due and due[-1].line == line and items_on[line] == 1 else None
         lines += [f"  {_comment(comment, numbers)}" for comment in due]
         lines.append(_ended(f"  - {render_item(item)}", beside, numbers))
     return lines

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from typing import Any
 
 import yaml
@@ -13,18 +12,35 @@ from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import property_rules, schema, types_of
 from dsh_plan.settings.marks import tidied
+from dsh_plan.text.forms import compatible
 from dsh_plan.text.wording import quoted
 
 _MAX_DEPTH = 10
 _NULLS = ("", "~", "null")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?")
-_COMMAS = re.compile(r"[,，、](?![^{}]*\})")
+_STRETCH = re.compile(r"[^{}]*[{}]?")
+_COMMA = re.compile(r"[,，、]")
+_TOO_DEEP = ("this is nested deeper than any setting.", "Take out the extra brackets.")
+
+
+class _TooDeepError(Exception):
+    """Its argument is the line."""
+
+
+class _Loader(yaml.SafeLoader):
+    def fetch_flow_collection_start(self, token_class: Any) -> None:
+        # For each token, PyYAML goes through all the brackets that are open.
+        if self.flow_level > _MAX_DEPTH:
+            raise _TooDeepError(self.line + 1)
+        super().fetch_flow_collection_start(token_class)
 
 
 def compose(text: str, source: str) -> yaml.Node | None:
     try:
-        node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+        node: yaml.Node | None = yaml.compose(text, _Loader)
+    except _TooDeepError as error:
+        raise SettingsError(f"{source}:{error}: {_TOO_DEEP[0]}", _TOO_DEEP[1]) from None
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         remedy = 'Write one "key: value" a line, and put quotes round a value that starts with *, @ or #.'
@@ -60,7 +76,7 @@ class _Reader:
         if id(node) in self._seen:
             raise self._error(node, "aliases (*name) are not read.", "Write the value out.")
         if depth > _MAX_DEPTH:
-            raise self._error(node, "this is nested deeper than any setting.", "Take out the extra brackets.")
+            raise self._error(node, *_TOO_DEEP)
         self._seen.add(id(node))
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, rules, depth)
@@ -92,8 +108,13 @@ def _text(node: yaml.Node) -> str:
     return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def _items(text: str) -> list[str]:
+    """Split at the commas, but not at those of a glob's `{a,b}`. No value holds a NUL, so it can mark the places."""
+    return _STRETCH.sub(lambda one: one[0] if one[0].endswith("}") else _COMMA.sub("\0", one[0]), text).split("\0")
+
+
 def _scalar(text: str, rules: Json) -> Any:
-    types, word = types_of(rules), unicodedata.normalize("NFKC", text).strip().lower()
+    types, word = types_of(rules), compatible(text).strip().lower()
     if "boolean" in types and word in _BOOLEANS:
         return _BOOLEANS[word]
     if types & {"integer", "number"} and re.fullmatch(r"[-+]?[0-9]{1,18}", word):
@@ -101,5 +122,5 @@ def _scalar(text: str, rules: Json) -> Any:
     if types & {"integer", "number"} and _DECIMAL.fullmatch(word) and math.isfinite(float(word)):
         return float(word)
     if types == {"array"}:
-        return [_scalar(item.strip(), rules["items"]) for item in _COMMAS.split(text) if item.strip()]
+        return [_scalar(item.strip(), rules["items"]) for item in _items(text) if item.strip()]
     return word if word in rules.get("enum", ()) else text

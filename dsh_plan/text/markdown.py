@@ -185,6 +185,8 @@ def _leaf_at(line: str, first: int, indented: bool) -> tuple[LeafKind, str, int]
     """The kind of leaf that starts here, the text that ends it, and its level if it is a heading."""
     if indented:
         return "indented", "", 0
+    if line[first : first + 1] not in "`~<#-*_":
+        return "paragraph", "", 0
     if fence := _FENCE.match(line, first):
         return "fence", fence[0], 0
     if line.startswith("<!--", first):
@@ -202,6 +204,8 @@ def _is_rule(line: str, first: int) -> bool:
 
 
 def _first_word(line: str, column: int) -> int:
+    if line[column : column + 1] != " ":
+        return column
     spaces = _SPACES.match(line, column)
     return max(column, spaces.end()) if spaces else column
 

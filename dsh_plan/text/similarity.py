@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
+
+from dsh_plan.text.forms import compatible
 
 RELATED = 0.3
 # A line that this many issues have is taken for part of a template.
@@ -97,7 +98,7 @@ def keyword_match(query: Vector, terms: Terms) -> float:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return compatible(text).casefold()
 
 
 def _counted(text: str) -> Counter[str]:

@@ -26,7 +26,8 @@ def spoken(text: str, keep_code: bool = False) -> Iterator[tuple[Leaf, list[str]
         content = "\n".join(text[start:end] for start, end in leaf.lines)
         if leaf.kind == "comment" and "-->" not in content:
             continue
-        content, hidden_by = _without_tagged(_without_spans(content, keep_code), hidden_by)
+        if hidden_by or "`" in content or "<" in content:
+            content, hidden_by = _without_tagged(_without_spans(content, keep_code), hidden_by)
         if leaf.kind != "rule" and "~" in content:
             content = _STRUCK.sub("", content)
         yield leaf, [line.strip() for line in _BREAK.sub("\n", content).split("\n")]

@@ -66,7 +66,7 @@ def test_a_mistyped_rule_gets_a_warning(user, own_file):
         (b"```yaml\norder: []\n```", "Take out the ``` lines"),
         (b"- order", "not a list of settings"),
         (b"areas: [\x83J]", "Save it as UTF-8"),
-        pytest.param(b"areas: " + b"[" * 5000, "not valid YAML", id="deep"),
+        pytest.param(b"areas: " + b"[" * 5000, "nested deeper than any setting", id="deep"),
         pytest.param(b"#" * 300_000, "256 KiB", id="huge"),
     ],
 )

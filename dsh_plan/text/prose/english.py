@@ -105,7 +105,7 @@ RULES = (
     ),
     # This issue waits.
     Rule("waits", rf"{_BLOCKED}{_NOT_BEHAVIOUR}{_THEN}{_OBJECT}", subject="brief"),
-    Rule("waits", rf"(?:(?!depend)|{_NOT_BEHAVIOUR}){_WAIT_VERB}{_THEN}{_OBJECT}"),
+    Rule("waits", rf"(?:(?!depend)|(?=depend){_NOT_BEHAVIOUR}){_WAIT_VERB}{_THEN}{_OBJECT}"),
     Rule("waits", rf"(?:{_BLOCKED}|{_WAIT_VERB}){_THEN}{_OBJECT}", subject="self"),
     Rule("waits", rf"\b(?:will be|gets?) unblocked (?:by|once|when|after) {_OBJECT}"),
     Rule("waits", rf"\b(?:pending|relies on|rely on) {_OBJECT}", subject="self"),

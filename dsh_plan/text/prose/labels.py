@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from dsh_plan.model import StatementKind
+from dsh_plan.text.prose.grammar import pattern
 
 _THINGS = r"(?:issues?|tickets?|tasks?|prs?|work|items?)"
 _JA_THINGS = r"(?:(?:する|している|の)?(?:サブ|子)?(?:issues?|イシュー|タスク|チケット|作業|課題|pr|もの))"
@@ -68,9 +70,10 @@ def direction_of(label: str) -> StatementKind | None:
     """The direction that a label gives, if all of it means the same: "Dependencies / Related" gives none."""
     if len(label) > _MAX_LENGTH:
         return None
-    label = _ORNAMENT.sub("", _ORNAMENT.sub("", label))
-    kinds = {
-        next((kind for kind, words in _LABELS if re.fullmatch(words, part)), None)
-        for part in _ALTERNATIVES.split(label)
-    }
+    kinds = set(map(_direction, _ALTERNATIVES.split(_ORNAMENT.sub("", _ORNAMENT.sub("", label)))))
     return kinds.pop() if len(kinds) == 1 else None
+
+
+@lru_cache(maxsize=1024)
+def _direction(part: str) -> StatementKind | None:
+    return next((kind for kind, words in _LABELS if pattern(words).fullmatch(part)), None)

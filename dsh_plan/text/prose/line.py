@@ -70,7 +70,7 @@ def read_line(sentences: list[Sentence], setting: Setting) -> Iterator[Claim]:
         # After "#12 is the redesign.", so is a bare "Depends on #3".
         opens = opens_with_list([sentence])
         stays = setting.about_other or (setting.is_task and not sentence.mentions)
-        setting = replace(setting, direction=None, about_other=stays or opens)
+        setting = Setting(None, setting.is_item, setting.is_task, about_other=stays or opens)
         previous, stated = sentence, bool(claims)
 
 
@@ -90,6 +90,8 @@ def _read_sentence(sentence: Sentence, setting: Setting) -> Iterator[Claim]:
     languages = [language for language in _LANGUAGES if pattern(language.script).search(text[: 10 * REACH])]
     if any(is_all_clear(language, text, setting.about_other) for language in languages) and not setting.is_task:
         yield "lifts-all", None
+    if not sentence.mentions and not sentence.asides:
+        return
     places = [symbol.start() for symbol in re.finditer(LIST, text)]
     last: Verdict | None = None
     for index, (place, mention) in enumerate(zip(places, sentence.mentions, strict=True)):

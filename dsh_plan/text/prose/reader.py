@@ -19,6 +19,8 @@ MAX_STATEMENTS = 500
 
 _MAX_QUOTE = 200
 _MAX_MENTIONS = 2000
+# Past so many lines, only those with a reference or a word about waiting are read.
+_MAX_LINES = 5000
 _WORTH_READING = re.compile(
     r"[#＃][0-9０-９]|/(?:issues|pulls?)/\d|(?:gh-|issue |pr |request )\d"
     r"|block|hold|wait|depend|prereq|ブロ|依存|保留|待|阻塞|依赖|依賴",
@@ -59,7 +61,7 @@ class _Reader:
         self._label: _Section | None = None
         # The depth of a list item whose sub-items are notes on it.
         self._notes_below: int | None = None
-        self._mentions = 0
+        self._mentions = self._lines = 0
 
     def read(self, text: str) -> Iterator[Statement]:
         targets = {label.lower(): url for label, url in _LINK_DEFINITION.findall(text)}
@@ -82,9 +84,17 @@ class _Reader:
             if self._mentions > _MAX_MENTIONS:
                 return
 
+    def _skips(self, line: str) -> bool:
+        self._lines += 1
+        return self._lines > _MAX_LINES and not _WORTH_READING.search(line)
+
     def _read_heading(self, leaf: Leaf, line: str) -> Iterator[Statement]:
+        if self._skips(line):
+            self._heading, self._label, self._notes_below = _Section(level=leaf.level), None, None
+            return
         parts = sentences(line, self._home, self._number)
         words = " ".join(part.text for part in parts)
+        self._mentions += sum(len(part.mentions) for part in parts)
         if not (leaf.level > self._heading.level and SUBDIVISION.fullmatch(words)):
             self._heading = _Section(direction_of(words), leaf.level, about_other=opens_with_list(parts))
         self._label = self._notes_below = None
@@ -92,6 +102,10 @@ class _Reader:
             yield Statement(kind, ref, line[:_MAX_QUOTE])
 
     def _read_line(self, line: str, depth: int, is_item: bool) -> Iterator[Statement]:
+        if self._skips(line):
+            if self._label and depth <= self._label.depth:
+                self._label = None
+            return
         checkbox = _CHECKBOX.match(line) if is_item else None
         line = line[checkbox.end() :] if checkbox else line
         parts = sentences(line, self._home, self._number) if self._mentions <= _MAX_MENTIONS else []

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import html
 import re
-import unicodedata
 from dataclasses import dataclass, field
 
 from dsh_plan.model import Ref
+from dsh_plan.text.forms import compatible
 from dsh_plan.text.references import REFERENCE, URL, Home
 from dsh_plan.text.visible import CODE
 
@@ -22,6 +22,7 @@ _MAX_RANGE = 50
 _RESERVED = re.compile(f"[{LIST}{ASIDE}\ue000-\ue7ff\u200b\ufe0f]")
 # Bounded, since `html.unescape` raises on a number of thousands of digits.
 _ENTITY = re.compile(r"&#?[0-9A-Za-z]{1,32};")
+_MARKUP = re.compile(r"[&\[<*_:]")
 _IMAGE = re.compile(r"!\[[^\[\]]{0,300}\]\([^()]{0,2000}\)")
 _LINK = re.compile(
     r"""\[((?:[^\[\]]|\[[^\[\]]{0,60}\]){0,300})\]\(<?([^()\s<>]{0,2000})>?(?: "[^"]{0,200}")?\)"""
@@ -38,6 +39,7 @@ _KIND = (
     r"|イシュー|タスク|チケット|任务)"
 )
 _KIND_BEFORE_REF = re.compile(rf"(?<!this )(?<!この)(?<!この )(?<!本)(?<![a-z-]){_KIND} ?(?={_REF})")
+_DASH_TO_REF, _SLASH_TO_REF = re.compile(r"(?<=\d)(?:-|\.\.\.?)#"), re.compile(r"(?<=\d)/#")
 _BRACKETED_REF = re.compile(rf"\[({_REF})\]")
 _PARENTHESES = re.compile(r" ?\(([^()]{0,400})\)")
 _ONLY_REFS = re.compile(rf"(?:{_REF}|[ ,、/&+~-]|and|と|和)*{_REF} *")
@@ -45,7 +47,7 @@ _RANGE = r"(?:–| ?(?:~|〜|through|thru|to|から|到|至) ?)"
 _CHOICE = r"(?:or|nor|または|か|もしくは|或者?)"
 _JOINER = r"(?:and(?: also| then)?|&|\+|/|plus|as well as|と|および|及び|ならびに|・|和|与|與|及|以及|跟)"
 _GAP = rf" ?[,、;]? ?(?:(?:{_JOINER}|{_CHOICE}) ?)?"
-_RUN = re.compile(rf"{_REF}{_ASIDE}?(?:(?:{_RANGE}|{_GAP}){_REF}{_ASIDE}?)*")
+_RUN_OR_ASIDE = re.compile(rf"{_REF}{_ASIDE}?(?:(?:{_RANGE}|{_GAP}){_REF}{_ASIDE}?)*|{_ASIDE}")
 _THEN_ANOTHER = re.compile(rf"{_GAP}[\w./-]{{0,140}}#[0-9]")
 _MEMBER = re.compile(rf"(.*?)({_REF})({_ASIDE})?")
 _CJK = "\u3000-\u30ff\u3400-\u9fff"
@@ -76,11 +78,13 @@ class Sentence:
 
 def plain(line: str) -> str:
     """The line as it is displayed: no emphasis or tags, ASCII forms, and a link to an issue as its URL."""
+    if line.isascii() and not _MARKUP.search(line):
+        return " ".join(line.split())
     line = _RESERVED.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), line))
     line = line.replace("’", "'").replace("‘", "'")
     line = _LINK.sub(_link, _IMAGE.sub("", line))
     line = _EMPHASIS.sub("", _TAG.sub(lambda tag: tag[1] or "", line))
-    return " ".join(unicodedata.normalize("NFKC", line).split())
+    return " ".join(compatible(line).split())
 
 
 def sentences(line: str, home: Home, number: int | None) -> list[Sentence]:
@@ -106,7 +110,7 @@ def sentences(line: str, home: Home, number: int | None) -> list[Sentence]:
         return chr(_FIRST_ASIDE + len(asides) - 1)
 
     # A hyphen, dot or slash before "#" makes it part of a word, except in "#3-#5" and "#3/#5".
-    text = re.sub(r"(?<=\d)(?:-|\.\.\.?)#", "~#", re.sub(r"(?<=\d)/#", " / #", _QUOTATION.sub(CODE, line)))
+    text = _DASH_TO_REF.sub("~#", _SLASH_TO_REF.sub(" / #", _QUOTATION.sub(CODE, line)))
     text = URL.sub(CODE, REFERENCE.sub(symbol_for_ref, text)).lower()
     text = _BRACKETED_REF.sub(r"\1", _KIND_BEFORE_REF.sub("", text))
     for _ in range(2):
@@ -156,7 +160,7 @@ def _split(text: str, refs: list[Ref], asides: list[str]) -> list[Sentence]:
         mentions.append(mention)
         return LIST
 
-    text = _SPACE_AT_CJK.sub("", re.sub(f"{_RUN.pattern}|{_ASIDE}", symbol_for, text))
+    text = _SPACE_AT_CJK.sub("", _RUN_OR_ASIDE.sub(symbol_for, text))
     found, next_mention, next_aside = [], iter(mentions), iter(loose)
     for words in filter(None, map(str.strip, _SENTENCE_END.split(text))):
         own_mentions = [next(next_mention) for _ in range(words.count(LIST))]

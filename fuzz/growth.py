@@ -1,0 +1,95 @@
+"""Time the parsers on 64 KiB and 256 KiB of hostile text. Linear time grows 4 times, and quadratic 16 times.
+
+    python -m fuzz.growth [PARSER]...
+
+It prints each parser's worst case, and every case that is slow or grows too fast; then it exits 1. It needs Unix.
+"""
+
+from __future__ import annotations
+
+import gc
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from fuzz.parsers import PARSERS
+
+SMALL, LARGE = 64 * 1024, 256 * 1024
+# Seconds of CPU time. Below `NOISE`, a ratio says nothing.
+NOISE, SLOW, HOPELESS = 0.2, 3.0, 5.0
+MOST_GROWTH = 8
+
+RUNS = (
+    *("<!--", "<!-- dsh-plan\n", "<!-- dsh-plan -->", "-->", "`", "`a``", "```\n", "#1, ", "closes #1 ", "*", "_", "~"),
+    *("[", "[a](", "![", "(", "(a)", "{", "{a,", '"', "'", " 'a", " “", "\\", " ", "\t", "\n", " \n", "a", "1", "1."),
+    *("- a\n", "- ", "> ", ">\n", "a\n", "a\n\n", "# a\n", "#", "a:\n", ":", "a: ", ",", "a, ", "a. ", "|a", "-", "/"),
+    *("@", "a@", "<s>", "<img ", "https://", "の", "blocked ", "blocked by #1. ", "not ", "Files: a.b\n"),
+    *("\u0301\u0316", "block\n", "# closes #1\n", "#1 (a) ", "[[[[[[[[[a]]]]]]]]],", "#\n", "a # b\n", "{a,b},"),
+)
+HEAD, KEYS = "<!-- dsh-plan\nv: 1\nsize: S\n", ("areas: [a]\nfiles: ", "areas:\n")
+# Where a run stands: alone, in a value, or before what a parser looks for. A `short` one fits a block's 16 KiB.
+PLACES = {
+    "block": ["{run}\n{start}", "{start}{run}", *(f"{HEAD}{key}{{short}}x\n-->" for key in KEYS)],
+    "front-matter": ["---\nlabels: {run}x\n---\n# a", "---\ntitle: {run}x\n---\n", "# a{run}x"],
+    "requirements": ["{start}{run}x", "## a\n\n## b{run}x", "## a\n\nDepends on: {run}x"],
+    "prose": ["{start}{run}x", "Blocked by #1 {run}x"],
+}
+USUAL_PLACES = ["{run}x", "{start}{run}x"]
+
+
+def cases(name: str) -> Iterator[tuple[str, Callable[[int], str]]]:
+    for place in PLACES.get(name, USUAL_PLACES):
+        for run in RUNS:
+
+            def text(size: int, place: str = place, run: str = run) -> str:
+                times = size // len(run.encode())
+                return place.format(start=PARSERS[name][1], run=run * times, short=run * (times // 17))
+
+            yield f"{run!a} in {place!a}", text
+
+
+def seconds(parse: Callable[[str], None], text: str) -> float:
+    gc.collect()
+    began = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, HOPELESS)
+    try:
+        parse(text)
+    except TimeoutError:
+        return float("inf")
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    return time.process_time() - began
+
+
+def give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def measure(name: str) -> bool:
+    parse, start = PARSERS[name]
+    parse(start)
+    worst, is_fine = (0.0, ""), True
+    for label, text in cases(name):
+        small = seconds(parse, text(SMALL))
+        large = seconds(parse, text(LARGE)) if small < SLOW else float("inf")
+        row = f"{name}: {small:.2f} s, then {large:.2f} s, for {label}"
+        worst = max(worst, (large, row))
+        if large > SLOW or large > max(NOISE, MOST_GROWTH * small):
+            is_fine = False
+            print("BAD  ", row, flush=True)
+    print("worst", worst[1], flush=True)
+    return is_fine
+
+
+def main() -> None:
+    names = sys.argv[1:] or list(PARSERS)
+    if unknown := set(names) - PARSERS.keys():
+        sys.exit(f"There is no parser {min(unknown)}. Name any of {', '.join(PARSERS)}.")
+    signal.signal(signal.SIGPROF, give_up)
+    # The modules would otherwise take up most of each collection.
+    gc.freeze()
+    sys.exit(not all(list(map(measure, names))))
+
+
+main()
