@@ -6,7 +6,7 @@ from dsh_plan.cli.cells import cut
 from dsh_plan.cli.console import Console
 
 _BAR = 24
-_PHRASES = {
+STAGE_WORDS = {
     "judgments": "Asking the decision model",
     "index": "Indexing the issues",
     "another start": "Waiting for another start",
@@ -23,7 +23,7 @@ class ProgressBar:
         self._shown = ""
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
-        text = _PHRASES.get(stage, f"Fetching {stage}")
+        text = STAGE_WORDS.get(stage, f"Fetching {stage}")
         if total:
             filled = _BAR * min(done, total) // total
             text += f" [{'#' * filled}{'-' * (_BAR - filled)}] {done:,}/{total:,}"

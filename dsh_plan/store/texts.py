@@ -38,6 +38,19 @@ class Texts:
         for number, fields, reading, body in self._run(sql, [dumps(list(numbers))]):
             yield Issue(number, **load_fields(fields), body=body, reading=load_reading(reading))
 
+    def listed(self) -> tuple[set[int], int] | None:
+        """The numbers of the open issues and pull requests, and the highest ever listed.
+
+        None until a sync has listed every open item: one that it has not reached would pass for closed.
+        """
+        sql = """SELECT json_extract(value, '$.listed_at'), json_extract(value, '$.listed_up_to')
+                 FROM meta WHERE key = 'sync'"""
+        listed_at, up_to = self._run(sql).fetchone() or (None, 0)
+        if listed_at is None:
+            return None
+        numbers = {number for (number,) in self._run("SELECT number FROM items")}
+        return numbers, max([up_to, *numbers])
+
     def areas(self) -> dict[str, int]:
         """How many blocks name each area, commonest first."""
         sql = """SELECT area.value, count(*) FROM items, json_each(items.reading, '$.block.areas') AS area

@@ -162,11 +162,13 @@ class Upkeep:
     def replan(self, use: Callable[[Plan], Result]) -> Result:
         """Plan from a snapshot with no lock held. `use` runs in the transaction that stores the plan."""
         plan, stamp = self._plan(None)
-        rows = plans.plan_rows(plan)
+        with self.database.reading():
+            is_stored = plans.plan_stamp(self.database) == stamp
+        rows = None if is_stored else plans.plan_rows(plan)
         with self.database.writing():
             mend_overrides(self.database)
             if plans.plan_stamp(self.database) != stamp:
-                plans.write_plan(self.database, plan, rows, stamp)
+                plans.write_plan(self.database, plan, rows or plans.plan_rows(plan), stamp)
             return use(plan)
 
     def plan_with(self, overrides: Overrides | None = None) -> Plan:

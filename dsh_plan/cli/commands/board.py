@@ -7,7 +7,6 @@ import click
 
 from dsh_plan.cli.console import Span, complain, stderr, stdout
 from dsh_plan.cli.opening import Function, repo_option
-from dsh_plan.errors import DshPlanError
 
 if TYPE_CHECKING:
     from dsh_plan.board.source import Source
@@ -41,7 +40,9 @@ def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool
     except ImportError as error:
         if (error.name or "").startswith("dsh_plan"):
             raise
-        raise _missing_extra() from None
+        from dsh_plan.cli.extras import missing_extra
+
+        raise missing_extra("board", "The board needs the board extra, which brings Starlette and uvicorn.") from None
     from dsh_plan.board.desk import Desk
     from dsh_plan.board.jobs import in_thread
     from dsh_plan.cli.views.board import WORDING
@@ -71,10 +72,3 @@ def _open_browser(address: str) -> None:
 
     if not webbrowser.open(address):
         complain("warning", "No browser could be opened. Open the address above in one.")
-
-
-def _missing_extra() -> DshPlanError:
-    from dsh_plan.mcp.extra import missing_extra
-
-    remedy = missing_extra().remedy.replace("[mcp]", "[board]")
-    return DshPlanError("The board needs the board extra, which brings Starlette and uvicorn.", remedy)

@@ -15,7 +15,7 @@ def command() -> None:
     except ImportError as error:
         if (error.name or "").startswith("dsh_plan"):
             raise
-        from dsh_plan.mcp.extra import missing_extra
+        from dsh_plan.cli.extras import missing_extra
 
-        raise missing_extra() from None
+        raise missing_extra("mcp", "The MCP server needs the mcp extra, with version 2 of the SDK.") from None
     serve()

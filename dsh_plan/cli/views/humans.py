@@ -11,7 +11,7 @@ from dsh_plan.planner.records import Cycle, NeedsHuman
 from dsh_plan.text.wording import count, listed, quoted
 
 _STEPS_SHOWN = 6
-_REMEDIES = {
+REMEDIES = {
     "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
     "held-by-label": "A held issue comes back when its label is taken off.",
     "unclear": "An unclear issue comes back once it says what to do, or with `dsh-plan pin`.",
@@ -29,23 +29,23 @@ def show_needs_human(
     if not shown:
         return
     console.heading("Needs a human")
-    notes = (Span(_trouble(row, by_id) + _behind(row), "yellow" if row.waiting else "dim") for row in shown)
+    notes = (Span(trouble(row, by_id) + held_up(row), "yellow" if row.waiting else "dim") for row in shown)
     console.table([[number(issues[r.issue]), issues[r.issue].title, n] for r, n in zip(shown, notes, strict=True)], 1)
     show_more(console, len(entries) - len(shown), "more; `dsh-plan plan --all` shows them")
     for cycle in (by_id[row.cycle] for row in shown if row.cycle):
         _show_cycle(console, cycle, _STEPS_SHOWN if most else None)
-    for reason, remedy in _REMEDIES.items():
+    for reason, remedy in REMEDIES.items():
         if any(row.reason == reason for row in shown):
             console.paragraph(Span(remedy, "dim"), "  ")
 
 
-def _trouble(row: NeedsHuman, cycles: dict[int, Cycle]) -> str:
+def trouble(row: NeedsHuman, cycles: dict[int, Cycle]) -> str:
     if row.cycle:
         return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues if other != row.issue], most=2)
     return f"held by {quoted(row.label, 30)}" if row.label else row.reason
 
 
-def _behind(row: NeedsHuman) -> str:
+def held_up(row: NeedsHuman) -> str:
     if not row.waiting:
         return ""
     level = row.waiting_importance if row.waiting == 1 else f"top: {row.waiting_importance}"

@@ -103,12 +103,12 @@ def _show_place(console: Console, why: Why, package: Package) -> None:
     elif package.reason("blockers-unread"):
         sentences.append("Its blockers are not fetched yet.")
     if why.below and not why.standing:
-        sentences.append(_why_below(why.below))
+        sentences.append(why_below(why.below))
     for sentence in (*sentences, *why_first(package, why.standing, why.issues, narrowed=False)):
         console.paragraph(sentence, "  - ")
 
 
-def _why_below(below: Below) -> str:
+def why_below(below: Below) -> str:
     above = below.above.id
     if below.key == "dependency":
         return f"It comes after {above}, which it waits for."

@@ -3,7 +3,7 @@ from importlib import metadata
 
 import pytest
 
-from dsh_plan.mcp.extra import missing_extra
+from dsh_plan.cli.extras import missing_extra
 
 
 @pytest.mark.parametrize(
@@ -22,4 +22,4 @@ def test_the_install_command_names_where_this_copy_came_from(tmp_path, monkeypat
     if origin:
         (tmp_path / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.setattr(metadata, "distribution", lambda name: metadata.PathDistribution(tmp_path))
-    assert str(missing_extra()).endswith(f"pip install {wanted}")
+    assert str(missing_extra("mcp", "It is missing.")).endswith(f"pip install {wanted}")

@@ -1,4 +1,4 @@
-"""How to add the SDK to this installation. The package is on no index, so its name alone must never reach pip."""
+"""How to add an extra to this installation. The package is on no index, so its name alone must never reach pip."""
 
 from __future__ import annotations
 
@@ -12,18 +12,17 @@ from urllib.request import url2pathname
 from dsh_plan.errors import DshPlanError
 
 
-def missing_extra() -> DshPlanError:
+def missing_extra(extra: str, cause: str) -> DshPlanError:
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    cause = "The MCP server needs the mcp extra, which brings version 2 of the SDK."
-    return DshPlanError(cause, f"Install it with: {python} -m pip install {_requirement()}")
+    return DshPlanError(cause, f"Install it with: {python} -m pip install {_requirement(extra)}")
 
 
-def _requirement() -> str:
+def _requirement(extra: str) -> str:
     with suppress(metadata.PackageNotFoundError, ValueError, KeyError):
         origin = json.loads(metadata.distribution("dsh-plan").read_text("direct_url.json") or "")
         if vcs := origin.get("vcs_info"):
-            return f'"dsh-plan[mcp] @ {vcs["vcs"]}+{origin["url"]}@{vcs["commit_id"]}"'
+            return f'"dsh-plan[{extra}] @ {vcs["vcs"]}+{origin["url"]}@{vcs["commit_id"]}"'
         if (url := urlsplit(origin["url"])).scheme == "file":
             editable = "-e " if origin.get("dir_info", {}).get("editable") else ""
-            return f'{editable}"{url2pathname(url.path)}[mcp]"'
-    return '"/path/to/dsh-plan[mcp]"'
+            return f'{editable}"{url2pathname(url.path)}[{extra}]"'
+    return f'"/path/to/dsh-plan[{extra}]"'
