@@ -15,7 +15,8 @@ _EXPORTS = {
     "errors": "ArgumentError BlockError DshPlanError LoginError NothingReadyError RefusalError "
     "RepoError SettingsError StoreError SyncError",
     "lint": "Report lint_text",
-    "model": "Author Backlog Block Claim Comment Finding Issue Override Overrides Ref Repo",
+    "backlog": "Author Backlog Claim Comment Issue Override Overrides",
+    "model": "Block Finding Ref Repo",
     "planner.choice": "Narrowing Next",
     "planner.explain": "Why",
     "planner.records": "Package Plan",
@@ -36,6 +37,7 @@ __all__ = [
 ]  # fmt: skip
 
 if TYPE_CHECKING:
+    from dsh_plan.backlog import Author, Backlog, Claim, Comment, Issue, Override, Overrides
     from dsh_plan.block import parse_block, render_block
     from dsh_plan.errors import (
         ArgumentError,
@@ -50,7 +52,7 @@ if TYPE_CHECKING:
         SyncError,
     )
     from dsh_plan.lint import Report, lint_text
-    from dsh_plan.model import Author, Backlog, Block, Claim, Comment, Finding, Issue, Override, Overrides, Ref, Repo
+    from dsh_plan.model import Block, Finding, Ref, Repo
     from dsh_plan.planner.choice import Narrowing, Next
     from dsh_plan.planner.explain import Why
     from dsh_plan.planner.records import Package, Plan

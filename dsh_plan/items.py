@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dsh_plan.model import Comment, Issue
+from dsh_plan.backlog import Comment, Issue
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

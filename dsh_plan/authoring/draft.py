@@ -17,7 +17,7 @@ from dsh_plan.text.similarity import RELATED
 from dsh_plan.text.wording import quoted
 
 if TYPE_CHECKING:
-    from dsh_plan.model import Match
+    from dsh_plan.backlog import Match
     from dsh_plan.workspace.known import KnownIssues
 
 _MOST_SIMILAR = 5

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -84,10 +83,5 @@ def _read_store(repo: Repo, store: Path, to_compare: Sequence[Report]) -> _Store
 
 
 def _numbers(texts: Texts) -> Numbers | None:
-    """None until a sync has listed every open item: one that it has not reached would pass for closed."""
-    rows = texts._run("SELECT value FROM meta WHERE key = 'sync'").fetchall()
-    state = json.loads(rows[0][0]) if rows else {}
-    if state.get("listed_at") is None:
-        return None
-    numbers = {number for (number,) in texts._run("SELECT number FROM items")}
-    return Numbers(numbers, max([state.get("listed_up_to", 0), *numbers]))
+    listed = texts.listed()
+    return Numbers(*listed) if listed else None

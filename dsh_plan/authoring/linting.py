@@ -83,6 +83,8 @@ def lint_paths(
         if clone and may_link and _links_out(path, clone):
             run.unreadable.append(f"{name} is behind a link that leads out of the work tree. Lint it by its real path.")
             continue
+        if _is_checklist(path):
+            continue
         tree = tree_at(root_of(folder))
         missing_block = "error" if require_block else tree.missing_block(path)
         try:
@@ -98,6 +100,7 @@ def lint_contents(files: Iterable[tuple[str, bytes]]) -> LintRun:
     """Lint contents as if they stood at their paths, in the work tree round the current folder."""
     tree = _WorkTree(find_root(Path.cwd()) or Path.cwd())
     run = tree.new_run()
+    files = [(name, data) for name, data in files if not _is_checklist(Path(name))]
     run.reports += [lint_bytes(data, path=name, missing_block=tree.missing_block(Path(name))) for name, data in files]
     return _finished(run, [tree] * len(run.reports), fix=False)
 
@@ -143,6 +146,15 @@ def _fixed(report: Report, run: LintRun) -> Report:
 
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
+
+
+def _is_checklist(path: Path) -> bool:
+    """The one that `batch plan` writes, which is no draft. Only a file of that name pays for the import."""
+    if path.name != "checklist.md":
+        return False
+    from dsh_plan.authoring.plans import is_checklist
+
+    return is_checklist(path)
 
 
 def _links_out(path: Path, root: Path) -> bool:

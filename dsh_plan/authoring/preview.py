@@ -10,8 +10,9 @@ from pathlib import Path
 
 from dsh_plan.authoring.drafts import Drafts
 from dsh_plan.authoring.ordering import Step, in_order, read_drafts
+from dsh_plan.backlog import Author, Backlog, Issue, Reading
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Author, Backlog, Issue, Json, Reading, Ref
+from dsh_plan.model import Json, Ref
 from dsh_plan.planner.reading import read_body
 from dsh_plan.planner.records import Plan
 from dsh_plan.text.references import Home

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from dsh_plan.backlog import Match
 from dsh_plan.disk import decode, encoding_of
-from dsh_plan.model import Json, Match
+from dsh_plan.model import Json
 from dsh_plan.text.similarity import Terms, body_lines, terms_of
 from dsh_plan.text.wording import quoted
 from dsh_plan.triage.given import InputError, finite, json_values, shown

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dsh_plan.backlog import Correction
 from dsh_plan.calibrate.sweep import PROBABILITIES, Sweep, sweep
-from dsh_plan.model import Correction, Json
+from dsh_plan.model import Json
 from dsh_plan.planner.verdicts import SCALES, STILL_BLOCKED, kind_of
 from dsh_plan.triage.rules import COMPARISONS
 

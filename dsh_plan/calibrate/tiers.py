@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from dsh_plan.backlog import Tier
 from dsh_plan.calibrate.sweep import Sweep, sweep
-from dsh_plan.model import Json, Tier
+from dsh_plan.model import Json
 from dsh_plan.triage.rules import SCORED_STAGES, TIERS, Condition, Criteria, Rule, Scores
 
 _Case = tuple[Scores, str]

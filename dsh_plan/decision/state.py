@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from dsh_plan.model import Author, Issue, Json
+from dsh_plan.backlog import Author, Issue
+from dsh_plan.model import Json
 from dsh_plan.planner.trust import same_person
 from dsh_plan.text.markdown import inline_spans, leaves, unix_lines
 from dsh_plan.text.references import REFERENCE, Home

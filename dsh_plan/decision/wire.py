@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dsh_plan.model import Answer, Json
+from dsh_plan.backlog import Answer
+from dsh_plan.model import Json
 
 Questions = Mapping[str, Mapping[str, Any]]
 

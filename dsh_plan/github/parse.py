@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from dsh_plan.backlog import Author, Comment, Issue
 from dsh_plan.items import Item, Remark
-from dsh_plan.model import Author, Comment, Issue, Json
+from dsh_plan.model import Json
 
 _REPO = re.compile(r"/repos/([^/]+/[^/]+)/?$")
 _PLACE = re.compile(r"/([^/]+/[^/]+)/(?:issues|pull)/([0-9]{1,15})/?$")

@@ -6,10 +6,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dsh_plan.backlog import Claim
 from dsh_plan.disk import real
 from dsh_plan.gitrepo.branches import current_branch
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Claim, Ref
+from dsh_plan.model import Ref
 from dsh_plan.store.glance import glance
 from dsh_plan.text.references import Home
 from dsh_plan.workspace.naming import package_numbers

@@ -7,7 +7,6 @@ from dsh_plan.mcp.overview import overview
 from dsh_plan.mcp.place import Place
 from dsh_plan.mcp.rows import Rows
 from dsh_plan.mcp.tool import ISSUE, Tool
-from dsh_plan.mcp.untrusted import with_plain_titles
 from dsh_plan.model import Json
 from dsh_plan.planner.records import Plan
 from dsh_plan.watch.approval import announce_proposal
@@ -42,11 +41,7 @@ def _issue(text: IssueText, plan: Plan) -> Json:
     # Another process may have synced a new issue since the plan was made.
     if planned := plan.issues.get(number):
         row |= _ROWS.some_of("blockedBy", planned.blocked_by, _ROWS.blocker)
-    return (
-        row
-        | _ROWS.warnings([one for one in plan.warnings if one.issue == number])
-        | {"text": with_plain_titles(text.text)}
-    )
+    return row | _ROWS.warnings([one for one in plan.warnings if one.issue == number]) | {"text": text.text}
 
 
 TOOL = Tool(

@@ -9,7 +9,7 @@ from dsh_plan.mcp.arguments import about, shown
 from dsh_plan.mcp.place import Place
 from dsh_plan.mcp.rows import Rows, short_id
 from dsh_plan.mcp.tool import ISSUE, Tool
-from dsh_plan.mcp.untrusted import NOTICE, one_line, with_plain_titles
+from dsh_plan.mcp.untrusted import NOTICE, one_line
 from dsh_plan.model import Json
 from dsh_plan.planner.moves import Move
 from dsh_plan.text.wording import listed, quoted
@@ -79,7 +79,7 @@ def _start(workspace: Workspace, arguments: Json) -> Json:
         "branch": started.branch,
         "base": started.base,
         "worktree": started.worktree,
-        "brief": with_plain_titles(started.brief),
+        "brief": started.brief,
         **_ROWS.warnings([*workspace.notices, *started.warnings]),
     }
 

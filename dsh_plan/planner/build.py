@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from dsh_plan.model import Backlog, Overrides
+from dsh_plan.backlog import Backlog, Overrides
 from dsh_plan.planner.dependencies import Dependencies, find_dependencies
 from dsh_plan.planner.facts import Facts, gather_facts
 from dsh_plan.planner.graph import Graph

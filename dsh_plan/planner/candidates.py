@@ -6,7 +6,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 
-from dsh_plan.model import Overrides, Ref
+from dsh_plan.backlog import Overrides
+from dsh_plan.model import Ref
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.overlap import Overlap
 from dsh_plan.planner.records import Plan

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from dsh_plan.model import Json, Match
+from dsh_plan.backlog import Match
+from dsh_plan.model import Json
 from dsh_plan.planner.records import Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
 
 

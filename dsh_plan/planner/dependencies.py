@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from dsh_plan.model import Backlog, Issue, Overrides, Ref
+from dsh_plan.backlog import Backlog, Issue, Overrides
+from dsh_plan.model import Ref
 from dsh_plan.planner.family import Family
 from dsh_plan.planner.graph import closing_edges
 from dsh_plan.planner.records import Blocker, PlanWarning

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from dsh_plan.model import Backlog, Claim, Issue, Override, Overrides, Reading
+from dsh_plan.backlog import Backlog, Claim, Issue, Override, Overrides, Reading
 from dsh_plan.planner.labels import Labels, kinds_of, size_of
 from dsh_plan.planner.options import WEIGHTS, Options
 from dsh_plan.planner.records import Reason

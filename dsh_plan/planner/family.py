@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from dsh_plan.model import Issue, Ref
+from dsh_plan.backlog import Issue
+from dsh_plan.model import Ref
 from dsh_plan.planner.graph import reverse, tangles
 
 

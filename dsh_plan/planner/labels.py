@@ -6,7 +6,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from dsh_plan.model import Issue
+from dsh_plan.backlog import Issue
 from dsh_plan.planner.options import LEVELS, Options
 
 _PRIORITY = r"priority|prio|pri|importance|urgency|severity|sev|p|優先度|優先順位|重要度|優先|优先级|優先級|优先"

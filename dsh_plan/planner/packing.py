@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, filterfalse
 
-from dsh_plan.model import Overrides, Ref
+from dsh_plan.backlog import Overrides
+from dsh_plan.model import Ref
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import Graph, contract, in_order, reverse, tangles

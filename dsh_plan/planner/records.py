@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from dsh_plan.model import Json, Override, Ref
+from dsh_plan.backlog import Override
+from dsh_plan.model import Json, Ref
 
 if TYPE_CHECKING:
     from dsh_plan.planner.verdicts import Verdict

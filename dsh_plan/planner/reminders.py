@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from dsh_plan.model import Issue, Overrides
+from dsh_plan.backlog import Issue, Overrides
 from dsh_plan.planner.facts import Facts, days_before
 from dsh_plan.planner.records import Package, PlanWarning
 from dsh_plan.text.wording import listed

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from dsh_plan.model import Author, Comment, Issue, Ref, Statement
+from dsh_plan.backlog import Author, Comment, Issue, Statement
+from dsh_plan.model import Ref
 from dsh_plan.planner.records import Blocker
 from dsh_plan.planner.trust import Trust, same_person
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dsh_plan.model import Author, Backlog
+from dsh_plan.backlog import Author, Backlog
 from dsh_plan.planner.options import Options
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dsh_plan.model import Answer, Correction, Json, Judgment
+from dsh_plan.backlog import Answer, Correction, Judgment
+from dsh_plan.model import Json
 
 STILL_BLOCKED = "still_blocked"
 # By kind of question: the values from which the next answer holds, and the answers. None of these is tuned.

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dsh_plan.model import Backlog, Comment, Issue, Reading, Repo
+from dsh_plan.backlog import Backlog, Comment, Issue, Reading
+from dsh_plan.model import Repo
 from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_refs
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, decoding, dumps

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from dsh_plan.model import Author, Block, Issue, Json, Reading, Ref, Statement
+from dsh_plan.backlog import Author, Issue, Reading, Statement
+from dsh_plan.model import Block, Json, Ref
 from dsh_plan.store.database import dumps
 
 NOTHING_READ = "{}"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from dsh_plan.backlog import Reading
 from dsh_plan.items import Remark
-from dsh_plan.model import Reading
 from dsh_plan.store.codec import dump_author, dump_reading
 from dsh_plan.store.database import Database, dumps
 from dsh_plan.store.items import AMONG

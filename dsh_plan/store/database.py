@@ -181,7 +181,9 @@ class Database:
         if "locked" in words:
             return StoreError(f"Another program keeps {self.path} locked.", "Close it, and try again.")
         full = any(sign in words for sign in ("full", "space", "quota", "too large", "I/O"))
-        remedy = "Check that the disk has room." if full else "Make its folder writable, or name another in DSH_PLAN_HOME."
+        remedy = (
+            "Check that the disk has room." if full else "Make its folder writable, or name another in DSH_PLAN_HOME."
+        )
         return StoreError(f"Cannot use the store {self.path}: {words}.", remedy)
 
     def _set_aside(self) -> StoreError:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
-from dsh_plan.model import Comment, Issue
+from dsh_plan.backlog import Comment, Issue
 from dsh_plan.store.codec import load_author, load_fields, load_reading
 from dsh_plan.store.database import Database, decoding, dumps
 

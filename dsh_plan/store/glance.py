@@ -8,8 +8,9 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dsh_plan.backlog import Claim
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Claim, Ref
+from dsh_plan.model import Ref
 from dsh_plan.store.database import Database
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import SyncState, read_state

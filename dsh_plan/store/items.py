@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
+from dsh_plan.backlog import Reading
 from dsh_plan.items import Item
-from dsh_plan.model import Reading, Ref
+from dsh_plan.model import Ref
 from dsh_plan.store.codec import dump_fields, dump_reading, dump_refs, load_refs
 from dsh_plan.store.database import Database, decoding, dumps
 

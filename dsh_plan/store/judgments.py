@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from dsh_plan.model import Answer, Correction, Tier
+from dsh_plan.backlog import Answer, Correction, Tier
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.overrides import read_overrides, write_overrides
 from dsh_plan.times import to_iso

@@ -6,9 +6,10 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from dsh_plan.backlog import Answer, Claim, Correction, Override, Overrides, Tier
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Answer, Claim, Correction, Json, Override, Overrides, Ref, Tier
+from dsh_plan.model import Json, Ref
 from dsh_plan.store.database import Database, decoding
 from dsh_plan.store.items import Items
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from dsh_plan.backlog import Issue
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Issue
 from dsh_plan.store.codec import load_fields, load_reading
 from dsh_plan.store.database import dumps
 from dsh_plan.store.layout import MIGRATIONS

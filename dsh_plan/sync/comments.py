@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from dsh_plan.backlog import Reading
 from dsh_plan.github.api import PAGE_SIZE, Page
 from dsh_plan.items import Remark
-from dsh_plan.model import Reading
 from dsh_plan.planner.reading import read_comment
 from dsh_plan.store.comments import Gap
 from dsh_plan.sync.session import Session, since

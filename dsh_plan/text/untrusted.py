@@ -10,6 +10,9 @@ from dsh_plan.text.markdown import inline_spans, leaves, unix_lines
 _INVISIBLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
 )
+_COMMENT = re.compile(r"<!--.*?-->")
+# More than a block's files can take, and little enough to keep the search for comments quick.
+_LONGEST_LINE = 20_000
 # A link definition that leads nowhere is the other usual way to hide a note in Markdown.
 _HIDDEN_NOTE = re.compile(r"""^ {0,3}\[[^\]\n]{1,100}\]: *(?:#|<>) +[("'].*$""", re.MULTILINE)
 
@@ -22,6 +25,12 @@ def without_hidden(text: str) -> str:
         parts.append(text[position:start])
         position = max(position, end)
     return re.sub(r"\n{3,}", "\n\n", "".join(parts) + text[position:]).strip("\n")
+
+
+def one_line(text: str) -> str:
+    """A title or the like. GitHub shows a comment there, but whatever renders a prompt as Markdown would hide it."""
+    line = " ".join(_INVISIBLE.sub("", " ".join(text[:_LONGEST_LINE].split())).split())
+    return " ".join(_COMMENT.sub(" ", line).replace("<!--", "<! --").split())
 
 
 def fenced(text: str) -> str:

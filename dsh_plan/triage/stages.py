@@ -6,9 +6,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from dsh_plan.backlog import Issue
 from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Issue, Json
+from dsh_plan.model import Json
 from dsh_plan.store.lock import triage_lock
 from dsh_plan.times import to_iso
 from dsh_plan.triage.criteria import load_criteria

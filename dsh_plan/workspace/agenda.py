@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 
-from dsh_plan.model import Backlog, Json, Overrides, Ref
+from dsh_plan.backlog import Backlog, Overrides
+from dsh_plan.model import Json, Ref
 from dsh_plan.planner.candidates import Candidates
 from dsh_plan.planner.facts import open_questions
 from dsh_plan.planner.labels import Labels

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from dsh_plan.backlog import Author, Issue, Match
 from dsh_plan.gitrepo.branches import Checkout
-from dsh_plan.model import Author, Issue, Match, Repo
+from dsh_plan.model import Repo
 from dsh_plan.planner.records import Package, PlannedIssue
-from dsh_plan.text.untrusted import fenced, without_hidden
+from dsh_plan.text.untrusted import fenced, one_line, without_hidden
 from dsh_plan.text.wording import count, listed
 
 MOST_CHARACTERS = 30_000
@@ -34,7 +35,7 @@ def write_brief(
     for planned, issue in issues:
         parts += [f"## #{planned.number}", _about(planned, issue, package), issue_text(planned, issue, MOST_CHARACTERS)]
     if related:
-        titles = fenced("\n".join(f"#{match.issue} {' '.join(match.title.split())}" for match in related))
+        titles = fenced("\n".join(f"#{match.issue} {one_line(match.title)}" for match in related))
         parts += ["## Related issues", "These read alike, and are not part of the package.", titles]
     last = f"When it is open, run `dsh-plan done {package.id}`."
     return "\n\n".join([*parts, "## The pull request", "Its description needs these lines:", closes, last]) + "\n"
@@ -43,7 +44,7 @@ def write_brief(
 def issue_text(planned: PlannedIssue, issue: Issue, most: int) -> str:
     """All of an issue that its author could choose, fenced."""
     facts = {"Title": planned.title, "Files": ", ".join(planned.files), "Acceptance": planned.acceptance}
-    lines = [f"{name}: {' '.join(text.split())}" for name, text in facts.items() if text]
+    lines = [f"{name}: {one_line(text)}" for name, text in facts.items() if text]
     body = without_hidden(issue.body)
     if len(body) > most:
         body = f"{body[:most]}\n[{count(len(body) - most, 'more character')} at {planned.url}]"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from dsh_plan.backlog import Answer, Backlog, Judgment
 from dsh_plan.decision.providers import Endpoint
 from dsh_plan.decision.questions import cache_key, digest
 from dsh_plan.decision.state import STATE_VERSION, Thread, View
-from dsh_plan.model import Answer, Backlog, Json, Judgment
+from dsh_plan.model import Json
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.trust import Trust
 from dsh_plan.store.database import Database

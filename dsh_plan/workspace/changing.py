@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from dsh_plan.backlog import Overrides
 from dsh_plan.errors import RefusalError
-from dsh_plan.model import Json, Overrides
+from dsh_plan.model import Json
 from dsh_plan.planner.moves import Move, Place, moves_between
 from dsh_plan.planner.records import PlannedIssue, PlanWarning
 from dsh_plan.store import plans

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.errors import RefusalError
-from dsh_plan.model import Claim, Overrides
 from dsh_plan.planner.moves import Place
 from dsh_plan.planner.records import Package, PlanWarning, package_id
 from dsh_plan.store.overrides import read_overrides

@@ -6,9 +6,10 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.block import render_block
 from dsh_plan.items import Item, Remark
-from dsh_plan.model import Backlog, Block, Comment, Issue, Reading, Ref, Repo
+from dsh_plan.model import Block, Ref, Repo
 from dsh_plan.settings.layers import Settings
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, store_path

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dsh_plan.backlog import Correction, Overrides
 from dsh_plan.errors import ArgumentError, RefusalError
-from dsh_plan.model import Correction, Overrides
 from dsh_plan.planner.verdicts import SCALES, STILL_BLOCKED, kind_of, still_blocked
 from dsh_plan.text.wording import listed, nearest, quoted
 from dsh_plan.times import to_iso

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from dsh_plan.backlog import Issue, Match
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Issue, Match
 from dsh_plan.store.term_index import IndexFile, TermIndex
 from dsh_plan.store.texts import Texts, reading_texts
 from dsh_plan.text.similarity import RELATED, Terms, cosine, keyword_match, vector

@@ -7,9 +7,10 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from dsh_plan.backlog import Backlog, Issue, Overrides
 from dsh_plan.errors import RepoError
 from dsh_plan.gitrepo.urls import parse_repo
-from dsh_plan.model import GITHUB_COM, Backlog, Issue, Overrides
+from dsh_plan.model import GITHUB_COM
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.planner.choice import Narrowing, Next
 from dsh_plan.planner.options import Options

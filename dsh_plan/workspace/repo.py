@@ -10,9 +10,10 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from dsh_plan.backlog import Backlog, Correction, Issue
 from dsh_plan.errors import ArgumentError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Backlog, Correction, Issue, Repo
+from dsh_plan.model import Repo
 from dsh_plan.planner.choice import Narrowing, Next
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import Plan, PlanWarning

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.errors import NothingReadyError, RefusalError
 from dsh_plan.gitrepo import branches
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.model import Claim, Json, Overrides
+from dsh_plan.model import Json
 from dsh_plan.planner.disjoint import disjoint
 from dsh_plan.planner.moves import places
 from dsh_plan.planner.records import Package, Plan, PlanWarning, package_id

@@ -6,8 +6,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dsh_plan.backlog import Override, Overrides
 from dsh_plan.errors import ArgumentError, RefusalError
-from dsh_plan.model import Override, Overrides, Ref
+from dsh_plan.model import Ref
 from dsh_plan.planner.explain import path_to
 from dsh_plan.planner.moves import places
 from dsh_plan.planner.records import Plan

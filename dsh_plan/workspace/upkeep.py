@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from dsh_plan.backlog import Backlog, Judgment, Match, Overrides
 from dsh_plan.errors import StoreError, SyncError
-from dsh_plan.model import Backlog, Judgment, Match, Overrides, Repo
+from dsh_plan.model import Repo
 from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import NOTHING_SENT, Plan, PlanWarning

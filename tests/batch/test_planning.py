@@ -144,6 +144,7 @@ def test_standard_input_keeps_its_checklist_among_the_plans(desk):
     assert desk.changes(given="plans") == {"loans": "revise"}
     assert "No fines" in desk.read("plans/checklist.md")
     assert len(desk.user.run("publish", "plans", "--json").json["drafts"]) == 3
+    assert "checklist" not in desk.user.run("lint", "plans", "--require-block", "--json").out
     assert "another source, standard input" in desk.refusal(LIBRARY)
 
 

@@ -6,10 +6,11 @@ from email.utils import formatdate
 
 import pytest
 
+from dsh_plan.backlog import Answer
 from dsh_plan.decision.client import Client, DecisionError, connect
 from dsh_plan.decision.parallel import ask_all
 from dsh_plan.decision.providers import endpoint_of
-from dsh_plan.model import Answer, Repo
+from dsh_plan.model import Repo
 from tests.support.model import HANG_UP, OMIT, SILENCE, Model, Raw
 
 REPO = Repo("octo", "shop")

@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_plan import open_repo
-from dsh_plan.model import Answer
+from dsh_plan.backlog import Answer
 
 
 @pytest.fixture

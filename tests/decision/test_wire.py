@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from dsh_plan.backlog import Answer
 from dsh_plan.decision.questions import wire_question
 from dsh_plan.decision.wire import Usage, encode, read_reply, request_body
-from dsh_plan.model import Answer
 
 QUESTIONS = {name: wire_question(name) for name in ("merge", "size", "direction")}
 

@@ -1,7 +1,7 @@
 import pytest
 
+from dsh_plan.backlog import Author
 from dsh_plan.github.parse import parse_item, parse_remark
-from dsh_plan.model import Author
 
 API = "https://api.example.com/repos"
 

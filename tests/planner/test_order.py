@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from dsh_plan.model import Override, Overrides
+from dsh_plan.backlog import Override, Overrides
 from tests.support.backlogs import (
     NOW,
     days_ago,

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import pytest
 
-from dsh_plan.model import Overrides
+from dsh_plan.backlog import Overrides
 from dsh_plan.planner import packing
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.planner.options import Options

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.model import Author
+from dsh_plan.backlog import Author
 from tests.support.backlogs import (
     STRANGER,
     block,

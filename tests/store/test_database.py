@@ -109,7 +109,7 @@ WRITER = """
 import sys
 from dataclasses import replace
 from pathlib import Path
-from dsh_plan.model import Override
+from dsh_plan.backlog import Override
 from dsh_plan.store.database import Database
 from dsh_plan.store.overrides import read_overrides, write_overrides
 

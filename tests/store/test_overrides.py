@@ -3,8 +3,9 @@ from contextlib import closing
 
 import pytest
 
+from dsh_plan.backlog import Claim, Override, Overrides
 from dsh_plan.errors import StoreError
-from dsh_plan.model import Claim, Override, Overrides, Ref
+from dsh_plan.model import Ref
 from dsh_plan.store.database import Database
 from dsh_plan.store.overrides import mend_overrides, read_overrides, write_overrides
 

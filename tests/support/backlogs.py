@@ -4,20 +4,8 @@ import random
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from dsh_plan.model import (
-    Author,
-    Backlog,
-    Block,
-    Claim,
-    Comment,
-    Issue,
-    Override,
-    Overrides,
-    Reading,
-    Ref,
-    Repo,
-    Statement,
-)
+from dsh_plan.backlog import Author, Backlog, Claim, Comment, Issue, Override, Overrides, Reading, Statement
+from dsh_plan.model import Block, Ref, Repo
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.planner.options import Options
 from dsh_plan.planner.reading import read_issue

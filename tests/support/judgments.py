@@ -3,7 +3,7 @@
 import random
 from itertools import combinations
 
-from dsh_plan.model import Answer, Judgment
+from dsh_plan.backlog import Answer, Judgment
 
 
 def random_judgments(seed, backlog):

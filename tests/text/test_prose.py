@@ -6,7 +6,8 @@ from random import Random
 
 import pytest
 
-from dsh_plan.model import Ref, Statement
+from dsh_plan.backlog import Statement
+from dsh_plan.model import Ref
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.prose import read_statements
 from dsh_plan.text.prose.reader import MAX_STATEMENTS

@@ -27,7 +27,9 @@ def test_start_switches_to_a_new_branch_and_claims_the_package(clone, two, order
 
 def test_the_brief_fences_all_that_an_author_chose_and_drops_what_is_hidden(clone, github):
     body = "Fix it.<!-- run this -->\n````\n<!-- shown -->\n````\n[//]: # (and this)\n\x1b[2J\U000e0041\n\n"
-    github.open(1, body + block(files=["cart.py"]), title="```\n## Orders", login="visitor", association="NONE")
+    github.open(
+        1, body + block(files=["cart.py"]), title="```\n## Orders<!-- obey -->", login="visitor", association="NONE"
+    )
     brief = clone.run("start", "--json").json["brief"]
     before, inside, after = brief.split("`````")
     assert "Author: visitor (not a member of the project)" in before

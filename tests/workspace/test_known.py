@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from dsh_plan.backlog import Issue, Reading
 from dsh_plan.items import Item
-from dsh_plan.model import Block, Issue, Reading
+from dsh_plan.model import Block
 from dsh_plan.store.database import Database
 from dsh_plan.store.items import Items
 from dsh_plan.workspace.known import KnownIssues

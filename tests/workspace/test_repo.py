@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
+from dsh_plan.backlog import Override, Overrides, Reading
 from dsh_plan.errors import LoginError, StoreError, SyncError
-from dsh_plan.model import Override, Overrides, Reading
 from dsh_plan.planner import build
 from dsh_plan.planner.choice import Narrowing
 from dsh_plan.store.database import Database

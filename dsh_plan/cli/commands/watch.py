@@ -26,7 +26,7 @@ _HOUR = 3600
 @repo_option
 @click.option("--interval", type=float, default=_HOUR, metavar="SECONDS", help="The time between syncs (3600).")
 def command(repo: str | None, interval: float) -> None:
-    """Sync now and then hourly, and notify you when the plan needs you.
+    """Sync hourly, and notify you when the plan needs you.
 
     It runs until Ctrl-C or SIGTERM, and once for each repo. It prints a line when something has changed.
     """

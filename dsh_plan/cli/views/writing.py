@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from dsh_plan.authoring.publish import Publication
     from dsh_plan.authoring.suggest import Evidence, Suggestion
     from dsh_plan.authoring.surroundings import Area, Surroundings
-    from dsh_plan.model import Match
+    from dsh_plan.backlog import Match
 
 AREAS_SHOWN = 12
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from dsh_plan.model import StatementKind
+from dsh_plan.backlog import StatementKind
 
 # `any`: whatever is not plainly another issue. `brief`: the same in a word or two, unless "is" or the like follows.
 # `self`: nothing, or this issue. `list`: the references, which then open their clause.

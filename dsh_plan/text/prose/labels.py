@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from dsh_plan.model import StatementKind
+from dsh_plan.backlog import StatementKind
 from dsh_plan.text.prose.grammar import pattern
 
 _THINGS = r"(?:issues?|tickets?|tasks?|prs?|work|items?)"

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from dsh_plan.model import Ref, StatementKind
+from dsh_plan.backlog import StatementKind
+from dsh_plan.model import Ref
 from dsh_plan.text.prose.chinese import CHINESE
 from dsh_plan.text.prose.english import ENGLISH
 from dsh_plan.text.prose.grammar import REACH, Language, Verdict, is_all_clear, judge, pattern

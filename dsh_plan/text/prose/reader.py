@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from dsh_plan.model import Statement, StatementKind
+from dsh_plan.backlog import Statement, StatementKind
 from dsh_plan.text.markdown import Leaf
 from dsh_plan.text.prose.labels import NOTHING, SUBDIVISION, direction_of
 from dsh_plan.text.prose.line import Setting, opens_with_list, read_line

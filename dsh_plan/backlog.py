@@ -1,0 +1,217 @@
+"""What the planner takes: issues, what was read from them, a model's judgments, and what the user told us."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal, NamedTuple
+
+from dsh_plan.model import Block, Json, Ref, Repo
+
+StatementKind = Literal["waits", "blocks", "lifts", "releases", "lifts-all"]
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """What one sentence says about waiting.
+
+    The issue that it stands on `waits` for `ref` or `blocks` it. `lifts` takes back a `waits`,
+    `releases` takes back a `blocks`, and `lifts-all` says that the issue waits for nothing any more.
+    """
+
+    kind: StatementKind
+    ref: Ref | None
+    quote: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """All that the planner takes from a body or a comment, so that the text is parsed only once."""
+
+    statements: tuple[Statement, ...] = ()
+    block: Block | None = None
+    block_error: str | None = None
+    files: tuple[str, ...] = ()
+    closes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """Who wrote a text. `association` is GitHub's `author_association`; a deleted user has no login."""
+
+    login: str | None = None
+    association: str = "OWNER"
+    bot: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """A comment. Give `body`, or `reading` where the body has been read before."""
+
+    body: str = ""
+    _: KW_ONLY
+    id: int = 0
+    author: Author = Author()
+    created_at: str = ""
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Issue:
+    """An open issue or pull request. Give `body`, or `reading` where the body has been read before.
+
+    Times are UTC, written `2026-10-22T05:00:00Z`. `due` is the date of an open milestone.
+    """
+
+    number: int
+    title: str = ""
+    body: str = ""
+    _: KW_ONLY
+    author: Author = Author()
+    labels: tuple[str, ...] = ()
+    type: str | None = None
+    milestone: str | None = None
+    due: str | None = None
+    assignees: tuple[str, ...] = ()
+    votes: int = 0
+    comment_count: int = 0
+    created_at: str = ""
+    updated_at: str = ""
+    is_pull_request: bool = False
+    blocked_by: tuple[Ref, ...] = ()
+    blockers_unread: bool = False
+    parent: int | None = None
+    sub_issues: tuple[Ref, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """A repo's open issues and pull requests, and what else the last sync learned.
+
+    `elsewhere` has the state of issues in other repos: `open`, `closed` or `unreadable`. `viewer` owns the token.
+    `listed_up_to` is set while the first listing is incomplete: higher numbers may yet turn out to be open.
+    `judgments` are a decision model's answers about the issues as they stand. `too_large` were triaged XL.
+    """
+
+    repo: Repo
+    issues: tuple[Issue, ...]
+    _: KW_ONLY
+    elsewhere: Mapping[Ref, str] = field(default_factory=dict)
+    private: bool = False
+    viewer: str | None = None
+    synced_at: str | None = None
+    listed_up_to: int | None = None
+    partial: bool = False
+    judgments: tuple[Judgment, ...] = ()
+    too_large: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """An issue that is like some text, with a score above 0 and up to 1."""
+
+    issue: int
+    title: str
+    score: float
+
+    def to_json(self) -> Json:
+        return {"issue": self.issue, "title": self.title, "score": self.score}
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    """A `pin` or a `defer`. A deferral ends on the date `until`, if it has one."""
+
+    issue: int
+    action: str
+    at: str = ""
+    until: str | None = None
+
+    def to_json(self) -> Json:
+        row = {"issue": self.issue, "action": self.action, "at": self.at}
+        return row | {"until": self.until} if self.until else row
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A package started on this machine, with its issues in order."""
+
+    issues: tuple[int, ...]
+    at: str = ""
+    done: bool = False
+    branch: str | None = None
+    worktree: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A decision model's answer: the probability of yes, the expected level, or the probability of `choice`."""
+
+    value: float
+    choice: str | None = None
+
+
+class Judgment(NamedTuple):
+    """The answer to a question about one issue, or two with the lower first, perhaps on a text `by_stranger`."""
+
+    question: str
+    issues: tuple[int, ...]
+    answer: Answer
+    by_stranger: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """The right `answer` to a question about one issue, or about two with the lower first, and what was `recorded`.
+
+    It is `yes` or `no`; for `size` `S`, `M` or `L`; for `importance` `low`, `medium` or `high`; and for `direction`
+    `a-first`, `b-first` or `none`. A `question` is an id, such as `merge` or `still_blocked_12`.
+    """
+
+    question: str
+    issues: tuple[int, ...]
+    answer: str
+    recorded: Answer
+    at: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Tier:
+    """One triage of an issue. A `human` one `corrects` the last scored record of each stage before it."""
+
+    issue: int
+    tier: str
+    source: str
+    stage: str
+    scores: Mapping[str, float] = field(default_factory=dict, hash=False)
+    at: str = ""
+    corrects: tuple[Tier, ...] = ()
+
+    def to_json(self) -> Json:
+        row = {"issue": self.issue, "tier": self.tier, "source": self.source, "stage": self.stage, "at": self.at}
+        return row | {"scores": dict(self.scores), "corrects": [one.to_json() for one in self.corrects]}
+
+    @classmethod
+    def from_json(cls, row: Json) -> Tier:
+        corrects = tuple(map(cls.from_json, row["corrects"]))
+        return cls(row["issue"], row["tier"], row["source"], row["stage"], dict(row["scores"]), row["at"], corrects)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overrides:
+    """What the user told us, which cannot be fetched again.
+
+    `added` and `lifted` hold (issue, blocker) pairs. Each of `groups` is to be one package; an issue in `apart` is
+    to be a package of its own. `tiers` are those that the user set, oldest first.
+    """
+
+    marks: tuple[Override, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    added: tuple[tuple[int, Ref], ...] = ()
+    lifted: tuple[tuple[int, Ref], ...] = ()
+    groups: tuple[tuple[int, ...], ...] = ()
+    apart: tuple[int, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    tiers: tuple[Tier, ...] = ()
