@@ -2,7 +2,8 @@
 
     python -m fuzz.growth [PARSER]...
 
-It prints each parser's worst case, and every case that is slow or grows too fast; then it exits 1. It needs Unix.
+It prints each parser's worst case, and every case that is slow or grows too fast. It exits 1 only if one
+grows too fast, or never ends. It needs Unix.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from fuzz.parsers import PARSERS
 
 SMALL, LARGE = 64 * 1024, 256 * 1024
 # Seconds of CPU time. Below `NOISE`, a ratio says nothing.
-NOISE, SLOW, HOPELESS = 0.2, 3.0, 5.0
+NOISE, SLOW, HOPELESS = 0.2, 3.0, 10.0
 MOST_GROWTH = 8
 
 RUNS = (
@@ -49,10 +50,10 @@ def cases(name: str) -> Iterator[tuple[str, Callable[[int], str]]]:
             yield f"{run!a} in {place!a}", text
 
 
-def seconds(parse: Callable[[str], None], text: str) -> float:
+def seconds(parse: Callable[[str], None], text: str, patience: float) -> float:
     gc.collect()
     began = time.process_time()
-    signal.setitimer(signal.ITIMER_PROF, HOPELESS)
+    signal.setitimer(signal.ITIMER_PROF, patience)
     try:
         parse(text)
     except TimeoutError:
@@ -66,18 +67,32 @@ def give_up(*_: object) -> None:
     raise TimeoutError
 
 
+def timed(parse: Callable[[str], None], text: Callable[[int], str]) -> tuple[float, float]:
+    """The large text gets as long as linear growth could need, however slow the machine."""
+    small = seconds(parse, text(SMALL), HOPELESS)
+    return small, seconds(parse, text(LARGE), max(SLOW, MOST_GROWTH * small)) if small < HOPELESS else float("inf")
+
+
+def is_linear(small: float, large: float) -> bool:
+    return large < max(NOISE, MOST_GROWTH * small)
+
+
 def measure(name: str) -> bool:
     parse, start = PARSERS[name]
     parse(start)
     worst, is_fine = (0.0, ""), True
     for label, text in cases(name):
-        small = seconds(parse, text(SMALL))
-        large = seconds(parse, text(LARGE)) if small < SLOW else float("inf")
+        small, large = timed(parse, text)
+        if not is_linear(small, large) and small < HOPELESS:
+            # A busy machine can spoil one timing.
+            small, large = timed(parse, text)
         row = f"{name}: {small:.2f} s, then {large:.2f} s, for {label}"
         worst = max(worst, (large, row))
-        if large > SLOW or large > max(NOISE, MOST_GROWTH * small):
+        if not is_linear(small, large):
             is_fine = False
             print("BAD  ", row, flush=True)
+        elif large > SLOW:
+            print("slow ", row, flush=True)
     print("worst", worst[1], flush=True)
     return is_fine
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from dsh_plan.authoring.comments import split_comments
+from dsh_plan.authoring.comments import first_unclosed, split_comments
 from dsh_plan.batch.headings import names_a_document, plain, role_of, slug_of, split_number
 from dsh_plan.batch.records import BatchError
 from dsh_plan.block.placing import followed_by
@@ -26,7 +26,7 @@ _LEAD = re.compile(
     r"\*\*(?P<bold>[^*]{1,80})\*\*[\s:：.–—-]*|(?P<label>[^:：`.。(（]{1,60}?)(?::\s|:$|：|\s[–—-]\s)\s*"
 )
 _SENTENCE_END = re.compile(r"\.\s|\.$|。|\s*[(（](?i:depends on|依存|依赖)")
-_FINAL_RULES = re.compile(r"(?:(?:\A|\n)\s*([-*_])(?: *\1){2,} *)+\Z")
+_RULE_OR_BLANK = re.compile(r"\s*(?:([-*_])(?: *\1){2,} *)?")
 _LONGEST_TITLE = 100
 
 
@@ -127,11 +127,11 @@ def top_headings(text: str) -> Iterator[tuple[Leaf, int, int]]:
 
 
 def _cleaned(source: str, name: str) -> str:
-    text, comments = split_comments(unicodedata.normalize("NFC", unix_lines(source)).rstrip("\x1a"))
-    if unclosed := next((one for one in comments if not one.is_closed), None):
+    text = unicodedata.normalize("NFC", unix_lines(source)).rstrip("\x1a")
+    if unclosed := first_unclosed(text):
         remedy = 'End it with "-->", or put the "<!--" in backticks.'
-        raise BatchError(f"{name}:{unclosed.line}: the comment is not closed.", remedy)
-    text = _FRONT_MATTER.sub("", text)
+        raise BatchError(f"{name}:{unclosed}: the comment is not closed.", remedy)
+    text = _FRONT_MATTER.sub("", split_comments(text)[0])
     code = {text.rfind("\n", 0, at) + 1 for leaf in leaves(text) if leaf.kind == "fence" for at, _ in leaf.lines}
     lines, offset = [], 0
     for line in text.split("\n"):
@@ -147,7 +147,10 @@ def _line_end(text: str, start: int) -> int:
 
 
 def _trimmed(text: str) -> str:
-    return _FINAL_RULES.sub("", text.rstrip()).rstrip().lstrip("\n")
+    lines = text.rstrip().split("\n")
+    while lines and _RULE_OR_BLANK.fullmatch(lines[-1]):
+        lines.pop()
+    return "\n".join(lines).rstrip().lstrip("\n")
 
 
 def _tree(text: str) -> Section:

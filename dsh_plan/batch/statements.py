@@ -43,7 +43,7 @@ _PATH = re.compile(
     rf"(?![\w-]+\.(?:com|org|net|io|dev|jp|cn)/)(?:.+/(?:[^/]*\.[A-Za-z{{][\w,{{}}]*|\*+)?|(?:{_FOLDERS})/.+)"
 )
 _URL = re.compile(r"\b[a-z][a-z0-9+.-]{1,20}://[^\s)`]+|\b[\w.+-]{1,64}@[\w.-]+")
-_WORD = re.compile(r"`+(?P<code>[^`]{1,300})`+|(?P<bare>(?:\{[!-z]+\}|(?<=/)\[\w+\]|[\w./\\*@~-])+)", re.ASCII)
+_WORD = re.compile(r"(?<!`)`+(?P<code>[^`]{1,300})`+|(?P<bare>(?:\{[!-z]+\}|(?<=/)\[\w+\]|[\w./\\*@~-])+)", re.ASCII)
 _PLACE = re.compile(r"(?:::?[\w:.-]+|#L\d[\dL-]*)$")
 
 

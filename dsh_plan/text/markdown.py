@@ -16,6 +16,7 @@ LeafKind = Literal["paragraph", "heading", "rule", "fence", "indented", "pre", "
 
 _MAX_NESTING = 32
 _QUOTE = 0  # a container is a quotation, or a list item given as the width of its indent
+_LINE = re.compile(r"(.*)(\n?)")
 _SPACES = re.compile(" *")
 _ITEM = re.compile(r"(?:[-+*]|(\d{1,9})[.)])(?= |$)")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)(?!`)|~{3,}")
@@ -59,6 +60,21 @@ def leaves(text: str) -> list[Leaf]:
         scanner.feed(line, offset)
         offset += len(line) + 1
     return scanner.leaves
+
+
+def leaves_from(text: str, start: int) -> Iterator[Leaf]:
+    """The leaves from an offset on, as if all before it were a paragraph. It reads only as far as it is asked."""
+    scanner = _Scanner()
+    for line in _LINE.finditer(text, start):
+        if start and line.start() == start:
+            scanner.feed(f"x{line[1]}", start - 1)
+        else:
+            scanner.feed(line[1], line.start())
+        if len(scanner.leaves) > 1:
+            yield scanner.leaves.pop(0)
+        if not line[2]:
+            break
+    yield from scanner.leaves
 
 
 def inline_spans(text: str, start: int, end: int) -> Iterator[tuple[Literal["code", "comment"], int, int]]:
