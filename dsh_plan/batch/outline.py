@@ -27,6 +27,8 @@ _LEAD = re.compile(
 )
 _SENTENCE_END = re.compile(r"\.\s|\.$|。|\s*[(（](?i:depends on|依存|依赖)")
 _RULE_OR_BLANK = re.compile(r"\s*(?:([-*_])(?: *\1){2,} *)?")
+# Python sorts a run of combining marks in quadratic time, so a run longer than any in real text is cut.
+_MARKS = re.compile(r"([^\w\0-\x7f]{128})")
 _LONGEST_TITLE = 100
 
 
@@ -127,7 +129,7 @@ def top_headings(text: str) -> Iterator[tuple[Leaf, int, int]]:
 
 
 def _cleaned(source: str, name: str) -> str:
-    text = unicodedata.normalize("NFC", unix_lines(source)).rstrip("\x1a")
+    text = "".join(unicodedata.normalize("NFC", part) for part in _MARKS.split(unix_lines(source).rstrip("\x1a")))
     if unclosed := first_unclosed(text):
         remedy = 'End it with "-->", or put the "<!--" in backticks.'
         raise BatchError(f"{name}:{unclosed}: the comment is not closed.", remedy)

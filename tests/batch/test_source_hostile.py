@@ -39,3 +39,9 @@ def test_only_the_final_rules_go_however_many_lines_are_blank():
 
 def test_a_path_is_found_after_a_long_run_of_backticks():
     assert named_paths("See " + "`" * 200_000 + " and then" * 50 + " `src/loans.py`.") == ("src/loans.py",)
+
+
+def test_an_endless_run_of_accents_is_kept_and_ordinary_ones_are_still_composed():
+    text = "## Cafe\u0301\n\nx" + "\u0301\u0316" * 50_000 + "\n\n## Fines\n"
+    first, _ = read_source(text, "needs.md").modules
+    assert (first.title, len(first.text)) == ("Caf\u00e9", 100_001)
