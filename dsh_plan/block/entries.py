@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from dsh_plan.block.scan import scan
 from dsh_plan.block.source import Piece
@@ -46,7 +46,7 @@ class Entry:
 
 def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry], list[Finding]]:
     """The entries by their names in the schema, and what is wrong with the keys and the layout."""
-    names = dict(zip(map(_spelling, properties), properties, strict=True))
+    names = _by_spelling(tuple(properties))
     entries: dict[str, Entry] = {}
     findings: list[Finding] = []
     current: Entry | None = None
@@ -74,6 +74,11 @@ def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry
             message = f'cannot read {quoted(line.text)}; a line of the block is "key: value", or a comment after "#"'
             findings.append(line.error("syntax", message))
     return entries, findings
+
+
+@cache
+def _by_spelling(names: tuple[str, ...]) -> dict[str, str]:
+    return {_spelling(name): name for name in names}
 
 
 @lru_cache(maxsize=64)

@@ -55,7 +55,7 @@ def locate(text: str) -> Located | None:
     else:
         first, *rest = _without_third_dash(text[start:end]).split("\n")
         lines = [Piece.at(text, start, start + len(first))]
-        lines += [Piece(line, lines[0].line + index, 1) for index, line in enumerate(rest, 1)]
+        lines += [Piece(line, number, 1) for number, line in enumerate(rest, lines[0].line + 1)]
         if not _ends_inside_a_value(text, end, lines[-1]):
             return Located(marker, [line.cut(0) for line in lines], findings, (markers[0].start(), end + 3))
         fault = Piece.at(text, end, end + 3).error(

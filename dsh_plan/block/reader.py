@@ -35,6 +35,8 @@ class Typed:
             return []
         if not isinstance(value.data, list):
             return [(value.data, value.place)]
+        if not self.faulty:
+            return list(zip(value.data, value.item_places, strict=True))
         items = enumerate(zip(value.data, value.item_places, strict=True))
         return [item for index, item in items if (key, index) not in self.faulty]
 

@@ -30,11 +30,13 @@ class Piece(NamedTuple):
 
     def cut(self, start: int, end: int | None = None) -> Piece:
         """A part of this piece, without the spaces around it."""
-        text = self.text[start:end]
+        whole, line, column = self
+        text = whole[start:end]
         stripped = text.strip()
-        if not start and stripped == self.text:
+        if not start and stripped == whole:
             return self
-        return Piece(stripped, self.line, self.column + start + text.find(stripped[:1]))
+        # A block is cut dozens of times, and `Piece(...)` would double the calls.
+        return tuple.__new__(Piece, (stripped, line, column + start + text.find(stripped)))
 
     def error(self, rule: str, message: str) -> Finding:
         return Finding(self.line, self.column, rule, message, length=max(1, len(self.text)))

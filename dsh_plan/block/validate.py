@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
+# Not `bool`, or a remembered 1 would answer for `True`.
+_SCALARS = frozenset((str, int))
 # By the schema's keyword. `{limit}` is that keyword's value, and `{about}` the description beside it.
 _COMPLAINTS = {
     "not": "{about}",
@@ -61,10 +63,15 @@ def _all_objections(values: Json) -> Iterator[tuple[str, Objection]]:
         if key not in values:
             continue
         value = values[key]
-        items = enumerate(value) if isinstance(value, list) and "items" in rules else ()
-        for index, part in [(None, value), *items]:
-            judge = _remembered if isinstance(part, (str, int)) else _judged
-            for keyword, complaint in judge(key, index is not None, part):
+        items = value if isinstance(value, list) and "items" in rules else ()
+        if items and _SCALARS.issuperset(map(type, items)) and len(set(items)) == len(items):
+            verdict = _on_distinct_items(key, len(items))
+        else:
+            verdict = (_remembered if type(value) in _SCALARS else _judged)(key, False, value)
+        for keyword, complaint in verdict:
+            yield keyword, Objection(key, None, complaint)
+        for index, item in enumerate(items):
+            for keyword, complaint in (_remembered if type(item) in _SCALARS else _judged)(key, True, item):
                 yield keyword, Objection(key, index, complaint)
 
 
@@ -72,8 +79,13 @@ def _judged(key: str, is_item: bool, value: Any) -> list[tuple[str, str]]:
     return [(str(error.validator), _complaint(error)) for error in _validator_of(key, is_item).iter_errors(value)]
 
 
-# Typed, or `True` would pass for 1.
-_remembered = lru_cache(maxsize=2048, typed=True)(_judged)
+_remembered = lru_cache(maxsize=2048)(_judged)
+
+
+@lru_cache(maxsize=256)
+def _on_distinct_items(key: str, length: int) -> list[tuple[str, str]]:
+    """A list's own rules ask only how long it is and whether an item repeats, so one list stands for all such."""
+    return _judged(key, False, list(range(length)))
 
 
 @cache

@@ -147,6 +147,8 @@ def _is_bracketed(mask: str) -> bool:
 
 def _items(line: Piece, mask: str) -> list[Piece]:
     """Split at the commas that no pair of braces holds."""
+    if mask.startswith(",") and mask.count(",") == 1:
+        return [item] if (item := line.cut(1, len(mask))).text else []
     commas: list[int] = []
     braces: list[int] = []
     for mark in _BRACE_OR_COMMA.finditer(mask):

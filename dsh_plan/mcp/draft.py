@@ -15,7 +15,7 @@ from dsh_plan.schemas import schema
 _BLOCK = schema("block")
 _MOST_AREAS = 40
 # Some hosts refuse a tool whose schema has these. The block's own check still applies them, in better words.
-_LEFT_OUT = ("allOf", "examples", "uniqueItems")
+_LEFT_OUT = ("$comment", "allOf", "if", "then", "examples", "uniqueItems")
 
 
 def _plain(rules: Json) -> Json:

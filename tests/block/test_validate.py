@@ -13,7 +13,7 @@ VALUES = [1, True, 1.0, 0, "1", "S", "", "A b", "../a", None, {}, [], [1, True],
 
 @pytest.mark.parametrize("key", ["areas", "files"])
 def test_what_the_schema_spares_its_rules_would_pass_them(key):
-    (shortcut,) = schema("block")["properties"][key]["items"]["allOf"]
+    shortcut = schema("block")["properties"][key]["items"]
     is_checked, passes = (Draft202012Validator(shortcut[part]).is_valid for part in ("if", "then"))
     words = [*map(chr, range(0x500)), *map("".join, product("aC./\\:~->*\n", repeat=3)), ".", "..", "ab:/c"]
     spared = [word for word in words if not is_checked(word)]
@@ -26,3 +26,8 @@ def test_values_judged_apart_and_remembered_fare_as_under_the_whole_schema(key):
     for value in VALUES * 2:
         whole = {(*error.path, None)[:2] for error in validator("block").iter_errors({key: value}) if error.path}
         assert {(one.key, one.index) for one in objections({key: value})} == whole, value
+
+
+def test_no_rule_of_a_list_looks_at_more_than_its_length_and_its_repeats():
+    keywords = {key for rules in schema("block")["properties"].values() if "items" in rules for key in rules}
+    assert keywords <= {"description", "examples", "type", "items", "minItems", "maxItems", "uniqueItems"}
