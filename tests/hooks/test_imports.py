@@ -1,6 +1,7 @@
 """A hook runs on every commit, so it pays only for the imports that it uses."""
 
 import re
+import sys
 
 import pytest
 
@@ -35,7 +36,9 @@ def test_an_ordinary_message_costs_no_git_no_store_and_no_linter(user, below):
     printed = user.run_apart("hook", "commit-msg", message, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     imported = set(re.findall(r"\| +([\w.]+)", printed))
     assert "click" in imported
-    assert imported & {*HEAVY, "subprocess", "sqlite3", "yaml", "dsh_plan.lint", "dsh_plan.block"} == set()
+    # On Python 3.10, importing click brings subprocess with it.
+    for_git = ["subprocess"] if sys.version_info >= (3, 11) else []
+    assert imported & {*HEAVY, *for_git, "sqlite3", "yaml", "dsh_plan.lint", "dsh_plan.block"} == set()
 
 
 def imported_by(user, *command):
