@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -23,9 +22,7 @@ _SECTIONS = {
     "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
     "Set up": ("sync", "watch", "notify", "config", "doctor", "install", "uninstall", "completion", "mcp", "hook"),
 }
-COMMANDS = tuple(
-    name for names in _SECTIONS.values() for name in names if (Path(__file__).parent / f"commands/{name}.py").exists()
-)
+COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130
 
@@ -37,10 +34,9 @@ class _LazyGroup(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         longest = max(map(len, COMMANDS))
         for title, names in _SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names if name in COMMANDS)
-            if rows := [(name.ljust(longest), one.get_short_help_str(80)) for name, one in commands if one]:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(longest), one.get_short_help_str(80)) for name, one in commands if one])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
