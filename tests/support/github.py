@@ -6,10 +6,11 @@ import re
 import threading
 from dataclasses import dataclass
 from email.utils import formatdate
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.support.hub import SLUG, Answer, Hub
+from tests.support.serving import QuietHandler
 
 # What `GitHub.intercept` may return in place of an `Answer`.
 HANG_UP = "hang up"
@@ -79,20 +80,7 @@ class GitHub(Hub):
         return answer
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *arguments):
-        """Silent."""
-
-    def handle(self):
-        # Tests kill their clients.
-        try:
-            super().handle()
-        except ConnectionError:
-            self.close_connection = True
-
+class _Handler(QuietHandler):
     def parse_request(self):
         if parsed := super().parse_request():
             url = urlsplit(self.path)

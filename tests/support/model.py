@@ -3,7 +3,9 @@
 import json
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
+
+from tests.support.serving import QuietHandler
 
 # What `Model.answer` may return in place of a value: the reply then lacks that answer.
 OMIT = object()
@@ -90,20 +92,7 @@ class Model:
         return {"model": call.body["model"], "answers": answers, "usage": {"input_tokens": 100, "output_tokens": 5}}
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *arguments):
-        """Silent."""
-
-    def handle(self):
-        # A client may give up before the end of a reply.
-        try:
-            super().handle()
-        except ConnectionError:
-            self.close_connection = True
-
+class _Handler(QuietHandler):
     def do_POST(self):
         model = self.server.model
         call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), dict(self.headers), self.path)
