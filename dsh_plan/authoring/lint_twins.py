@@ -29,7 +29,7 @@ def find_twins(repo: Repo, store: Path, texts: Texts, reports: Sequence[Report])
         found = {}
         for report in reports:
             draft = _draft(report)
-            waits_for = [number for number, _ in report.typed.sound("dependsOn")] if report.typed else []
+            waits_for = report.typed.sound("dependsOn") if report.typed else []
             scores = _scores(index, draft, waits_for)
             if scores and (number := published_as()(draft)):
                 scores.pop(number, None)

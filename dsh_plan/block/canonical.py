@@ -6,8 +6,9 @@ import re
 from collections import Counter, deque
 from typing import NamedTuple
 
-from dsh_plan.block.reader import Typed, read_block
+from dsh_plan.block.reader import read_block
 from dsh_plan.block.source import Piece
+from dsh_plan.block.typed import Typed
 from dsh_plan.block.values import Value
 from dsh_plan.block.writer import render_entry, render_item
 from dsh_plan.model import Block
@@ -28,6 +29,8 @@ class Rewrite(NamedTuple):
 
 def canonical_rewrite(text: str, block: Block, typed: Typed) -> Rewrite | None:
     """None if the block is canonical, or if that form would not read back the same, as when it passes 16 KiB."""
+    if typed.is_as_written:
+        return None
     (start, end), marker = typed.located.span, typed.located.marker
     before, margin = text[start - marker.column + 1 : start], ""
     if before and _is_in_list(text, start):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from dsh_plan.block.source import Piece
@@ -14,6 +14,7 @@ from dsh_plan.lint.slips import shared_start
 from dsh_plan.text.wording import nearest, quoted
 
 Remarks = Iterator[tuple[Piece, str]]
+Check = Callable[[Report, Facts], Remarks]
 
 _NEXT_TEXT = re.compile(r"[^\s\x1a\ufeff].*")
 
@@ -30,40 +31,54 @@ def non_canonical(report: Report, facts: Facts) -> Remarks:
         yield report.typed.located.marker, f"the block is not last: text follows on line {line}; move it to the end"
 
 
-def size_large(report: Report, facts: Facts) -> Remarks:
-    for size, place in _sound(report, "size"):
-        if size == "L":
-            yield place, "size L is a day or more; consider splitting the work into issues of size S or M"
+def _on_each(key: str) -> Callable[[Callable[[Any, Facts], str | None]], Check]:
+    """Turns a function that gives the message about one value, if there is any, into a check of a key's values."""
+
+    def decorate(message_about: Callable[[Any, Facts], str | None]) -> Check:
+        def check(report: Report, facts: Facts) -> Remarks:
+            if typed := report.typed:
+                for value in typed.sound(key):
+                    if message := message_about(value, facts):
+                        yield typed.place_of(key, value), message
+
+        return check
+
+    return decorate
 
 
-def unknown_area(report: Report, facts: Facts) -> Remarks:
-    for area, place in _sound(report, "areas") if facts.vocabulary else ():
-        if area not in facts.vocabulary:
-            close = nearest(area, facts.vocabulary)
-            guess = f"did you mean {quoted(close)}?" if close else f"the nearest is {quoted(_least_far(area, facts))}."
-            yield place, f'unknown area {quoted(area)}; {guess} If it is new, add it to the "areas" setting'
+@_on_each("size")
+def size_large(size: str, facts: Facts) -> str | None:
+    return "size L is a day or more; consider splitting the work into issues of size S or M" if size == "L" else None
 
 
-def no_such_file(report: Report, facts: Facts) -> Remarks:
-    for entry, place in _sound(report, "files"):
-        if facts.checkout and (meant := facts.checkout.meant_by(entry)):
-            yield place, f"no tracked file matches {quoted(entry, 200)}; did you mean {quoted(meant, 200)}?"
+@_on_each("areas")
+def unknown_area(area: str, facts: Facts) -> str | None:
+    if not facts.vocabulary or area in facts.vocabulary:
+        return None
+    close = nearest(area, facts.vocabulary)
+    guess = f"did you mean {quoted(close)}?" if close else f"the nearest is {quoted(_least_far(area, facts))}."
+    return f'unknown area {quoted(area)}; {guess} If it is new, add it to the "areas" setting'
 
 
-def closed_dependency(report: Report, facts: Facts) -> Remarks:
-    for number, place in _sound(report, "dependsOn"):
-        if facts.numbers and number not in facts.numbers.open and number <= facts.numbers.highest:
-            yield (
-                place,
-                f"#{number} was not open at the last sync, so it blocks nothing; check the number, or remove it",
-            )
+@_on_each("files")
+def no_such_file(entry: str, facts: Facts) -> str | None:
+    meant = facts.checkout.meant_by(entry) if facts.checkout else None
+    return f"no tracked file matches {quoted(entry, 200)}; did you mean {quoted(meant, 200)}?" if meant else None
 
 
-def unknown_dependency(report: Report, facts: Facts) -> Remarks:
-    for number, place in _sound(report, "dependsOn"):
-        if facts.numbers and number > facts.numbers.highest:
-            known = f"the stored numbers end at #{facts.numbers.highest}" if facts.numbers.highest else "none is stored"
-            yield place, f"#{number} is not a known issue: {known}; check the number, or run `dsh-plan sync`"
+@_on_each("dependsOn")
+def closed_dependency(number: int, facts: Facts) -> str | None:
+    if not facts.numbers or number in facts.numbers.open or number > facts.numbers.highest:
+        return None
+    return f"#{number} was not open at the last sync, so it blocks nothing; check the number, or remove it"
+
+
+@_on_each("dependsOn")
+def unknown_dependency(number: int, facts: Facts) -> str | None:
+    if not facts.numbers or number <= facts.numbers.highest:
+        return None
+    known = f"the stored numbers end at #{facts.numbers.highest}" if facts.numbers.highest else "none is stored"
+    return f"#{number} is not a known issue: {known}; check the number, or run `dsh-plan sync`"
 
 
 def similar_issue(report: Report, facts: Facts) -> Remarks:
@@ -83,10 +98,6 @@ def _wanted(old: str, new: str) -> str:
     if old.strip() == new.strip():
         return "another indent" if new[0].isspace() else "no indent"
     return f"{quoted(new.strip(), 120)} here"
-
-
-def _sound(report: Report, key: str) -> list[tuple[Any, Piece]]:
-    return report.typed.sound(key) if report.typed else []
 
 
 def _least_far(area: str, facts: Facts) -> str:

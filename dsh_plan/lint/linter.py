@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from dsh_plan.block import read_block
 from dsh_plan.block.locate import MARKER
-from dsh_plan.block.reader import Typed
 from dsh_plan.block.source import Piece
+from dsh_plan.block.typed import Typed
 from dsh_plan.disk import decode
 from dsh_plan.model import Block, Finding, Json, Severity
 from dsh_plan.text.markdown import leaves, unix_lines

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     summary: str
-    check: Callable[[Report, Facts], checks.Remarks] | None = None
+    check: checks.Check | None = None
 
 
 _ROWS = (

@@ -5,6 +5,9 @@ from random import Random
 import yaml
 
 from dsh_plan.block import parse_block, read_block, render_block
+from dsh_plan.block.canonical import canonical_rewrite
+from dsh_plan.block.locate import locate
+from dsh_plan.block.reader import read_located
 from dsh_plan.block.values import normal_area, normal_path
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block
@@ -41,7 +44,7 @@ def test_a_rendered_block_reads_back_equal_here_and_as_yaml():
         except BlockError:
             continue
         rendered += 1
-        assert parse_block(text) == block, text
+        assert parse_block(text) == read_located(locate(text)).block == block, text
         assert yaml.safe_load(text.removeprefix("<!-- dsh-plan").removesuffix("-->\n")) == block.to_json(), text
     assert rendered > 2 * ROUNDS
 
@@ -119,3 +122,18 @@ def test_a_damaged_block_gives_values_or_errors_that_point_into_the_text():
         assert reading.line is None or bool(reading.block) != bool(reading.errors), text
         assert all(1 <= error.column <= len(lines[error.line - 1]) for error in reading.errors), text
         assert not reading.block or parse_block(render_block(reading.block)) == reading.block, text
+
+
+def test_the_short_cut_for_canonical_blocks_changes_no_reading():
+    random, taken = Random(4), 0
+    for _ in range(6 * ROUNDS):
+        characters = list(render_block(ordinary_block(random)))
+        for _ in range(random.randint(0, 2)):
+            at = random.randrange(len("<!-- dsh-plan\n"), len(characters))
+            characters[at : at + random.randint(0, 2)] = random.choice([*AWKWARD, "\n", "", "0", ", ", "''"])
+        text = "".join(characters)
+        quick, whole = read_block(text), read_located(locate(text))
+        taken += quick.typed.is_as_written
+        assert (quick, quick.typed.data) == (whole, whole.typed.data), text
+        assert not quick.typed.is_as_written or canonical_rewrite(text, whole.block, whole.typed) is None, text
+    assert 2 * ROUNDS < taken < 4 * ROUNDS
