@@ -26,7 +26,7 @@ def _view(desk: Desk, query: Json) -> Json:
 
 
 def _seen(desk: Desk, body: Json) -> Json:
-    desk.snapshot(replan=True, mark_seen=True)
+    desk.mark_seen()
     return {"message": "Marked the changes as seen."}
 
 

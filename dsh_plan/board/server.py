@@ -16,7 +16,7 @@ import uvicorn
 from dsh_plan.board.app import build_app
 from dsh_plan.board.desk import Desk
 from dsh_plan.board.guard import Guard
-from dsh_plan.board.jobs import result_of
+from dsh_plan.board.jobs import Stopping, result_of
 from dsh_plan.errors import DshPlanError
 
 _LOOPBACK = "127.0.0.1"
@@ -79,7 +79,6 @@ class _Server(uvicorn.Server):
     async def _keep_fresh(self) -> None:
         """Browsers put hidden tabs to sleep, and notifications should come all the same."""
         while True:
-            # The page shows the same error when it next asks.
-            with suppress(DshPlanError, OSError):
-                await result_of(self._desk.status, self._stopping)
+            with suppress(Stopping):
+                await result_of(self._desk.keep_fresh, self._stopping)
             await asyncio.sleep(_LOOK_SECONDS)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from functools import cached_property
 
+from dsh_plan.board.changes import Baseline, changes_since
 from dsh_plan.board.neighbourhood import Links
 from dsh_plan.board.wording import Wording
 from dsh_plan.errors import RefusalError
@@ -37,10 +38,10 @@ def status_of(entry: Entry) -> str:
 
 
 class Snapshot:
-    """`seen` is the plan that the user last saw. Without `links`, the issues have no page on GitHub."""
+    """`baseline` is what the user last saw. Without `links`, the issues have no page on GitHub."""
 
-    def __init__(self, plan: Plan, seen: Plan, wording: Wording, *, links: bool) -> None:
-        self.plan, self.seen, self.wording, self.has_links = plan, seen, wording, links
+    def __init__(self, plan: Plan, baseline: Baseline, wording: Wording, *, links: bool) -> None:
+        self.plan, self._baseline, self.wording, self.has_links = plan, baseline, wording, links
         self.entries: list[Entry] = [*plan.packages, *sorted(plan.needs_human, key=lambda row: -row.waiting)]
         self._entry_of = {number: entry for entry in self.entries for number in numbers_of(entry)}
         self._marks = {override.issue: override.action for override in plan.overrides}
@@ -50,6 +51,10 @@ class Snapshot:
     @cached_property
     def links(self) -> Links:
         return Links(diagram_of(self.plan))
+
+    @cached_property
+    def changes(self) -> dict[str, list[int]]:
+        return changes_since(self._baseline, self.plan)
 
     def entry(self, number: int) -> Entry:
         if number not in self._entry_of:
@@ -67,7 +72,8 @@ class Snapshot:
         return found
 
     def line(self, number: int) -> Json:
-        title = self.plan.issues[number].title
+        """A closed issue has a title only if the baseline had it."""
+        title = self.plan.issues[number].title if number in self.plan.issues else self._baseline.titles.get(number, "")
         return {"number": number, "title": title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"}
 
     def card(self, entry: Entry) -> Json:

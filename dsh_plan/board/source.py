@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.model import Repo
 from dsh_plan.settings.places import user_file
-from dsh_plan.sync.report import Progress, no_progress
+from dsh_plan.sync.report import Progress
 from dsh_plan.workspace.locate import may_be_clone_of
 from dsh_plan.workspace.repo import Workspace, open_repo
 
@@ -19,7 +20,7 @@ from dsh_plan.workspace.repo import Workspace, open_repo
 class Source:
     """A workspace belongs to one thread, so each job opens its own. That also reads the settings afresh."""
 
-    repo: str
+    repo: Repo
     open: Callable[[Progress], Workspace]
     settings_file: Path
     in_clone: bool = False
@@ -28,15 +29,17 @@ class Source:
 
 
 def repo_source(name: str | None, *, offline: bool = False) -> Source:
+    """It keeps to the repo that it finds now, even if the clone's remotes change."""
     folder = Path.cwd()
-
-    def opened(progress: Progress) -> Workspace:
-        return open_repo(name, folder=folder, progress=progress)
-
-    with opened(no_progress) as workspace:
+    with open_repo(name, folder=folder) as workspace:
         repo, root = workspace.repo, find_root(folder)
-    in_clone = root is not None and may_be_clone_of(root, repo)
-    return Source(repo=str(repo), open=opened, settings_file=user_file(), in_clone=in_clone, offline=offline)
+    return Source(
+        repo=repo,
+        open=lambda progress: open_repo(f"{repo.host}/{repo.slug}", folder=folder, progress=progress),
+        settings_file=user_file(),
+        in_clone=root is not None and may_be_clone_of(root, repo),
+        offline=offline,
+    )
 
 
 @contextmanager
@@ -48,7 +51,7 @@ def demo_source() -> Iterator[Source]:
         folder = Path(name)
         open_demo(folder).close()
         yield Source(
-            repo=str(demo_backlog().repo),
+            repo=demo_backlog().repo,
             open=lambda progress: open_demo(folder),
             settings_file=folder / "config.yaml",
             offline=True,

@@ -9,35 +9,34 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from dsh_plan.board.jobs import in_thread
-from dsh_plan.board.source import Source
 from dsh_plan.errors import DshPlanError, RefusalError
 from dsh_plan.model import Json
-from dsh_plan.watch.rounds import play_round
+from dsh_plan.sync.report import Progress
 from dsh_plan.workspace.upkeep import FRESH_SECONDS
+
+Sync = Callable[[Progress], None]
 
 _RETRY_SECONDS = 50
 
 
 class Syncer:
-    """`warn` hears of the first of a run of failures. `finished` counts the syncs that have ended, well or not."""
+    """An offline board has no `sync`. `error` is the last sync's, and `finished` counts those that have ended."""
 
-    def __init__(self, source: Source, stage_words: Callable[[str], str], warn: Callable[[str], None]) -> None:
-        self._source, self._stage_words, self._warn = source, stage_words, warn
+    def __init__(self, sync: Sync | None, stage_words: Callable[[str], str], warn: Callable[[str], None]) -> None:
+        self._sync, self._stage_words, self._warn = sync, stage_words, warn
         self._lock = threading.Lock()
         self._running: Future[None] | None = None
         self._progress: Json | None = None
-        self._error: str | None = None
         self._ended_at = -math.inf
+        self.error: str | None = None
         self.finished = 0
 
     def now(self) -> Future[None]:
         """Start a sync, or join the one that is running."""
-        if self._source.offline:
+        if not self._sync:
             raise RefusalError("This board is offline.", "To sync, run `dsh-plan board` without --offline.")
         with self._lock:
-            if self._running is None:
-                self._running = in_thread(self._sync)
-            return self._running
+            return self._start(self._sync)
 
     def afresh(self) -> None:
         """A sync that is already running may have passed the change that the caller is after."""
@@ -45,37 +44,37 @@ class Syncer:
             running.exception()
         self.now().result()
 
-    def if_due(self, age: float | None) -> Future[None] | None:
-        """`age` is that of the stored plan."""
+    def if_due(self, age: float | None, finished: int) -> Future[None] | None:
+        """`age` is that of the stored plan, read when `finished` syncs had ended."""
         with self._lock:
             rested = time.monotonic() - self._ended_at
             if age is not None and 0 <= age < rested:
                 # Another process has synced since our failure.
-                self._error = None
-            is_fresh = age is not None and 0 <= age < FRESH_SECONDS and not self._error
-            if self._source.offline or is_fresh or rested < _RETRY_SECONDS:
-                return None
-        return self.now()
+                self.error = None
+            is_due = rested >= _RETRY_SECONDS if self.error else age is None or not 0 <= age < FRESH_SECONDS
+            return self._start(self._sync) if self._sync and is_due and finished == self.finished else None
 
     def to_json(self) -> Json:
         with self._lock:
             running = self._running is not None
-            return {"running": running, "progress": self._progress, "error": self._error, "finished": self.finished}
+            return {"running": running, "progress": self._progress, "error": self.error, "finished": self.finished}
 
-    def _sync(self) -> None:
+    def _start(self, sync: Sync) -> Future[None]:
+        self._running = self._running or in_thread(lambda: self._run(sync))
+        return self._running
+
+    def _run(self, sync: Sync) -> None:
         error: str | None = "The sync ended with a fault in dsh-plan. `dsh-plan sync` shows it."
         try:
-            with self._source.open(self._report) as workspace:
-                if failure := play_round(workspace).failure:
-                    raise failure
+            sync(self._report)
             error = None
         except (DshPlanError, OSError) as fault:
             error = str(fault)
             raise
         finally:
             with self._lock:
-                is_news = not self._error
-                self._running, self._progress, self._error, self._ended_at = None, None, error, time.monotonic()
+                is_news = not self.error
+                self._running, self._progress, self.error, self._ended_at = None, None, error, time.monotonic()
                 self.finished += 1
             if error and is_news:
                 self._warn(f"{error} The board goes on, and tries again each minute.")

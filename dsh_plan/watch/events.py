@@ -49,10 +49,18 @@ def events_since(seen: Seen, plan: Plan) -> list[Event]:
         ("goal", f"{count(len(closed), 'started package')} closed", "Closed", _lines(closed)),
         ("question", f"{count(len(humans), 'issue needs', 'issues need')} a human", "Needs a human", humans),
     )
-    return [Event(trigger, title, body(lines, f"{lead}: ")) for trigger, title, lead, lines in kinds if lines]
+    return [Event(trigger, title, _body(lines, f"{lead}: ")) for trigger, title, lead, lines in kinds if lines]
 
 
-def body(lines: list[str], lead: str = "") -> str:
+def syncs_failing(failure: Exception) -> Event:
+    return Event("error", "syncs are failing", str(failure))
+
+
+def proposal(package_id: str, titles: Mapping[int, str]) -> Event:
+    return Event("approval", f"an agent proposes {package_id}", _body(_lines([titles])))
+
+
+def _body(lines: list[str], lead: str = "") -> str:
     more = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
     return "\n".join([*(lead + one_line(line, _MOST_TITLE) for line in lines[:_MOST_LINES]), *more])
 

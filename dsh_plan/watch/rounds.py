@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TypeVar
 
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.notify import Delivery, Event, send
@@ -14,11 +15,12 @@ from dsh_plan.store.database import Database, StoreDamaged
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
-from dsh_plan.text.wording import duration
-from dsh_plan.watch.events import events_since, seen_in, with_starts
+from dsh_plan.watch.events import events_since, seen_in, syncs_failing, with_starts
 from dsh_plan.workspace.repo import Workspace
 
 _PATIENCE_SECONDS = 30
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,36 +28,37 @@ class Round:
     """`plan` is None only after a `failure` with no issues stored. `delivery` is None if there was nothing to say."""
 
     plan: Plan | None
-    failure: DshPlanError | None = None
     events: tuple[Event, ...] = ()
     delivery: Delivery | None = None
+    failure: DshPlanError | None = None
+
+    @property
+    def is_held(self) -> bool:
+        """Whether its events have not gone out, and will be found again by the next round."""
+        return bool(self.delivery and self.delivery.worth_retrying)
 
 
-def run_round(workspace: Workspace, *, sync: bool = True) -> Plan:
-    """Sync, notify the user of what is new since any process's last round, and return the plan.
-
-    A failed sync gives the plan a `stale` warning. It raises only where there is no plan to show.
-    """
-    done = play_round(workspace, sync=sync)
-    if done.plan is None:
-        raise done.failure or AssertionError
-    return done.plan
+def play_round(workspace: Workspace) -> Round:
+    """Sync, and notify the user of what is new since any process's last round."""
+    return _despite_damage(workspace, lambda database: _play(workspace, database))
 
 
-def play_round(workspace: Workspace, *, sync: bool = True) -> Round:
-    """As `run_round`, with all that happened."""
+def look(workspace: Workspace) -> Plan:
+    """The plan as stored. The user is notified of what other commands have synced or changed."""
+    return _despite_damage(workspace, lambda database: _compare(workspace, database, 0)[0])
+
+
+def _despite_damage(workspace: Workspace, attempt: Callable[[Database], Result]) -> Result:
     with closing(Database(workspace.store)) as database:
         try:
-            return _play(workspace, database, sync)
+            return attempt(database)
         except StoreDamaged as damage:
             workspace.notices.append(PlanWarning("damaged-store", str(damage)))
             workspace.close()
-            return _play(workspace, database, sync)
+            return attempt(database)
 
 
-def _play(workspace: Workspace, database: Database, sync: bool) -> Round:
-    if not sync:
-        return _compare(workspace, database, 0)
+def _play(workspace: Workspace, database: Database) -> Round:
     _look_before_sync(workspace, database)
     try:
         workspace.sync()
@@ -63,7 +66,7 @@ def _play(workspace: Workspace, database: Database, sync: bool) -> Round:
         return _failed(workspace, database, failure)
     with database.writing():
         swap_failing(database, False)
-    return _compare(workspace, database, _PATIENCE_SECONDS)
+    return Round(*_compare(workspace, database, _PATIENCE_SECONDS))
 
 
 def _look_before_sync(workspace: Workspace, database: Database) -> None:
@@ -81,7 +84,9 @@ def _look_before_sync(workspace: Workspace, database: Database) -> None:
             write_seen(database, state.repo_id, with_starts(seen, now) if seen else now)
 
 
-def _compare(workspace: Workspace, database: Database, patience: float, alarm: tuple[Event, ...] = ()) -> Round:
+def _compare(
+    workspace: Workspace, database: Database, patience: float, alarm: tuple[Event, ...] = ()
+) -> tuple[Plan, tuple[Event, ...], Delivery | None]:
     """The plan is made under the lock, so that no process compares an older plan with a newer one."""
     with _between_syncs(workspace, patience) as alone:
         plan = workspace.plan(offline=True)
@@ -95,24 +100,21 @@ def _compare(workspace: Workspace, database: Database, patience: float, alarm: t
         if whole and not (delivery and delivery.worth_retrying) and (now := seen_in(plan)) != seen:
             with database.writing():
                 write_seen(database, state.repo_id, now)
-    return Round(plan, None, events, delivery)
+    return plan, events, delivery
 
 
 def _failed(workspace: Workspace, database: Database, failure: DshPlanError) -> Round:
     with database.writing():
         known = swap_failing(database, True)
-    alarm = () if known else (Event("error", "syncs are failing", str(failure)),)
+    alarm = () if known else (syncs_failing(failure),)
     if workspace.has_issues():
-        done = _compare(workspace, database, 0, alarm)
+        done = Round(*_compare(workspace, database, 0, alarm), failure)
     else:
-        done = Round(None, None, alarm, send(alarm, workspace.repo.slug) if alarm else None)
-    if alarm and done.delivery and done.delivery.worth_retrying:
+        done = Round(None, alarm, send(alarm, workspace.repo.slug) if alarm else None, failure)
+    if alarm and done.is_held:
         with database.writing():
             swap_failing(database, False)
-    age = workspace.age()
-    since = "The first sync has not finished." if age is None else f"The last whole sync is {duration(age)} old."
-    plan = done.plan and replace(done.plan, warnings=(PlanWarning("stale", f"{since} {failure}"), *done.plan.warnings))
-    return replace(done, plan=plan, failure=failure)
+    return done
 
 
 @contextmanager

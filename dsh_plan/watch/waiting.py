@@ -18,9 +18,9 @@ class Clock:
     sleep: Callable[[float], None] = time.sleep
 
 
-def pause_after(failures: int, interval: float) -> float:
-    """A failed round is tried again after a minute, then two, and so on up to the interval."""
-    return min(interval, _FIRST_RETRY * (1 << min(failures - 1, 20))) if failures else interval
+def pause_after(setbacks: int, interval: float) -> float:
+    """After a setback a round is tried again in a minute, then two, and so on up to the interval."""
+    return min(interval, _FIRST_RETRY * (1 << min(setbacks - 1, 20))) if setbacks else interval
 
 
 def wait(seconds: float, clock: Clock, on_waking: Callable[[float], None]) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.errors import DshPlanError
-from dsh_plan.notify import Event, send
 from dsh_plan.notify.sending import obstacle
 from dsh_plan.sync.report import Progress, no_progress
+from dsh_plan.watch.alarm import Alarm
 from dsh_plan.watch.rounds import Round, play_round
 from dsh_plan.workspace.repo import Workspace, open_repo
 
@@ -22,14 +22,17 @@ class Report:
 
 
 class Watcher:
-    """It keeps to the repo that it finds at the start, even if the clone's remotes change."""
+    """It keeps to the repo that it finds at the start, even if the clone's remotes change.
+
+    `setbacks` counts the latest rounds in a row that failed, or whose events could not go out yet.
+    """
 
     def __init__(self, repo: str | None, progress: Progress = no_progress) -> None:
         self._folder, self._progress = Path.cwd(), progress
         with open_repo(repo, folder=self._folder) as workspace:
             self.repo, self.store, self._settings = workspace.repo, workspace.store, workspace.settings
-        self.failures = 0
-        self._alarmed = False
+        self.setbacks = 0
+        self._alarm = Alarm(self.repo.slug)
 
     def next_round(self) -> Report:
         troubles: list[str] = []
@@ -37,10 +40,12 @@ class Watcher:
             with self._open(troubles) as workspace:
                 done = play_round(workspace)
                 troubles += [notice.message for notice in workspace.notices]
-            self._alarmed = False
+            self._alarm.reset()
         except Exception as error:
-            done = self._broken(error)
-        self.failures = self.failures + 1 if done.failure else 0
+            failure = error if isinstance(error, DshPlanError) else DshPlanError(f"{type(error).__name__}: {error}.")
+            self._alarm.sound(failure)
+            done = Round(None, failure=failure)
+        self.setbacks = self.setbacks + 1 if done.failure or done.is_held else 0
         if done.failure:
             troubles.append(f"The sync failed, and will be tried again. {done.failure}")
         if (cause := obstacle()) and not any(cause in trouble for trouble in troubles):
@@ -55,13 +60,3 @@ class Watcher:
             return Workspace(self.repo, self._settings, self.store, self._progress, folder=self._folder)
         self._settings = workspace.settings
         return workspace
-
-    def _broken(self, error: Exception) -> Round:
-        """The store may be what is broken, so only this process remembers that the user was told."""
-        failure = error if isinstance(error, DshPlanError) else DshPlanError(f"{type(error).__name__}: {error}.")
-        if self._alarmed:
-            return Round(None, failure)
-        alarm = (Event("error", "syncs are failing", str(failure)),)
-        delivery = send(alarm, self.repo.slug)
-        self._alarmed = not delivery.worth_retrying
-        return Round(None, failure, alarm, delivery)

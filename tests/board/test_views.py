@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 
 from dsh_plan.backlog import Issue, Reading
+from dsh_plan.board.changes import Baseline
 from dsh_plan.board.detail import detail
 from dsh_plan.board.graph import graph
 from dsh_plan.board.layout import lay_out
@@ -18,7 +19,7 @@ from dsh_plan.workspace.memory import build_plan
 
 
 def snapshot(plan):
-    return Snapshot(plan, plan, WORDING, links=True)
+    return Snapshot(plan, Baseline.of(plan), WORDING, links=True)
 
 
 def reach(pairs, start):

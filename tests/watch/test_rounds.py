@@ -7,7 +7,7 @@ from dsh_plan.errors import RepoError
 from dsh_plan.settings.places import user_file
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.watch.approval import announce_proposal
-from dsh_plan.watch.rounds import run_round
+from dsh_plan.watch.rounds import look, play_round
 from dsh_plan.workspace.repo import open_repo
 from tests.notify.inbox import logged
 from tests.support.hub import SLUG, Answer
@@ -15,9 +15,9 @@ from tests.support.hub import SLUG, Answer
 READY = ["octo/shop: 1 package ready", "Ready: #2 Ship the importer"]
 
 
-def a_round(**options):
+def a_round(play=play_round):
     with open_repo(SLUG) as workspace:
-        return run_round(workspace, **options)
+        return play(workspace)
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def backlog(user, github):
 def test_the_first_round_of_all_announces_nothing(user, github, told):
     github.open(1)
     github.open(2, labels=["on hold"])
-    assert list(a_round().issues) == [1, 2]
+    assert list(a_round().plan.issues) == [1, 2]
     assert told() == []
 
 
@@ -44,21 +44,21 @@ def test_the_first_round_compares_with_the_stored_plan_and_the_next_is_silent(ba
     assert told() == []
 
 
-@pytest.mark.parametrize("sync", [True, False])
-def test_a_sync_by_another_command_hides_no_event(backlog, user, github, told, sync):
-    a_round(sync=sync)
+@pytest.mark.parametrize("play", [play_round, look])
+def test_a_sync_by_another_command_hides_no_event(backlog, user, github, told, play):
+    a_round(play)
     github.close(1)
     user.run("plan")
     github.asked()
-    a_round(sync=sync)
+    a_round(play)
     assert told() == [READY]
-    assert bool(github.asked()) == sync
+    assert bool(github.asked()) == (play is play_round)
 
 
 def test_rounds_at_once_send_an_event_once(backlog, github, told):
     github.close(1)
     with ThreadPoolExecutor(4) as pool:
-        plans = list(pool.map(lambda _: a_round(), range(4)))
+        plans = list(pool.map(lambda _: a_round().plan, range(4)))
     assert [list(plan.issues) for plan in plans] == [[2, 3]] * 4
     assert told() == [READY]
 
@@ -137,17 +137,17 @@ def test_a_package_with_another_blocker_left_is_not_ready_yet(backlog, github, t
 def test_failing_syncs_are_announced_once_for_each_spell(backlog, github, told, status):
     for _ in range(2):
         github.fail(lambda seen: True, Answer(status, {"message": "No"}))
-        assert [a_round().warnings[0].kind for _ in range(2)] == ["stale", "stale"]
+        assert all(a_round().failure for _ in range(2))
         assert [title for title, body in told()] == ["octo/shop: syncs are failing"]
         github.recover()
-        assert a_round().warnings == ()
+        assert a_round().failure is None
 
 
-def test_with_no_plan_to_show_a_failure_is_raised_and_announced_once(user, github, told):
+def test_with_no_plan_to_show_a_failure_is_announced_once(user, github, told):
     github.fail(lambda seen: True, Answer(404, {}))
     for _ in range(2):
-        with pytest.raises(RepoError):
-            a_round()
+        done = a_round()
+        assert (done.plan, type(done.failure)) == (None, RepoError)
     assert len(told()) == 1
 
 
@@ -167,9 +167,9 @@ def test_a_look_during_a_sync_gives_the_plan_and_leaves_the_event(backlog, user,
     github.close(1)
     user.run("sync")
     with open_repo() as workspace, sync_lock(workspace.store, 1, lambda: None):
-        assert list(a_round(sync=False).issues) == [2, 3]
+        assert list(a_round(look).issues) == [2, 3]
     assert told() == []
-    a_round(sync=False)
+    a_round(look)
     assert told() == [READY]
 
 
@@ -190,7 +190,7 @@ def test_events_wait_for_broken_settings_to_be_mended(backlog, github, inbox, to
     github.close(1)
     with open_repo() as workspace:
         user_file().write_text("notify: [")
-        run_round(workspace)
+        play_round(workspace)
     inbox.configure()
     a_round()
     assert told() == [READY]
@@ -209,21 +209,21 @@ def test_a_damaged_store_is_rebuilt_without_false_events(backlog, told):
     a_round()
     with open_repo() as workspace:
         workspace.store.write_bytes(b"rubbish" * 1000)
-    plan = a_round()
+    plan = a_round().plan
     assert (list(plan.issues), [warning.kind for warning in plan.warnings]) == ([1, 2, 3], ["damaged-store"])
     assert told() == []
 
 
 def test_a_proposal_is_announced_the_first_time_in_any_process(backlog, user, told):
     with open_repo() as workspace:
-        announce_proposal(workspace, "wp-1", ["Job 1"])
-        announce_proposal(workspace, "wp-1", ["Job 1"])
-    code = "import dsh_plan, dsh_plan.watch.approval as a; a.announce_proposal(dsh_plan.open_repo(), 'wp-2', [])"
+        announce_proposal(workspace, "wp-1", {1: "Job 1"})
+        announce_proposal(workspace, "wp-1", {1: "Job 1"})
+    code = "import dsh_plan, dsh_plan.watch.approval as a; a.announce_proposal(dsh_plan.open_repo(), 'wp-2', {})"
     user_file().write_text("notify: {enabled: false, verbose: true}")
     user.shell(sys.executable, "-c", code)
     with open_repo() as workspace:
-        announce_proposal(workspace, "wp-2", [])
+        announce_proposal(workspace, "wp-2", {})
         announce_proposal(workspace, "wp-3", {3: "Job 3"})
-    assert told() == [["octo/shop: an agent proposes wp-1", "Job 1"]]
+    assert told() == [["octo/shop: an agent proposes wp-1", "#1 Job 1"]]
     assert logged().count("wp-2") == 1
     assert "proposes wp-3 | #3 Job 3" in logged()

@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from dsh_plan.settings.places import user_file
+from dsh_plan.watch.waiting import pause_after
 from dsh_plan.watch.watcher import Watcher
 from tests.notify.inbox import eventually
 from tests.support.hub import Answer
@@ -148,7 +149,7 @@ def test_it_outlives_a_network_that_is_down_from_the_start(backlog, github, told
     assert [report.round.plan for report in reports] == [None, None]
     assert reports[0].troubles == reports[1].troubles
     assert "will be tried again" in reports[0].troubles[0]
-    assert (watcher.failures, len(told())) == (2, 1)
+    assert (watcher.setbacks, len(told())) == (2, 1)
 
 
 def test_it_outlives_a_store_that_cannot_be_used(backlog, told):
@@ -157,7 +158,20 @@ def test_it_outlives_a_store_that_cannot_be_used(backlog, told):
     assert all(str(watcher.store) in watcher.next_round().troubles[0] for _ in range(2))
     assert len(told()) == 1
     watcher.store.rmdir()
-    assert (watcher.next_round().troubles, watcher.failures) == ((), 0)
+    assert (watcher.next_round().troubles, watcher.setbacks) == ((), 0)
+
+
+def test_events_that_came_too_soon_bring_the_next_round_forward(backlog, user, github, inbox, told):
+    watcher = Watcher(None)
+    watcher.next_round()
+    inbox.configure(minIntervalMs=3_600_000)
+    user.run("notify", "error")
+    github.close(1)
+    watcher.next_round()
+    assert pause_after(watcher.setbacks, 3600) == 60
+    inbox.configure()
+    watcher.next_round()
+    assert (told()[-1][0], pause_after(watcher.setbacks, 3600)) == ("octo/shop: 1 package ready", 3600)
 
 
 def test_a_repo_that_github_does_not_show_ends_it_at_once(user, told):

@@ -58,7 +58,7 @@ def _watch(repo: str | None, interval: float, bar: ProgressBar, stopped: Callabl
             _show(report, last)
             last = report
             if not stopped():
-                pause = pause_after(watcher.failures, interval)
+                pause = pause_after(watcher.setbacks, interval)
                 wait(pause, Clock(), lambda gap: _say(f"Back after about {duration(gap)} of sleep."))
 
 
@@ -87,7 +87,7 @@ def _show(report: Report, last: Report | None) -> None:
             complain("warning", trouble)
     if before and before.failure and not now.failure:
         _say("Syncs work again.")
-    held = before.events if before and before.delivery and before.delivery.worth_retrying else ()
+    held = before.events if before and before.is_held else ()
     for event in now.events:
         for line in event.body.split("\n") if event.trigger != "error" and event not in held else ():
             _say(line)
