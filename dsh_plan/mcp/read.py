@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from dsh_plan.mcp.arguments import about
 from dsh_plan.mcp.overview import overview
 from dsh_plan.mcp.place import Place
 from dsh_plan.mcp.rows import Rows
 from dsh_plan.mcp.tool import ISSUE, Tool
+from dsh_plan.mcp.turns import turn_to_plan
 from dsh_plan.model import Json
-from dsh_plan.planner.records import Plan
+from dsh_plan.planner.records import Plan, PlanWarning
 from dsh_plan.watch.approval import announce_proposal
 from dsh_plan.workspace.brief import MOST_CHARACTERS
+from dsh_plan.workspace.repo import Workspace
 from dsh_plan.workspace.viewing import IssueText
 
 _ROWS = Rows(items=20)
@@ -18,14 +22,20 @@ _ROWS = Rows(items=20)
 
 def _read(place: Place, arguments: Json) -> Json:
     with place.open() as workspace:
-        plan = workspace.plan(refresh=arguments.get("refresh", False))
-        result = overview(plan, arguments.get("limit"))
-        for first in plan.ready[:1]:
-            announce_proposal(workspace, first.id, {number: plan.issues[number].title for number in first.issues})
-        if names := arguments.get("issues"):
-            with about("issues"):
-                texts = workspace.texts(*names, most=MOST_CHARACTERS // len(names))
-            result["issues"] = [_issue(text, plan) for text in texts]
+        stale = workspace.freshen(refresh=arguments.get("refresh", False))
+        with turn_to_plan(workspace):
+            return _result(workspace, stale, arguments)
+
+
+def _result(workspace: Workspace, stale: list[PlanWarning], arguments: Json) -> Json:
+    plan = workspace.plan(offline=True)
+    result = overview(replace(plan, warnings=(*stale, *plan.warnings)), arguments.get("limit"))
+    if names := arguments.get("issues"):
+        with about("issues"):
+            texts = workspace.texts(*names, most=MOST_CHARACTERS // len(names))
+        result["issues"] = [_issue(text, plan) for text in texts]
+    for first in plan.ready[:1]:
+        announce_proposal(workspace, first.id, {number: plan.issues[number].title for number in first.issues})
     return result
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import signal
 import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import redirect_stdout
@@ -28,9 +29,22 @@ _INSTRUCTIONS = (
 
 
 def serve() -> None:
+    # The SDK's read of stdin cannot be interrupted. So Ctrl-C kills as SIGTERM does, which the store is built for.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Leaving the pool waits for its threads, so a host that hangs up cannot part a new branch from its claim.
     with ThreadPoolExecutor(_MOST_AT_ONCE) as threads:
-        asyncio.run(_over_stdio(_server(threads)))
+        try:
+            asyncio.run(_over_stdio(_server(threads)))
+        except Exception as error:
+            if not _is_hang_up(error):
+                raise
+
+
+def _is_hang_up(error: BaseException) -> bool:
+    """The SDK's errors come in groups, for which Python 3.10 has no syntax."""
+    inner = getattr(error, "exceptions", ())
+    return all(map(_is_hang_up, inner)) if inner else isinstance(error, ConnectionError)
 
 
 async def _over_stdio(server: Server[Any]) -> None:

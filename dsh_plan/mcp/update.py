@@ -9,6 +9,7 @@ from dsh_plan.mcp.arguments import about, shown
 from dsh_plan.mcp.place import Place
 from dsh_plan.mcp.rows import Rows, short_id
 from dsh_plan.mcp.tool import ISSUE, Tool
+from dsh_plan.mcp.turns import turn_to_plan
 from dsh_plan.mcp.untrusted import NOTICE, one_line
 from dsh_plan.model import Json
 from dsh_plan.planner.moves import Move
@@ -43,7 +44,7 @@ def _update(place: Place, arguments: Json) -> Json:
             workspace.sync()
         if blockers := arguments.get("dependsOn"):
             subject += f" and dependsOn {shown(blockers)}"
-        with about(subject):
+        with about(subject), turn_to_plan(workspace):
             outcome = _change(workspace, action, arguments)
         return {
             "notice": NOTICE,

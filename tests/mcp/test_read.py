@@ -1,7 +1,9 @@
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from dsh_plan.mcp.place import SYNC_SECONDS
+from dsh_plan.planner import build
 from tests.notify.inbox import logged
 from tests.support.backlogs import block
 
@@ -73,6 +75,26 @@ def test_a_first_sync_that_runs_out_of_time_gives_what_it_has_and_the_next_read_
 def test_the_user_hears_once_that_an_agent_has_a_package_to_propose(agent, user, github):
     github.open(1)
     user.run("config", "set", "notify", "{enabled: false, verbose: true}")
+    agent.error("issue_plan_read", issues=[99])
+    assert "proposes" not in logged()
     agent.read()
     agent.read()
     assert logged().count("proposes wp-1 | #1 Job 1") == 1
+
+
+def test_calls_at_once_make_one_plan_at_a_time(agent, github, monkeypatch):
+    github.open(1)
+    agent.read()
+    plan_backlog, planning, crowds = build.plan_backlog, [], []
+
+    def slowly(*arguments):
+        planning.append(None)
+        time.sleep(0.05)
+        crowds.append(len(planning))
+        planning.pop()
+        return plan_backlog(*arguments)
+
+    monkeypatch.setattr(build, "plan_backlog", slowly)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda at: agent.read() if at % 3 else agent.update("pin", issue=1), range(6)))
+    assert set(crowds) == {1}

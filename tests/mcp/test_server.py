@@ -3,11 +3,15 @@
 import asyncio
 import json
 import os
+import signal
+import subprocess
 import sys
 import threading
 
 import pytest
 from mcp import Client, StdioServerParameters
+
+PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
 
 
 def connected(mode, cwd):
@@ -77,6 +81,52 @@ def test_a_waiting_call_holds_up_no_other_and_starts_at_once_get_a_package_each(
     taken = sorted(one.structured_content["package"]["id"] for one in starts if not one.is_error)
     assert taken == ["wp-1", "wp-2", "wp-3"]
     assert ["Nothing is ready" in one.content[0].text for one in starts if one.is_error] == [True]
+
+
+@pytest.fixture
+def server(home):
+    """Starts one with the given stdin."""
+    started = []
+
+    def start(stdin=subprocess.PIPE):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dsh_plan", "mcp"],
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            # A test run in the background would hand down a Ctrl-C that is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
+
+
+def test_in_a_terminal_it_says_what_it_waits_for_and_one_ctrl_c_ends_it(server):
+    keyboard, terminal = os.openpty()
+    try:
+        process = server(terminal)
+        assert b"have an agent's host run it" in process.stderr.readline()
+        os.write(keyboard, PING)
+        assert json.loads(process.stdout.readline())["id"] == 1
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(120), process.stderr.read()) == (-signal.SIGINT, b"")
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_a_host_that_goes_away_before_the_answer_causes_no_traceback(server):
+    process = server()
+    process.stdout.close()
+    process.stdin.write(PING * 20)
+    process.stdin.close()
+    assert (process.wait(120), b"Traceback" in process.stderr.read()) == (0, False)
 
 
 def test_without_the_sdk_help_works_and_the_command_says_how_to_install_from_a_path(user, monkeypatch):

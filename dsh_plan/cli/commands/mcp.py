@@ -1,6 +1,10 @@
 from __future__ import annotations
 
+import sys
+
 import click
+
+from dsh_plan.cli.console import complain
 
 
 @click.command("mcp")
@@ -18,4 +22,6 @@ def command() -> None:
         from dsh_plan.cli.extras import missing_extra
 
         raise missing_extra("mcp", "The MCP server needs the mcp extra, with version 2 of the SDK.") from None
+    if sys.stdin and sys.stdin.isatty():
+        complain("warning", "This server waits for MCP messages: have an agent's host run it. Ctrl-C stops it.")
     serve()
