@@ -36,7 +36,7 @@ def render_checklist(plans: Sequence[tuple[int, Plan]], folder: str, earlier: st
         lines += ["", f"## {say('layer', language, layer)}"]
         for _, plan in own:
             title = re.sub(r"[\[\]<]", r"\\\g<0>", plan.draft.title)
-            lines += ["", f"### [{title}]({folder}{Path(plan.draft.name).name})"]
+            lines += ["", f"### [{title}]({folder.replace(' ', '%20')}{Path(plan.draft.name).name})"]
             decisions = _decisions(plan.sections.get("review", ""))
             work = [*_items(plan.requirements)] or [(0, title)]
             add(plan.slug, [*work, *((0, say("review item", language) + one) for one in decisions)])

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from dsh_plan.batch.clone import Clone, ConflictError, revision_of
-from dsh_plan.batch.processes import Command, Processes
+from dsh_plan.batch.clone import Clone, revision_of
+from dsh_plan.batch.command import Command
+from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.processes import Processes
 from dsh_plan.batch.records import BatchError, digest
 from dsh_plan.batch.status import Progress, State, Status
+from dsh_plan.batch.worktree import ConflictError, Worktree
 from dsh_plan.model import Json
 from dsh_plan.notify import notify
 from dsh_plan.text.wording import listed
 
 # Takes a module's slug and what is happening to it. Several threads may call it at once.
 Report = Callable[[str, str], None]
+# A state, and the words for it.
+_Outcome = tuple[State, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,74 +92,69 @@ class _Execution:
         for _, layer in groupby(list(modules.values()), lambda one: one.relations.layer):
             if self.processes.stopped:
                 return
-            base, started = self.clone.tip() or "", []
+            base, started = self.clone.tip(), []
             for module in layer:
                 slug = module.plan.slug
                 held_by[slug] = set().union(*(held_by[other] for other in module.relations.depends_on))
                 if module.state != "merged" and held_by[slug]:
                     modules[slug] = replace(module, state="blocked", detail=f"by {listed(sorted(held_by[slug]))}")
                 elif module.state != "merged":
-                    started.append((module, pool.submit(self._attempt, module, self._build, base)))
+                    started.append((module, pool.submit(self._attempt, module, partial(self._build, base))))
             for module, future in started:
                 outcome = modules[module.plan.slug] = future.result()
                 if outcome.state == "kept":
-                    outcome = modules[module.plan.slug] = self._attempt(module, self._merge, base)
+                    outcome = modules[module.plan.slug] = self._attempt(module, self._merge)
                 if outcome.state != "merged":
                     held_by[module.plan.slug] = {module.plan.slug}
 
-    def _attempt(self, module: Progress, step: Callable[[Progress, str], tuple[State, str]], base: str) -> Progress:
+    def _attempt(self, module: Progress, step: Callable[[Plan, Worktree], _Outcome]) -> Progress:
+        tree, conflicts = Worktree(self.clone, module.plan), list[str]()
         try:
-            state, detail = step(module, base)
+            state, detail = step(module.plan, tree)
         except (BatchError, OSError) as error:
-            files = tuple(error.files) if isinstance(error, ConflictError) else ()
-            module = replace(module, state="conflict" if files else "failed", detail=str(error), conflicts=files)
-            if self.clone.folder.is_dir():
-                with self.clone.log(module.plan.slug).open("a", encoding="utf-8", errors="replace") as log:
-                    log.write(f"[{error}]\n")
-            self.report(module.plan.slug, module.state)
-            return module
-        if state in ("merged", "stopped"):
+            conflicts = error.files if isinstance(error, ConflictError) else []
+            state, detail = "conflict" if conflicts else "failed", str(error)
+            with suppress(OSError), tree.log.open("a", encoding="utf-8", errors="replace") as log:
+                log.write(f"[{error}]\n")
+        if state not in ("waiting", "kept"):
             self.report(module.plan.slug, state)
-        return replace(module, state=state, detail=detail)
+        return replace(module, state=state, detail=detail, conflicts=tuple(conflicts))
 
-    def _build(self, module: Progress, base: str) -> tuple[State, str]:
+    def _build(self, base: str, plan: Plan, tree: Worktree) -> _Outcome:
         """`kept` means that the work is committed and verified."""
         if self.processes.stopped:
             return "waiting", ""
-        plan, clone = module.plan, self.clone
-        is_resumed = clone.open(plan.slug, base)
-        stamp, work = clone.stamp(plan.slug), digest(revision_of(plan), self.worker.words)
+        is_resumed = tree.open(base)
+        stamp, work = tree.stamp(), digest(revision_of(plan), self.worker.words)
+        values = {"slug": plan.slug, "plan": str(Path(plan.draft.name).absolute())}
         # A worker that has finished is not run again: it would undo the user's resolution of a conflict.
         if not stamp.exists() or stamp.read_text() != work:
-            self.report(plan.slug, "working in its kept worktree" if is_resumed else "working")
-            status = self._run(self.worker, module)
-            title = f"Worker {'failed' if status else 'finished'}: {plan.slug}"
-            notify("turnComplete", title, plan.draft.title, subagent=True)
-            if status:
-                return self._failure("The worker", status)
-        try:
-            clone.commit(plan.slug, plan.draft.title)
-            stamp.write_text(work)
-            if self.verify:
-                self.report(plan.slug, "verifying")
-                if status := self._run(self.verify, module):
-                    return self._failure("The verify command", status)
-        except BatchError:
             stamp.unlink(missing_ok=True)
-            raise
+            self.report(plan.slug, "working in its kept worktree" if is_resumed else "working")
+            status = self._run(self.worker.arguments(tree.folder, values), tree)
+            if not self.processes.stopped:
+                title = f"Worker {'failed' if status else 'finished'}: {plan.slug}"
+                notify("turnComplete", title, plan.draft.title, subagent=True)
+            if status:
+                return self._failure("The worker", status, stamp)
+            tree.stamp().write_text(work)
+        # Under the guard too, since a commit hook may run for minutes.
+        if tree.stage() and (status := self._run(["git", "commit", "--quiet", "--message", tree.subject], tree)):
+            return self._failure("`git commit`", status, stamp)
+        if self.verify:
+            self.report(plan.slug, "verifying")
+            if status := self._run(self.verify.arguments(tree.folder, values), tree):
+                return self._failure("The verify command", status, stamp)
         return "kept", ""
 
-    def _merge(self, module: Progress, base: str) -> tuple[State, str]:
-        return "merged", "" if self.clone.merge(module.plan) else "with no changes"
+    def _merge(self, plan: Plan, tree: Worktree) -> _Outcome:
+        return "merged", tree.merge()
 
-    def _run(self, command: Command, module: Progress) -> int:
-        slug, clone = module.plan.slug, self.clone
-        values = {"slug": slug, "plan": str(Path(module.plan.draft.name).absolute())}
-        arguments = command.arguments(clone.worktree(slug), values)
-        is_late = self.processes.stopped
-        return 1 if is_late else self.processes.run(arguments, clone.worktree(slug), clone.log(slug), clone.lock(slug))
+    def _run(self, arguments: list[str], tree: Worktree) -> int:
+        return 1 if self.processes.stopped else self.processes.run(arguments, tree.folder, tree.log, tree.lock)
 
-    def _failure(self, who: str, status: int) -> tuple[State, str]:
+    def _failure(self, who: str, status: int, stamp: Path) -> _Outcome:
         if self.processes.stopped:
             return "stopped", ""
+        stamp.unlink(missing_ok=True)
         raise BatchError(f"{who} exited with status {status}.")

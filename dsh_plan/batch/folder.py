@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from dsh_plan.authoring.ordering import read_text
 from dsh_plan.authoring.plans import CHECKLIST, is_checklist, parse_name, read_plan
 from dsh_plan.batch.plan_file import Plan, plan_of
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.disk import is_inside, real, write_atomically
+from dsh_plan.disk import is_inside
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed
@@ -82,48 +80,6 @@ def read_folder(path: Path) -> Folder:
     source = sources[0] if sources else state.get("requirement_source")
     warnings = (f"{damage}, so the plans are read without it.",) if damage else ()
     return Folder(path, source, {slug: plan_of(file) for slug, file in files.items()}, state, warnings)
-
-
-def write_all(folder: Path, new: Mapping[Path, str], replaced: Mapping[Path, str]) -> None:
-    """The new files, and then the others in their order. If one cannot be written, all are put back."""
-    earlier = {path: path.read_bytes() for path in replaced if path.exists()}
-    is_new_folder, done = not folder.exists(), []
-    try:
-        folder.mkdir(exist_ok=True)
-        mode = folder.stat().st_mode & 0o666
-        for path, text in new.items():
-            _create(path, text, mode)
-            done.append(path)
-        for path, text in replaced.items():
-            if earlier.get(path) != text.encode():
-                write_atomically(path, text, path.stat().st_mode & 0o777 if path in earlier else mode)
-                done.append(path)
-    except OSError as error:
-        with suppress(OSError):
-            for one in done:
-                if one in earlier:
-                    write_atomically(one, earlier[one], one.stat().st_mode & 0o777)
-                else:
-                    real(one).unlink()
-            if is_new_folder:
-                folder.rmdir()
-        cause = f"Cannot write {error.filename2 or error.filename or folder}: {error.strerror}."
-        raise BatchError(cause, "Nothing was changed.") from None
-
-
-def _create(path: Path, text: str, mode: int) -> None:
-    """Whole or not at all, and never in another file's place."""
-    temporary = path.with_name(f".{os.getpid()}.tmp")
-    write_atomically(temporary, text, mode)
-    try:
-        os.link(temporary, path)
-    except OSError:
-        # Some file systems have no hard links.
-        if os.path.lexists(path):
-            raise
-        temporary.rename(path)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def _state(path: Path) -> tuple[Json, str]:

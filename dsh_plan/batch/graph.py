@@ -39,14 +39,17 @@ class ModuleGraph:
 
     def give_owners(self) -> None:
         """Of two that name one file, the later in the source waits, unless the dependencies say the opposite."""
+        after = {at: {at, *(other for other, before in self._before.items() if at in before)} for at in self._before}
         for earlier, later in self._shared:
             if later in self._before[earlier]:
                 earlier, later = later, earlier
             self._needs[later].add(earlier)
             if earlier not in self._before[later]:
-                for at, before in self._before.items():
-                    if at == later or later in before:
-                        before |= self._before[earlier] | {earlier}
+                gained = (self._before[earlier] - self._before[later]) | {earlier}
+                for at in after[later]:
+                    self._before[at] |= gained
+                for at in gained:
+                    after[at] |= after[later]
 
     def relations(self) -> dict[str, Relations]:
         """By layer, and within one in the source's order."""
@@ -59,7 +62,7 @@ class ModuleGraph:
             for at, path in ((at, path) for at in pair for path in sorted(paths)):
                 owners[at][path] = min(*pair, owners[at].get(path, at), key=lambda one: (layers[one], one))
 
-        def named(indexes: Sequence[int] | set[int]) -> tuple[str, ...]:
+        def named(indexes: set[int]) -> tuple[str, ...]:
             return tuple(self._slugs[at] for at in order if at in indexes)
 
         return {
@@ -67,7 +70,7 @@ class ModuleGraph:
                 layer=layers[at],
                 kind="follow-on" if layers[at] > 1 else "foundation" if at in waiters and not layers[at] else "feature",
                 depends_on=named(self._needs[at]),
-                blocks=named(waiters.get(at, ())),
+                blocks=named(set(waiters.get(at, ()))),
                 parallelizable_with=named({other for other in order if not self._are_ordered(at, other)}),
                 shared_change_owner=next(iter(named(set(owners[at].values()))), None),
                 shared_files={path: self._slugs[owner] for path, owner in owners[at].items()},

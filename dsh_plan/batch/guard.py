@@ -20,13 +20,17 @@ _CANNOT_RUN, _SIGNALLED = 127, 128
 
 def hold(path: str, seconds: float) -> sqlite3.Connection | None:
     """A lock that lasts until the connection closes or its process dies; None if another keeps it."""
-    connection = sqlite3.connect(path, timeout=seconds, isolation_level=None)
+    connection = None
     try:
+        connection = sqlite3.connect(path, timeout=seconds, isolation_level=None)
         connection.execute("PRAGMA journal_mode = OFF")
         connection.execute("BEGIN IMMEDIATE")
-    except sqlite3.OperationalError:
-        connection.close()
-        return None
+    except sqlite3.Error as error:
+        if connection:
+            connection.close()
+        if "locked" in str(error):
+            return None
+        raise OSError(f"Cannot lock {path}: {error}. Remove it, or make its folder writable") from None
     return connection
 
 

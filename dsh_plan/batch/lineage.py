@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from difflib import SequenceMatcher
 from itertools import chain, count
 
 from dsh_plan.batch.plan_file import Plan
@@ -70,16 +69,19 @@ def _by_likeness(modules: Mapping[int, Module], plans: Sequence[Plan]) -> dict[i
     """Among sections with one heading, two belong together if each is the other's single best match."""
     if len(modules) == len(plans) == 1:
         return {next(iter(modules)): plans[0].slug}
+    texts = {at: _trigrams(module.text) for at, module in modules.items()}
+    olds = {plan.slug: _trigrams(plan.requirements) for plan in plans}
     scores = {
-        (at, plan.slug): SequenceMatcher(None, module.text[:2000], plan.requirements[:2000], autojunk=False).ratio()
-        for at, module in modules.items()
-        for plan in plans
+        (at, slug): 2 * len(text & old) / (len(text) + len(old))
+        for at, text in texts.items()
+        for slug, old in olds.items()
     }
-    pairs = {
-        at: slug
-        for (at, slug), score in scores.items()
-        if score >= _ALIKE and all(score > rival for key, rival in scores.items() if (key[0] == at) != (key[1] == slug))
-    }
+    pairs = {}
+    for at in texts:
+        slug = max(olds, key=lambda one: scores[at, one])
+        rivals = [*(scores[at, one] for one in olds if one != slug), *(scores[one, slug] for one in texts if one != at)]
+        if scores[at, slug] >= _ALIKE and scores[at, slug] > max(rivals):
+            pairs[at] = slug
     own, earlier = [at for at in modules if at not in pairs], [one for one in plans if one.slug not in pairs.values()]
     if len(own) == len(earlier) == 1:
         pairs[own[0]] = earlier[0].slug
@@ -88,6 +90,11 @@ def _by_likeness(modules: Mapping[int, Module], plans: Sequence[Plan]) -> dict[i
         cause = f"Ambiguous lineage: it is unclear which section {quoted(modules[own[0]].title)} continues {choices}."
         raise BatchError(cause, "Change one of these sections in each run, or give them different headings.")
     return pairs
+
+
+def _trigrams(text: str) -> set[str]:
+    padded = f"  {' '.join(text.split())} "
+    return {padded[at : at + 3] for at in range(len(padded) - 2)}
 
 
 def _key(module: Module) -> str:

@@ -18,6 +18,8 @@ from dsh_plan.schemas import schema
 from dsh_plan.text.wording import listed, nearest, quoted
 
 _ISSUE = re.compile(r"#([1-9][0-9]{0,8})")
+# Each plan lists the modules that it can run beside, so the plans grow with the square of their number.
+_MOST_MODULES = 500
 _ROOM_FOR_FILES = 12_000
 _BLOCK_KEYS = ("areas", "size", "files", "acceptance")
 
@@ -71,6 +73,9 @@ class _Names:
 
 def read_modules(parts: Sequence[Part], constraints: Sequence[Section], warnings: list[str]) -> list[Module]:
     """Raises `BatchError`, with a line for each dependency that names no module, or several."""
+    if len(parts) > _MOST_MODULES:
+        remedy = "Group the sections under fewer headings, or split the file."
+        raise BatchError(f"There are {len(parts):,} modules, and a batch takes {_MOST_MODULES} at most.", remedy)
     names, faults, modules = _Names(parts, constraints), list[str](), []
     for at, part in enumerate(parts):
         needs, issues = set[int](), list[int]()

@@ -9,15 +9,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from dsh_plan.authoring.front_matter import MAX_BODY, draft_text, render_draft
+from dsh_plan.authoring.front_matter import MAX_BODY, render_draft
 from dsh_plan.authoring.ordering import read_text
 from dsh_plan.authoring.plans import is_checklist, read_plan
 from dsh_plan.batch.actions import Decision, decide, decide_without_source
 from dsh_plan.batch.checklist import render_checklist
-from dsh_plan.batch.folder import PLANS, SPLIT, STATE, Folder, read_folder, write_all
+from dsh_plan.batch.folder import SPLIT, STATE
+from dsh_plan.batch.locating import locate, source_of
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.batch.source import Source, read_source
-from dsh_plan.batch.split import Split, read_split
+from dsh_plan.batch.split import read_split
+from dsh_plan.batch.writing import holds, write_all
 from dsh_plan.lint import MAX_DRAFT_BYTES
 from dsh_plan.model import Json
 from dsh_plan.times import to_iso
@@ -48,7 +49,7 @@ class PlanRun:
 
 def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | None = None) -> PlanRun:
     """`given` is a requirements file, `-`, a plans folder or a plan. Raises `DshPlanError`, having written nothing."""
-    folder, name, text = _locate(given, stdin)
+    folder, name, text = locate(given, stdin)
     split = replace(read_split(read_text(modules_file), str(modules_file)), hashes=None) if modules_file else None
     if split and text is None:
         raise BatchError(f"--modules needs the requirements, and {folder.path} has none beside it.", "Name them.")
@@ -61,92 +62,22 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
         if len(plan) > MAX_BODY:
             warnings.append(f"{path} is too long to file as an issue. Split its section, or shorten the constraints.")
 
-    replaced = {folder.own(folder.path / SPLIT): source.split.to_text()} if source and source.split else {}
+    # The split goes first: after a kill, plans without it would be taken for modules that have left the source.
+    texts = ({folder.own(folder.path / SPLIT): source.split.to_text()} if source and source.split else {}) | new
     active = [(one.relations.layer, one.plan) for one in decisions if one.relations.layer is not None]
     checklist = folder.own(folder.checklist(name)) if active and (source or name == STDIN) else None
     if checklist:
         if os.path.lexists(checklist) and not is_checklist(checklist):
             raise BatchError(f"{checklist} is not one that dsh-plan wrote.", "Rename it, and run this again.")
         earlier = read_text(checklist) if checklist.exists() else ""
-        replaced[checklist] = render_checklist(
-            active, "" if name == STDIN else f"{folder.path.absolute().name}/", earlier
-        )
+        texts[checklist] = render_checklist(active, "" if name == STDIN else f"{folder.path.absolute().name}/", earlier)
     else:
         warnings.append(f"{folder.beside(name)} is gone: only review notes count, and the checklist was not refreshed.")
-    replaced[folder.path / STATE] = _state(
+    texts[folder.path / STATE] = _state(
         name, source.hash if source else folder.state.get("requirement_hash"), decisions
     )
-    write_all(folder.path, new, replaced)
+    write_all(folder.path, texts, new)
     return PlanRun(name, folder.path, checklist, decisions, source.constraint_titles if source else [], warnings)
-
-
-def open_plans(given: str) -> tuple[Folder, str]:
-    """The plans that a folder, a plan or a requirements file stands for, and the name of their source."""
-    path = Path(given)
-    if not given or not path.exists():
-        raise BatchError(f"There are no plans at {given or 'an empty path'}.", "Write them with `dsh-plan batch plan`.")
-    is_source = path.is_file() and not _is_plan(path)
-    folder = read_folder(path.parent / PLANS if is_source else path if path.is_dir() else path.parent)
-    if not folder.source or not folder.plans:
-        remedy = "Name a plans folder, or run `dsh-plan batch plan` on a requirements file."
-        raise BatchError(f"{folder.path} holds no plans.", remedy)
-    if is_source:
-        _check_owner(folder, path.name)
-    return folder, folder.source
-
-
-def source_text(folder: Folder, name: str) -> str | None:
-    """None if the requirements came from standard input, or are gone."""
-    path = folder.beside(name)
-    return read_text(folder.own(path)) if name != STDIN and path.exists() else None
-
-
-def source_of(folder: Folder, name: str, text: str, split: Split | None = None) -> Source:
-    kept = folder.own(folder.path / SPLIT)
-    split = split or (read_split(read_text(kept), str(kept)) if kept.exists() else None)
-    known = {plan.lineage.heading for plan in folder.plans.values() if plan.lineage.is_active}
-    return read_source(text, _spoken(name) if name == STDIN else str(folder.beside(name)), known, split)
-
-
-def _locate(given: str, stdin: BinaryIO | None) -> tuple[Folder, str, str | None]:
-    path = Path(given)
-    if given == STDIN:
-        name, text = STDIN, draft_text(stdin.read(MAX_DRAFT_BYTES + 1) if stdin else b"", "Standard input")
-    elif not given or path.is_dir() or _is_plan(path):
-        folder, name = open_plans(given)
-        return folder, name, source_text(folder, name)
-    elif is_checklist(path):
-        raise BatchError(f"{path} is the checklist that dsh-plan writes.", "Name the requirements file.")
-    else:
-        text, name = read_text(path), _recordable(path.name)
-    folder = read_folder(path.parent / PLANS)
-    _check_owner(folder, name)
-    return folder, name, text
-
-
-def _recordable(name: str) -> str:
-    """Spaces of other scripts are not printable to Python, and are fine in front matter."""
-    if "".join(name.split()).isprintable() and not set(name) & set("\\\n\r\t") and name == name.strip():
-        return name
-    raise BatchError(f"A plan cannot record the file name {name!a}.", "Rename the file.")
-
-
-def _is_plan(path: Path) -> bool:
-    return path.suffix == ".md" and path.is_file() and read_plan(read_text(path), str(path)) is not None
-
-
-def _spoken(name: str) -> str:
-    return "standard input" if name == STDIN else name
-
-
-def _check_owner(folder: Folder, name: str) -> None:
-    if folder.source in (None, name):
-        return
-    other = folder.beside(folder.source or "")
-    # Some file systems ignore case.
-    if name == STDIN or not other.exists() or not other.samefile(folder.beside(name)):
-        cause = f"{folder.path} belongs to another source, {_spoken(folder.source or '')}."
-        raise BatchError(cause, f"Plan {_spoken(name)} in a folder of its own, or move {folder.path} away.")
 
 
 def _check_new(path: Path, text: str) -> None:
@@ -154,7 +85,7 @@ def _check_new(path: Path, text: str) -> None:
         os.fsencode(path)
     except UnicodeEncodeError:
         raise BatchError(f"This locale has no way to name the file {path}.", "Set PYTHONUTF8=1.") from None
-    if os.path.lexists(path):
+    if os.path.lexists(path) and not holds(path, text):
         raise BatchError(f"{path} is in the way: it is not a plan that dsh-plan wrote.", "Move it, and run this again.")
     if len(text.encode()) > MAX_DRAFT_BYTES:
         raise BatchError(f"{path} would be over 2 MiB.", "Move the bulk of its section elsewhere.")

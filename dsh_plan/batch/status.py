@@ -10,8 +10,8 @@ from typing import Literal
 from dsh_plan.batch.actions import OWN_REASONS, decide, graph_of
 from dsh_plan.batch.clone import Clone, revision_of
 from dsh_plan.batch.folder import Folder
+from dsh_plan.batch.locating import open_plans, source_of, source_text
 from dsh_plan.batch.plan_file import Plan
-from dsh_plan.batch.planning import open_plans, source_of, source_text
 from dsh_plan.batch.records import STDIN, BatchError, Relations
 from dsh_plan.errors import DshPlanError
 from dsh_plan.model import Json
@@ -61,7 +61,6 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    folder: Path
     clone: Clone | None
     gates: list[Gate]
     modules: list[Progress]
@@ -101,6 +100,9 @@ def read_status(given: str) -> Status:
         clone = Clone(folder.path, name)
         gates += [Gate("git", obstacle) for obstacle in clone.obstacles()]
         merged = clone.merged()
+        if not gates and any(one.lineage.is_active and revision_of(one) not in merged for one in folder.plans.values()):
+            # The worker reads its plan from the user's own tree, so that need not be committed.
+            warnings += clone.unseen_work([folder.path, folder.beside(name), folder.checklist(name)])
     except BatchError as error:
         gates.append(Gate("git", str(error)))
     modules = []
@@ -110,7 +112,7 @@ def read_status(given: str) -> Status:
         state = "obsolete" if not plan.lineage.is_active else "merged" if revision_of(plan) in merged else state
         progress = Progress(plan, relations.get(slug, Relations()), state)
         modules.append(progress.placed(clone) if clone else progress)
-    return Status(folder.path, clone, gates, modules, warnings)
+    return Status(clone, gates, modules, warnings)
 
 
 def _changes(folder: Folder, name: str, warnings: list[str]) -> Iterator[str]:

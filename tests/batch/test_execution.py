@@ -1,6 +1,7 @@
 """Real workers in real worktrees."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -189,6 +190,88 @@ def test_an_interruption_stops_the_workers_loses_nothing_and_the_next_run_goes_o
     bench.run()
     assert bench.built() == {"members", "opening-hours", "loans", "draft"}
     assert bench.calls() == ["members", "opening-hours", "loans", "loans"]
+
+
+def test_ctrl_c_stops_a_slow_commit_hook_and_the_finished_worker_is_not_run_again(desk, bench, home):
+    hook = write_script(desk.root / ".git/hooks/pre-commit", HANG.removeprefix("echo half >draft.out;"))
+    command = [sys.executable, "-m", "dsh_plan", *bench.arguments]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            eventually((home / "pids-").exists)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=120) == 130
+        finally:
+            process.kill()
+    hook.unlink()
+    bench.run()
+    assert bench.calls() == ["members", "opening-hours", "loans"]
+
+
+def test_a_commit_hook_s_complaint_is_shown(desk, bench):
+    write_script(desk.root / ".git/hooks/pre-commit", "echo Lines too long; exit 1")
+    assert "| Lines too long" in bench.run(status=1).out
+
+
+def test_a_failing_checkout_hook_leaves_no_worktree_that_the_next_run_would_discard(desk, bench):
+    write_script(desk.root / ".git/hooks/post-checkout", "echo No LFS here; exit 1")
+    assert "No LFS here" in bench.run(status=1).out
+    assert not bench.worktree("members").exists()
+
+
+def test_files_in_a_repo_that_the_worker_made_are_not_lost(bench):
+    bench.does("members", "git init -q app; cd app; touch new.txt; git add .; git commit -qm New; cd ..")
+    assert "in app/, where there is another git repo" in bench.run(status=1).out
+    shutil.rmtree(bench.worktree("members") / "app/.git")
+    bench.run()
+    assert bench.user.git("ls-tree", "-r", "--name-only", BRANCH, "app") == "app/new.txt"
+
+
+@pytest.mark.parametrize(("work", "is_kept"), [("", False), ("touch lib/new.txt", True)])
+def test_a_worktree_with_work_in_a_submodule_outlasts_its_merge(desk, bench, home, work, is_kept):
+    desk.user.git("config", "--global", "protocol.file.allow", "always")
+    desk.user.git("clone", desk.root, home / "lib")
+    desk.user.git("submodule", "add", home / "lib")
+    desk.user.git("commit", "-m", "Add lib")
+    bench.does("members", f"git submodule update --init; {work}")
+    assert ("kept for the work in lib" in bench.run().out, bench.worktree("members").exists()) == (is_kept, is_kept)
+
+
+def test_a_fix_that_the_user_commits_reaches_the_next_run(desk, bench):
+    for slug in ("members", "opening-hours"):
+        bench.does(slug, "test -f fix.out || exit 1")
+    bench.run(status=1)
+    desk.user.write("fix.out", "")
+    desk.user.git("add", ".")
+    desk.user.git("commit", "-m", "Fix")
+    assert "warning" not in bench.run().err
+
+
+def test_the_user_is_told_of_their_work_that_the_workers_will_lack(desk, bench):
+    bench.does("loans", "exit 1")
+    bench.run(status=1)
+    desk.plan(LIBRARY.replace("a book", "a film"))
+    assert desk.user.run("batch", "status").err == ""
+    desk.user.git("commit", "-am", "Plan again")
+    desk.user.write("fix.txt", "")
+    desk.user.git("add", "fix.txt")
+    assert "uncommitted changes" in desk.user.run("batch", "status").err
+    desk.user.git("commit", "-m", "Fix")
+    assert f"1 commit that {BRANCH} lacks" in bench.run(status=1).err
+
+
+def test_a_run_from_within_a_kept_worktree_is_refused(desk, bench, monkeypatch):
+    bench.does("members", "exit 1")
+    bench.run(status=1)
+    monkeypatch.chdir(bench.worktree("members"))
+    assert f"Run this in {desk.root}" in bench.run(status=1).err
+
+
+def test_what_stands_in_the_way_of_the_worktrees_or_a_lock_is_named(desk, bench, home):
+    (home / "my shop.worktrees").touch()
+    assert "my shop.worktrees a folder that you can write to" in bench.run(status=1).err
+    for lock in (desk.root / ".git/dsh-plan-batch").glob("*.lock"):
+        lock.write_text("junk" * 1000)
+    assert "Cannot lock" in bench.run(status=1).err
 
 
 def test_a_worktree_that_was_deleted_by_hand_comes_back_with_its_commits(bench):

@@ -3,7 +3,6 @@ import json
 import pytest
 import yaml
 
-from dsh_plan.batch import folder
 from tests.batch.desk import LIBRARY
 from tests.support.user import PROJECT
 
@@ -234,19 +233,6 @@ def test_no_link_is_followed_out_of_the_work_tree(desk, home, name):
     assert not (home / "elsewhere").exists()
 
 
-def test_a_full_disk_leaves_all_as_it_was(desk, monkeypatch):
-    desk.plan(LIBRARY)
-    write = folder.write_atomically
-
-    def failing(path, *rest):
-        if path.name == ".state.json":
-            raise OSError(28, "No space left on device")
-        write(path, *rest)
-
-    monkeypatch.setattr(folder, "write_atomically", failing)
-    assert "No space left" in desk.refusal(LIBRARY.replace("a book", "a film"))
-
-
 @pytest.mark.parametrize(
     ("name", "heading", "layers"),
     [
@@ -259,6 +245,16 @@ def test_the_examples_give_five_clean_plans_in_their_language(desk, name, headin
     assert (len(modules), {slug: modules[slug]["layer"] for slug in layers}) == (5, layers)
     assert all(f"\n{heading}\n" in desk.read(one["file"]) for one in modules.values())
     desk.user.run("lint", "plans", "--strict", "--require-block")
+
+
+def test_a_renamed_source_is_told_the_way_back(desk):
+    desk.plan(LIBRARY)
+    (desk.root / "needs.md").unlink()
+    assert "give it its old name back" in desk.refusal(LIBRARY, given="other.md")
+
+
+def test_more_modules_than_a_batch_takes_are_refused(desk):
+    assert "501 modules, and a batch takes 500" in desk.refusal("".join(f"## Part {n}a\nDo.\n" for n in range(501)))
 
 
 def test_a_chinese_source_gets_chinese_headings(desk):

@@ -83,16 +83,14 @@ def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_jso
     In a COMMAND, {plan} is the plan's path and {slug} the module's name; no shell is involved. Your branch and work
     tree stay as they are. After a failure or Ctrl-C, run it again to go on.
     """
+    from dsh_plan.batch.command import read_command
     from dsh_plan.batch.execution import execute
-    from dsh_plan.batch.processes import read_command
     from dsh_plan.batch.status import read_status
     from dsh_plan.cli.views.batch import Ticker, show_run
 
     commands = read_command(worker, "--worker"), None if verify is None else read_command(verify, "--verify")
     found = read_status(plans)
     _warn(found.warnings)
-    if found.clone and not found.gates and found.clone.has_changes():
-        complain("warning", "The work tree has uncommitted changes, which the worktrees will not have.")
     run = execute(found, *commands, jobs, Ticker(stderr(), found))
     if as_json:
         stdout().json(run.to_json())

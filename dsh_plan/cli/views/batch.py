@@ -81,8 +81,8 @@ def show_status(console: Console, status: Status) -> None:
 
 def show_run(console: Console, run: Run) -> None:
     _show_modules(console, run.modules)
-    for module in (one for one in run.modules if one.state in ("failed", "conflict", "stopped")):
-        console.heading(module.plan.slug, ": ", module.detail or "Stopped.")
+    for module in (one for one in run.modules if one.worktree or one.state in ("failed", "conflict", "stopped")):
+        console.heading(module.plan.slug, ": ", module.detail or module.state.capitalize() + ".")
         for line in _last_lines(module.log) if module.log and module.state == "failed" else ():
             console.line(Span(f"  | {line}", "dim"))
         for label, path in (("Worktree", module.worktree), ("Log", module.log)):
