@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
+from dsh_plan.text.forms import compatible
+
 Role = Literal["constraint", "container", "contents", "module"]
+
+MAX_SECTIONS = 5000
 
 _MOST_CHARACTERS, _MOST_BYTES = 60, 150
 _NUMBER = re.compile(
@@ -62,9 +67,10 @@ def split_number(heading: str) -> tuple[str, str]:
 
 
 def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    return " ".join(compatible(text).lower().split())
 
 
+@lru_cache(maxsize=MAX_SECTIONS)
 def slug_of(title: str, most: int = _MOST_CHARACTERS) -> str:
     """Words of any script, in lower case, joined by hyphens. It is safe as a file's name and a branch's."""
     runs = groupby(re.sub("['’]", "", folded(title)), lambda character: unicodedata.category(character)[0] in "LNM")
@@ -75,6 +81,7 @@ def slug_of(title: str, most: int = _MOST_CHARACTERS) -> str:
     return short.strip("-")
 
 
+@lru_cache(maxsize=MAX_SECTIONS)
 def role_of(title: str) -> Role:
     """The whole heading must match: "Goals and scope" is a constraint, and "Goal tracker" is a module."""
     parts = [slug_of(part).replace("-", "") for part in _AND.split(_ASIDE.sub("", folded(title)))]

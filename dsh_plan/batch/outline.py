@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 import textwrap
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from dsh_plan.authoring.comments import first_unclosed, split_comments
-from dsh_plan.batch.headings import names_a_document, plain, role_of, slug_of, split_number
+from dsh_plan.batch.headings import MAX_SECTIONS, names_a_document, plain, role_of, slug_of, split_number
 from dsh_plan.batch.records import BatchError
 from dsh_plan.block.placing import followed_by
+from dsh_plan.text.forms import composed
 from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 
 _FRONT_MATTER = re.compile(
@@ -27,9 +28,8 @@ _LEAD = re.compile(
 )
 _SENTENCE_END = re.compile(r"\.\s|\.$|。|\s*[(（](?i:depends on|依存|依赖)")
 _RULE_OR_BLANK = re.compile(r"\s*(?:([-*_])(?: *\1){2,} *)?")
-# Python sorts a run of combining marks in quadratic time, so a run longer than any in real text is cut.
-_MARKS = re.compile(r"([^\w\0-\x7f]{128})")
 _LONGEST_TITLE = 100
+_MOST_LINES = 50_000
 
 
 @dataclass(eq=False, slots=True)
@@ -66,11 +66,16 @@ class Outline:
     constraints: list[Section]
 
 
+def check_count(count: int, most: int, things: str, name: str) -> None:
+    if count > most:
+        raise BatchError(f"{name} has over {most:,} {things}.", "Divide the work among several batches.")
+
+
 def read_outline(source: str, name: str, known: Collection[str] = ()) -> Outline:
     """`known` are the keys of the modules planned so far: they stay modules when all their siblings have left."""
     text = _cleaned(source, name)
-    root = _tree(text)
-    chosen = _at_module_level(root, known) or _items(root)
+    root = _tree(text, name)
+    chosen = _at_module_level(root, known) or _items(root, name)
     modules: list[Section] = []
     constraints: list[Section] = []
 
@@ -91,9 +96,9 @@ def read_outline(source: str, name: str, known: Collection[str] = ()) -> Outline
     return Outline(text, modules, constraints)
 
 
-def read_below(text: str) -> str:
+def read_below(text: str, name: str) -> str:
     """A text with its headings moved down to stand under one of a plan's."""
-    return _tree(text).text()
+    return _tree(text, name).text()
 
 
 def joined(parts: Sequence[str]) -> str:
@@ -102,7 +107,8 @@ def joined(parts: Sequence[str]) -> str:
     return "".join(followed_by(part, "") for part in earlier) + last
 
 
-def fingerprint(text: str) -> list[str]:
+@lru_cache(maxsize=1)
+def fingerprint(text: str) -> tuple[str, ...]:
     """The text without what an editor or a renumbering changes: spacing, bullets and the numbers of headings."""
     parts = []
     for leaf in leaves(text):
@@ -112,7 +118,7 @@ def fingerprint(text: str) -> list[str]:
             words = " ".join(content(text, leaf).split())
             mark = ">" * leaf.quoted + "-" * leaf.list_depth * leaf.opens_item
             parts.append(f"# {split_number(words)[1]}" if leaf.kind == "heading" else mark + words)
-    return " ".join(parts).split("\n")
+    return tuple(" ".join(parts).split("\n"))
 
 
 def content(text: str, leaf: Leaf) -> str:
@@ -129,12 +135,14 @@ def top_headings(text: str) -> Iterator[tuple[Leaf, int, int]]:
 
 
 def _cleaned(source: str, name: str) -> str:
-    text = "".join(unicodedata.normalize("NFC", part) for part in _MARKS.split(unix_lines(source).rstrip("\x1a")))
+    text = composed(unix_lines(source).rstrip("\x1a"))
+    check_count(text.removesuffix("\n").count("\n") + 1, _MOST_LINES, "lines", name)
     if unclosed := first_unclosed(text):
         remedy = 'End it with "-->", or put the "<!--" in backticks.'
         raise BatchError(f"{name}:{unclosed}: the comment is not closed.", remedy)
     text = _FRONT_MATTER.sub("", split_comments(text)[0])
-    code = {text.rfind("\n", 0, at) + 1 for leaf in leaves(text) if leaf.kind == "fence" for at, _ in leaf.lines}
+    fences = [leaf for leaf in leaves(text) if leaf.kind == "fence"] if "```" in text or "~~~" in text else []
+    code = {text.rfind("\n", 0, at) + 1 for leaf in fences for at, _ in leaf.lines}
     lines, offset = [], 0
     for line in text.split("\n"):
         mended = _LOOSE_HEADING.sub(lambda mark: "#" * len(mark[1] or mark[2]) + " ", line)
@@ -155,9 +163,10 @@ def _trimmed(text: str) -> str:
     return "\n".join(lines).rstrip().lstrip("\n")
 
 
-def _tree(text: str) -> Section:
-    path, position = [Section("")], 0
-    for leaf, start, end in top_headings(text):
+def _tree(text: str, name: str) -> Section:
+    path, position, headings = [Section("")], 0, list(top_headings(text))
+    check_count(len(headings), MAX_SECTIONS, "headings", name)
+    for leaf, start, end in headings:
         number, title = split_number(content(text, leaf))
         path[-1].own, position = _trimmed(text[position:start]), end
         while path[-1].level >= leaf.level:
@@ -207,7 +216,7 @@ def _is_title(first: Section, others: list[Section]) -> bool:
     return not peers or (not first.children and (stands_alone or names_a_document(first.title)))
 
 
-def _items(root: Section) -> set[Section]:
+def _items(root: Section, name: str) -> set[Section]:
     """Turn the top-level list items outside the constraints into sections."""
     items: set[Section] = set()
     for section in [root, *filter(_is_work, _open_sections(root))]:
@@ -217,6 +226,7 @@ def _items(root: Section) -> set[Section]:
             for leaf in leaves(text)
             if not leaf.list_depth or (leaf.list_depth == 1 and leaf.opens_item and not leaf.quoted)
         ]
+        check_count(len(items) + sum(is_item for _, is_item in cuts), MAX_SECTIONS, "top-level list items", name)
         ends = [start for start, _ in cuts[1:]] + [len(text)]
         pieces = [(text[start:end].rstrip(), is_item) for (start, is_item), end in zip(cuts, ends, strict=False)]
         own = [_item(piece) for piece, is_item in pieces if is_item]

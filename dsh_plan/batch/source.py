@@ -28,7 +28,7 @@ class Source:
 
 
 def read_source(text: str, name: str, known: Collection[str] = (), split: Split | None = None) -> Source:
-    """Raises `BatchError` if there is no module, or a dependency is unknown."""
+    """Raises `BatchError` if there is no module or too much text, or a dependency is unknown."""
     outline, warnings = read_outline(text, name, known), list[str]()
     parts, constraints = [part_of(section) for section in outline.modules], outline.constraints
     if split:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from dsh_plan.batch.headings import folded, plain, split_number
 from dsh_plan.block.given import checked_value
 from dsh_plan.errors import BlockError
+from dsh_plan.schemas import schema
 from dsh_plan.text.files_line import named_files
 from dsh_plan.text.visible import spoken
 
@@ -31,6 +32,7 @@ _EXPLANATION = re.compile(r"[.。](?:\s|$)|。|\s[–—-]\s|:\s")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]|[)）]\W*$")
 _DRESSING = re.compile(r"^(?:the|section|chapter|§) ?|\s(?:module|section|feature)$|機能$|模块$", re.IGNORECASE)
 _ACCEPTANCE = re.compile(r"(?i:acceptance(?: criteria)?|done when)|(?:受け?入れ?|完了)(?:基準|条件)|验收标准")
+_COLON = re.compile(r"[:：][*_]{0,2}")
 
 _SUFFIXES = (
     "bash|c|cc|cfg|cjs|conf|cpp|cs|css|csv|dart|erb|ex|exs|go|gradle|graphql|h|hpp|html|ini|java|js|json|jsx|kt|kts|lua"
@@ -115,7 +117,7 @@ def named_paths(text: str) -> tuple[str, ...]:
             if (is_path and not re.search(r" [/-]|[<>=$|]|^@", path)) or _FILE_NAME.fullmatch(path):
                 typed.append(path)
     paths: list[str] = []
-    for path in [*typed, *named_files(text)]:
+    for path in dict.fromkeys([*typed, *named_files(text)]):
         try:
             checked = checked_value("files", path)
         except BlockError:
@@ -133,18 +135,27 @@ def _unemphasised(word: str) -> str:
 def stated_acceptance(text: str) -> str | None:
     """What follows a label or a heading such as "Done when", if it fits in a block."""
     criteria: list[str] = []
+    room = schema("block")["properties"]["acceptance"]["maxLength"]
+    for one in filter(str.strip, _criteria(text)):
+        criteria.append(one.strip(" .。"))
+        if (room := room - len(criteria[-1].strip())) < 0:
+            return None
+    try:
+        value = checked_value("acceptance", "; ".join(criteria))
+    except BlockError:
+        return None
+    return value if isinstance(value, str) else None
+
+
+def _criteria(text: str) -> Iterator[str]:
     is_below = False
     for leaf, lines in spoken(text, keep_code=True):
         if leaf.kind == "heading":
             is_below = bool(_ACCEPTANCE.fullmatch(split_number(lines[0])[1]))
         elif is_below:
-            criteria.append(re.sub(r"^\[[ xX]\] ", "", " ".join(lines)))
+            yield re.sub(r"^\[[ xX]\] ", "", " ".join(lines))
         else:
             for at, line in enumerate(lines):
-                label, *rest = re.split(r"[:：][*_]{0,2}", line, maxsplit=1)
-                criteria += [" ".join([*rest, *lines[at + 1 :]])] if _ACCEPTANCE.fullmatch(plain(label)) else []
-    try:
-        value = checked_value("acceptance", "; ".join(one.strip(" .。") for one in criteria if one.strip()))
-    except BlockError:
-        return None
-    return value if isinstance(value, str) else None
+                label, *rest = _COLON.split(line, maxsplit=1)
+                if _ACCEPTANCE.fullmatch(plain(label)):
+                    yield " ".join([*rest, *lines[at + 1 :]])

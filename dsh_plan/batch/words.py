@@ -54,6 +54,8 @@ def spellings(key: str) -> tuple[str, ...]:
 
 def language_of(text: str) -> str:
     """By the prose alone. A few quoted words of another language do not count."""
+    if text.isascii():
+        return "en"
     prose = "\n".join(line for _, lines in spoken(text) for line in lines)
     kana, han = len(re.findall("[ぁ-ゖァ-ヺｦ-ﾝ]", prose)), len(re.findall("[一-鿿]", prose))
     if kana + han <= len(re.findall("[A-Za-z]{2,}", prose)):

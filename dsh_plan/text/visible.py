@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from dsh_plan.text.markdown import Leaf, inline_spans, leaves
 
@@ -19,7 +20,7 @@ _BREAK = re.compile(r"<br ?/?>|</(?:p|li|summary|div|h[1-6])>", re.IGNORECASE)
 def spoken(text: str, keep_code: bool = False) -> Iterator[tuple[Leaf, list[str]]]:
     """Each paragraph, heading and rule of a text with `\\n` line ends, and the lines of it that a reader sees."""
     hidden_by = ""
-    for leaf in leaves(text):
+    for leaf in _leaves(text):
         # GitHub's alerts are written as quotations, but are the author's own words.
         if (leaf.quoted and not _ALERT.match(text, leaf.start)) or leaf.kind in ("fence", "indented", "pre"):
             continue
@@ -31,6 +32,12 @@ def spoken(text: str, keep_code: bool = False) -> Iterator[tuple[Leaf, list[str]
         if leaf.kind != "rule" and "~" in content:
             content = _STRUCK.sub("", content)
         yield leaf, [line.strip() for line in _BREAK.sub("\n", content).split("\n")]
+
+
+@lru_cache(maxsize=1)
+def _leaves(text: str) -> list[Leaf]:
+    # Several readers take their turns with one text, and the scan is most of the cost of each.
+    return leaves(text)
 
 
 def _without_spans(content: str, keep_code: bool) -> str:
