@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import types_of, validator
+from dsh_plan.settings.masking import masked
 from dsh_plan.text.wording import listed, nearest, quoted
 
 if TYPE_CHECKING:
@@ -56,6 +57,6 @@ def _problems(error: ValidationError) -> list[str]:
         remedy = f"Use {listed([_TYPES[name] for name in sorted(types_of(rules))], 'or')}."
     else:
         remedy = _REMEDIES.get(str(error.validator), "").format(limit=error.validator_value)
-    value = json.dumps(error.instance, ensure_ascii=False)
+    value = json.dumps(masked(error.instance, ".".join(path)), ensure_ascii=False)
     verb = "hold" if error.absolute_path and isinstance(error.absolute_path[-1], int) else "be"
     return [f"{'.'.join(path)} cannot {verb} {value if len(value) <= 80 else value[:77] + '...'}. {remedy}"]

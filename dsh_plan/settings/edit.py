@@ -16,7 +16,7 @@ from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.settings.check import check
 from dsh_plan.settings.document import compose, read_document, read_value
-from dsh_plan.settings.layers import read_text, split_key
+from dsh_plan.settings.layers import MAX_FILE_BYTES, read_text, split_key
 from dsh_plan.settings.marks import comments_in, tidied
 
 # Outside double quotes, `tidied` would act on these, or they would take several lines.
@@ -35,6 +35,7 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 def set_value(path: Path, key: str, typed: str) -> Any:
     """Write a value, given as YAML, and return it as it was read. No value brings the default back."""
     parts, rules = split_key(key)
+    _check_size(typed, path)
     value = read_value(typed, rules, f"the value of {key}")
     if value is not None:
         check(_with({}, parts, value), "Nothing was changed")
@@ -47,7 +48,9 @@ def set_value(path: Path, key: str, typed: str) -> Any:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         mark = "\ufeff" if original and path.read_bytes().startswith(codecs.BOM_UTF8) else ""
-        write_atomically(path, mark + (edited.replace("\n", "\r\n") if "\r\n" in original else edited))
+        content = mark + (edited.replace("\n", "\r\n") if "\r\n" in original else edited)
+        _check_size(content, path)
+        write_atomically(path, content)
     except OSError as error:
         raise SettingsError(f"Cannot write {path}: {error.strerror}.", "Nothing was changed.") from None
     return value
@@ -59,6 +62,11 @@ def as_yaml(value: Any) -> str:
         [value], Dumper=_Dumper, default_flow_style=True, allow_unicode=True, width=math.inf, sort_keys=False
     )
     return text[1:-2]
+
+
+def _check_size(text: str, path: Path) -> None:
+    if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
+        raise SettingsError(f"{path} would be over 32 KiB, too large for settings.", "Give a shorter value.")
 
 
 def _with(values: Any, parts: list[str], value: Any) -> Any:

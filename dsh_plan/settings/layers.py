@@ -15,7 +15,8 @@ from dsh_plan.settings.check import check, unknown_key
 from dsh_plan.settings.places import REPO_FILE, user_file
 from dsh_plan.text.wording import nearest
 
-MAX_FILE_BYTES = 256 * 1024
+# Every hook reads the files, and PyYAML takes seconds over a large one.
+MAX_FILE_BYTES = 32 * 1024
 
 
 class Layer(NamedTuple):
@@ -87,10 +88,12 @@ def split_key(key: str) -> tuple[list[str], Json]:
 
 def read_text(path: Path) -> str:
     try:
+        if path.is_fifo():
+            raise SettingsError(f"{path} is a pipe, which could keep every command waiting.", "Replace it with a file.")
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise SettingsError(f"{path} is over 256 KiB, too large for settings.", "Shorten it, or remove it.")
+            raise SettingsError(f"{path} is over 32 KiB, too large for settings.", "Shorten it, or remove it.")
         if "\0" not in (text := decode(data)):
             return text
     except OSError as error:

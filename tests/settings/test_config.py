@@ -5,6 +5,7 @@ import pytest
 
 from dsh_plan.settings.edit import set_value
 from dsh_plan.settings.layers import read_settings
+from dsh_plan.settings.masking import masked
 
 COMMENTED = """\
 # 設定\u3000“mine”\tonly
@@ -150,3 +151,32 @@ def test_set_then_get_gives_the_value_and_keeps_every_other_key_and_comment(own_
         assert settings.values == wanted
     comments = [line[line.index("#") :] for line in start.split("\n") if "#" in line]
     assert all(comment in own_file.read_text("utf-8") for comment in comments)
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://me:hunter2@models.example/v1", "https://***@models.example/v1"),
+        ("https://models.example/v1?key=hunter2", "https://models.example/v1?***"),
+        ("https://hunter2@models.example:8080/#hunter2", "https://***@models.example:8080/#***"),
+        ("https://me:a/b @hunter2@models.example", "https://***@models.example"),
+        ("https://me:hunter2?@models.example", "https://***"),
+        ("https://models.example/?as=me@a.example&key=hunter2", "https://***"),
+        ("me:hunter2@models.example?key=hunter2", "***@models.example?***"),
+        ("http://localhost:8080/v1", "http://localhost:8080/v1"),
+    ],
+)
+def test_the_login_and_query_of_a_url_are_masked(url, shown):
+    assert masked(url, "decision.url") == shown
+    assert masked({"decision": {"url": url}}) == {"decision": {"url": shown}}
+
+
+def test_credentials_in_a_url_are_saved_but_never_printed(user, own_file):
+    url = "https://me:hunter2@models.example/v1?key=hunter2"
+    own_file.write_text(f"notify:\n  customCommand: curl '{url}' -d {{body}}\n")
+    for words in (("set", "decision.url", url), ("list",), ("list", "--json"), ("get", "decision"), ("get", "notify")):
+        printed = user.run("config", *words).out
+        assert "https://***@models.example/v1?***" in printed
+        assert "hunter2" not in printed
+    assert read_settings(None).get("decision.url") == url
+    assert "hunter2" not in user.run("config", "set", "decision", url, status=1).err

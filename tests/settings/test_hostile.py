@@ -1,7 +1,11 @@
+import os
+
 import pytest
 
 from dsh_plan.errors import SettingsError
 from dsh_plan.settings.document import read_document
+from dsh_plan.settings.edit import set_value
+from dsh_plan.settings.layers import MAX_FILE_BYTES, read_text
 
 
 @pytest.mark.parametrize("opener", ["[", "{", "{a,"])
@@ -12,3 +16,18 @@ def test_endless_brackets_are_refused_at_their_line(opener):
 
 def test_a_list_with_no_brackets_splits_at_the_commas_outside_braces():
     assert read_document("drafts: a, b/{c,d}/e, f{,g", "a.yaml") == {"drafts": ["a", "b/{c,d}/e", "f{", "g"]}
+
+
+def test_a_change_that_would_make_the_file_unreadably_large_is_refused(own_file):
+    full = "maxPackageSize: 4\n".ljust(MAX_FILE_BYTES, "#")
+    own_file.write_text(full)
+    assert set_value(own_file, "maxPackageSize", "5") == 5
+    with pytest.raises(SettingsError, match="would be over 32 KiB"):
+        set_value(own_file, "maxPackageSize", "50")
+    assert own_file.read_text() == full.replace("4", "5")
+
+
+def test_a_pipe_is_refused_and_not_waited_for(own_file):
+    os.mkfifo(own_file)
+    with pytest.raises(SettingsError, match="is a pipe"):
+        read_text(own_file)

@@ -67,7 +67,7 @@ def test_a_mistyped_rule_gets_a_warning(user, own_file):
         (b"- order", "not a list of settings"),
         (b"areas: [\x83J]", "Save it as UTF-8"),
         pytest.param(b"areas: " + b"[" * 5000, "nested deeper than any setting", id="deep"),
-        pytest.param(b"#" * 300_000, "256 KiB", id="huge"),
+        pytest.param(b"#" * (32 * 1024 + 1), "32 KiB", id="huge"),
     ],
 )
 @pytest.mark.parametrize("name", [".dsh-plan.yaml", "../dsh-plan/config.yaml"])

@@ -12,6 +12,7 @@ from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json
 from dsh_plan.settings.edit import as_yaml, set_value
 from dsh_plan.settings.layers import Settings, read_settings
+from dsh_plan.settings.masking import masked
 from dsh_plan.settings.places import user_file
 
 
@@ -28,10 +29,11 @@ def command() -> None:
 def list_settings(as_json: bool) -> None:
     """Print the settings in force, and the file that sets each."""
     settings, console = _in_force(), stdout()
+    values = masked(settings.values)
     if as_json:
-        console.json(settings.values)
+        console.json(values)
         return
-    for key, value in _flattened(settings.values):
+    for key, value in _flattened(values):
         source = settings.source(key)
         console.line(f"{key}: {as_yaml(value)}", Span(f"  # {source}" if source else "", "dim"))
 
@@ -41,7 +43,7 @@ def list_settings(as_json: bool) -> None:
 @json_option
 def get(key: str, as_json: bool) -> None:
     """Print one setting. KEY may be dotted, as in rules.missing-block."""
-    value = _in_force().get(key)
+    value = masked(_in_force().get(key), key)
     if as_json:
         stdout().json(value)
     else:
@@ -58,7 +60,7 @@ def set_setting(key: str, value: str) -> None:
     """
     path = user_file()
     written = set_value(path, key, value)
-    stdout().line(f"{key}: {as_yaml(written)}", Span(f"  # {path}", "dim"))
+    stdout().line(f"{key}: {as_yaml(masked(written, key))}", Span(f"  # {path}", "dim"))
     try:
         settings = read_settings(find_root(Path.cwd()))
     except SettingsError as error:
