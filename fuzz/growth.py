@@ -3,7 +3,7 @@
     python -m fuzz.growth [PARSER]...
 
 It prints each parser's worst case, and every case that is slow or grows too fast. It exits 1 only if one
-grows too fast, or never ends. It needs Unix.
+grows too fast, or never ends. Settings get 8 KiB and 32 KiB, as a larger file is refused unread. It needs Unix.
 """
 
 from __future__ import annotations
@@ -14,9 +14,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from dsh_plan.settings.layers import MAX_FILE_BYTES
 from fuzz.parsers import PARSERS
 
-SMALL, LARGE = 64 * 1024, 256 * 1024
+SIZES, USUAL_SIZE = {"settings": MAX_FILE_BYTES}, 256 * 1024
 # Seconds of CPU time. Below `NOISE`, a ratio says nothing.
 NOISE, SLOW, HOPELESS = 0.2, 3.0, 10.0
 MOST_GROWTH = 8
@@ -27,16 +28,26 @@ RUNS = (
     *("- a\n", "- ", "> ", ">\n", "a\n", "a\n\n", "# a\n", "#", "a:\n", ":", "a: ", ",", "a, ", "a. ", "|a", "-", "/"),
     *("@", "a@", "<s>", "<img ", "https://", "の", "blocked ", "blocked by #1. ", "not ", "Files: a.b\n"),
     *("\u0301\u0316", "block\n", "# closes #1\n", "#1 (a) ", "[[[[[[[[[a]]]]]]]]],", "#\n", "a # b\n", "{a,b},"),
+    # A number that counts up stands for `N`, so that no cache or set makes the work small.
+    *("## aN\n", "- aN\n", "aN: b\n", "aN.py ", "aN, ", "#N ", "needs: aN\n", "Done when: N\n"),
+    "N{0,1,2,3,4,5,6,7,8,9}{0,1,2,3,4,5,6,7,8,9}" + "a" * 110 + ", ",
 )
-HEAD, KEYS = "<!-- dsh-plan\nv: 1\nsize: S\n", ("areas: [a]\nfiles: ", "areas:\n")
+HEAD = "<!-- dsh-plan\nv: 1\nsize: S\n"
+KEYS = (("areas: [a]\nfiles: ", ""), ("areas: [a]\nfiles: [", "]"), ("areas:\n", ""))
 # Where a run stands: alone, in a value, or before what a parser looks for. A `short` one fits a block's 16 KiB.
 PLACES = {
-    "block": ["{run}\n{start}", "{start}{run}", *(f"{HEAD}{key}{{short}}x\n-->" for key in KEYS)],
+    "block": ["{run}\n{start}", "{start}{run}", *(f"{HEAD}{key}{{short}}x{end}\n-->" for key, end in KEYS)],
     "front-matter": ["---\nlabels: {run}x\n---\n# a", "---\ntitle: {run}x\n---\n", "# a{run}x"],
     "requirements": ["{start}{run}x", "## a\n\n## b{run}x", "## a\n\nDepends on: {run}x"],
+    "settings": ["{run}x", "{start}{run}x", "{start}[{run}x]"],
     "prose": ["{start}{run}x", "Blocked by #1 {run}x"],
 }
 USUAL_PLACES = ["{run}x", "{start}{run}x"]
+
+
+def repeated(run: str, size: int) -> str:
+    times = size // len(run.replace("N", "10000").encode())
+    return "".join(run.replace("N", str(10000 + at)) for at in range(times)) if "N" in run else run * times
 
 
 def cases(name: str) -> Iterator[tuple[str, Callable[[int], str]]]:
@@ -44,8 +55,7 @@ def cases(name: str) -> Iterator[tuple[str, Callable[[int], str]]]:
         for run in RUNS:
 
             def text(size: int, place: str = place, run: str = run) -> str:
-                times = size // len(run.encode())
-                return place.format(start=PARSERS[name][1], run=run * times, short=run * (times // 17))
+                return place.format(start=PARSERS[name][1], run=repeated(run, size), short=repeated(run, size // 17))
 
             yield f"{run!a} in {place!a}", text
 
@@ -67,10 +77,10 @@ def give_up(*_: object) -> None:
     raise TimeoutError
 
 
-def timed(parse: Callable[[str], None], text: Callable[[int], str]) -> tuple[float, float]:
+def timed(parse: Callable[[str], None], text: Callable[[int], str], size: int) -> tuple[float, float]:
     """The large text gets as long as linear growth could need, however slow the machine."""
-    small = seconds(parse, text(SMALL), HOPELESS)
-    return small, seconds(parse, text(LARGE), max(SLOW, MOST_GROWTH * small)) if small < HOPELESS else float("inf")
+    small = seconds(parse, text(size // 4), HOPELESS)
+    return small, seconds(parse, text(size), max(SLOW, MOST_GROWTH * small)) if small < HOPELESS else float("inf")
 
 
 def is_linear(small: float, large: float) -> bool:
@@ -80,14 +90,15 @@ def is_linear(small: float, large: float) -> bool:
 def measure(name: str) -> bool:
     parse, start = PARSERS[name]
     parse(start)
-    worst, is_fine = (0.0, ""), True
+    worst, is_fine, size = (0.0, ""), True, SIZES.get(name, USUAL_SIZE)
     for label, text in cases(name):
-        small, large = timed(parse, text)
+        small, large = timed(parse, text, size)
         if not is_linear(small, large) and small < HOPELESS:
             # A busy machine can spoil one timing.
-            small, large = timed(parse, text)
+            small, large = timed(parse, text, size)
         row = f"{name}: {small:.2f} s, then {large:.2f} s, for {label}"
-        worst = max(worst, (large, row))
+        # The large text may be past a limit, and refused.
+        worst = max(worst, (max(small, large), row))
         if not is_linear(small, large):
             is_fine = False
             print("BAD  ", row, flush=True)
