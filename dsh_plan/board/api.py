@@ -12,6 +12,7 @@ from dsh_plan.board.graph import graph
 from dsh_plan.board.snapshot import COLUMNS
 from dsh_plan.errors import ArgumentError
 from dsh_plan.model import Json
+from dsh_plan.notify.sending import obstacle
 from dsh_plan.text.wording import listed, quoted
 
 Handler = Callable[[Desk, Json], Json]
@@ -66,6 +67,10 @@ def _stop(desk: Desk, body: Json) -> Json:
     return desk.change(lambda workspace: workspace.stop(package)).to_json()
 
 
+def _form(desk: Desk, query: Json) -> Json:
+    return notify_settings.form(desk.source.settings_file) | {"obstacle": None if desk.source.demo else obstacle()}
+
+
 ROUTES: dict[str, dict[str, Handler]] = {
     "plan": {"GET": lambda desk, query: desk.whole_plan()},
     "sync": {"POST": lambda desk, body: desk.sync()},
@@ -83,7 +88,7 @@ ROUTES: dict[str, dict[str, Handler]] = {
     "why": {"GET": lambda desk, query: detail(desk.snapshot(), _number(query, "issue"))},
     "graph": {"GET": lambda desk, query: graph(desk.snapshot(), _number(query, "issue") if "issue" in query else None)},
     "seen": {"POST": _seen},
-    "settings/form": {"GET": lambda desk, query: notify_settings.form(desk.source.settings_file)},
+    "settings/form": {"GET": _form},
 }
 
 

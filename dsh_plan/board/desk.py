@@ -109,7 +109,7 @@ class Desk:
             raise failure
 
     def _renew(self, workspace: Workspace) -> None:
-        """From the workspace that has just planned. What it did stands, and the next view meets any fault again."""
+        """A change or a sync stands even if this fails, and the next view meets the fault again."""
         with suppress(DshPlanError, OSError):
             self._latest.renew(workspace)
 

@@ -230,3 +230,14 @@ def test_the_page_lives_through_a_first_sync_a_lost_network_and_a_lost_server(se
     page.clock.fast_forward(60_000)
     expect(banner).to_contain_text("The board does not answer")
     expect(card(page, 22)).to_contain_text("Fresh")
+
+
+def test_controls_in_a_title_are_not_drawn_and_a_channel_that_cannot_work_is_named(serve, page, github):
+    github.open(1, title="Ring\x07 \u202ethe bell")
+    page.goto(serve().address)
+    expect(card(page, 1)).to_contain_text("#1 Ring the bell")
+    page.get_by_role("tab", name="Settings").click()
+    page.get_by_label("Channel").select_option("custom")
+    expect(page.locator("#settings .banner")).to_have_count(0)
+    button(page, "Save").click()
+    expect(page.locator("#settings .banner")).to_contain_text("notify.customCommand is empty")

@@ -7,8 +7,7 @@ from dsh_plan.board.source import repo_source
 from dsh_plan.cli.views.board import WORDING
 from dsh_plan.errors import SyncError
 from dsh_plan.notify import courier
-from dsh_plan.planner import build
-from dsh_plan.workspace.repo import open_repo
+from dsh_plan.workspace.repo import Workspace, open_repo
 from tests.notify.inbox import Inbox, eventually
 from tests.support.hub import Answer
 
@@ -75,11 +74,11 @@ def test_what_changed_is_shown_until_it_is_marked_as_seen(desk, github):
     assert changes(desk) == {}
 
 
-def test_the_view_after_a_change_or_a_sync_makes_no_plan(desk, monkeypatch):
+def test_the_view_after_a_change_or_a_sync_reads_no_plan(desk, monkeypatch):
     for act in (lambda: desk.change(lambda workspace: workspace.pin(2)), desk.sync, desk.mark_seen):
         act()
         with monkeypatch.context() as patch:
-            patch.delattr(build, "plan_backlog")
+            patch.delattr(Workspace, "plan")
             assert desk.view("", {}, True)["plan"]["columns"]["blocked"]["cards"][0]["mark"] == "pin"
 
 

@@ -3,7 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from dsh_plan.mcp.place import SYNC_SECONDS
-from dsh_plan.planner import build
+from dsh_plan.workspace.repo import Workspace
 from tests.notify.inbox import logged
 from tests.support.backlogs import block
 
@@ -85,16 +85,20 @@ def test_the_user_hears_once_that_an_agent_has_a_package_to_propose(agent, user,
 def test_calls_at_once_make_one_plan_at_a_time(agent, github, monkeypatch):
     github.open(1)
     agent.read()
-    plan_backlog, planning, crowds = build.plan_backlog, [], []
+    planning, crowds = [], []
 
-    def slowly(*arguments):
-        planning.append(None)
-        time.sleep(0.05)
-        crowds.append(len(planning))
-        planning.pop()
-        return plan_backlog(*arguments)
+    def slow(method):
+        def slowly(*arguments, **options):
+            planning.append(None)
+            time.sleep(0.05)
+            crowds.append(len(planning))
+            planning.pop()
+            return method(*arguments, **options)
 
-    monkeypatch.setattr(build, "plan_backlog", slowly)
+        return slowly
+
+    for name in ("plan", "pin"):
+        monkeypatch.setattr(Workspace, name, slow(getattr(Workspace, name)))
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda at: agent.read() if at % 3 else agent.update("pin", issue=1), range(6)))
-    assert set(crowds) == {1}
+    assert crowds == [1] * 6

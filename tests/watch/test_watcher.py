@@ -74,6 +74,7 @@ def test_it_lives_through_failing_syncs_and_says_each_thing_once(backlog, github
     watcher.stop()
     for words in ("warning: The sync failed", "Syncs work again.", "Ready: #2 Ship the importer", "Next is wp-1"):
         assert watcher.said.count(words) == 1, watcher.said
+    assert all(re.match(r"\d{4}-\d\d-\d\d [\d:]{8}  ", line) for line in watcher.said.splitlines())
 
 
 def test_one_runs_for_each_repo_and_a_killed_one_leaves_the_way_free(backlog, user, inbox, watch):

@@ -12,7 +12,10 @@ function fill(element, attributes, children) {
   return element;
 }
 
-const present = (children) => children.flat(Infinity).filter(Boolean);
+// A browser draws controls as boxes, and lets the others turn round the text that follows them.
+const UNSEEN = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const plain = (child) => (typeof child === "string" ? child.replace(UNSEEN, "") : child);
+const present = (children) => children.flat(Infinity).filter(Boolean).map(plain);
 
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");

@@ -34,7 +34,10 @@ function controlFor(field) {
   return h("input", { ...common, type: "number", required: true, min: field.minimum, max: field.maximum, step });
 }
 
-function show({ file, fields }) {
+const warning = (obstacle) => obstacle && h("p.banner", {}, `Notifications cannot be sent. ${obstacle}`);
+
+function show({ file, fields, obstacle }) {
+  const trouble = h("div", { role: "alert" }, warning(obstacle));
   controls = new Map(fields.map((field) => [field, controlFor(field)]));
   const status = h("span.quiet", { role: "status" });
   const update = () => (status.textContent = edited().length ? count(edited().length, "unsaved change") : "No unsaved changes");
@@ -54,6 +57,7 @@ function show({ file, fields }) {
       for (const [field, value] of sent) field.value = value;
       update();
       say("Saved the settings.");
+      draw(trouble, warning((await get("settings/form")).obstacle));
     } catch (error) {
       say(error.message, { failed: true });
     }
@@ -80,6 +84,7 @@ function show({ file, fields }) {
     $("settings"),
     h("h2", {}, "Notifications"),
     h("p.quiet", {}, board.view?.demo ? "The demo keeps these only until it ends, and sends nothing." : ["They hold for all your repos, and are kept in ", h("code", {}, file)]),
+    trouble,
     h(
       "form",
       { onsubmit, oninput: update },

@@ -79,7 +79,7 @@ def _warn_of_repo_settings() -> None:
 def _report(delivery: Delivery) -> None:
     from dsh_plan.notify.log import log_path
 
-    where = f"What became of earlier ones is in {log_path()}" if log_path().exists() else ""
+    where = f"The log is {log_path()}" if log_path().exists() else ""
     if delivery.outcome != "sent":
         lead = "Nothing was sent:" if delivery.outcome == "off" else "Nothing was sent."
         raise DshPlanError(f"{lead} {delivery.detail}", where)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_plan.cli.console import Span, complain, stderr, stdout
+from dsh_plan.cli.console import Span, stderr, stdout
 from dsh_plan.cli.opening import repo_option
 from dsh_plan.cli.progress import ProgressBar
 from dsh_plan.errors import LoginError, RepoError
@@ -24,11 +24,13 @@ _HOUR = 3600
 
 @click.command("watch")
 @repo_option
-@click.option("--interval", type=float, default=_HOUR, metavar="SECONDS", help="The time between syncs (3600).")
+@click.option(
+    "--interval", type=float, default=_HOUR, metavar="SECONDS", help=f"The time between syncs, by default {_HOUR}."
+)
 def command(repo: str | None, interval: float) -> None:
     """Sync hourly, and notify you when the plan needs you.
 
-    It runs until Ctrl-C or SIGTERM, and once for each repo. It prints a line when something has changed.
+    It prints a line when something has changed, and runs until Ctrl-C or SIGTERM. Only one can run for a repo.
     """
     if not 0 < interval < math.inf:
         raise click.BadParameter("Give a number of seconds above 0.", param_hint="--interval")
@@ -84,7 +86,7 @@ def _show(report: Report, last: Report | None) -> None:
     now, before = report.round, last and last.round
     for trouble in report.troubles:
         if not last or trouble not in last.troubles:
-            complain("warning", trouble)
+            stderr().line(_now(), "  ", Span("warning:", "bold yellow"), " ", trouble)
     if before and before.failure and not now.failure:
         _say("Syncs work again.")
     held = before.events if before and before.is_held else ()
@@ -111,4 +113,8 @@ def _period(seconds: float) -> str:
 
 
 def _say(text: str) -> None:
-    stdout().line(Span(time.strftime("%Y-%m-%d %H:%M:%S"), "dim"), "  ", text)
+    stdout().line(_now(), "  ", text)
+
+
+def _now() -> Span:
+    return Span(time.strftime("%Y-%m-%d %H:%M:%S"), "dim")
