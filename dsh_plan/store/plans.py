@@ -1,4 +1,4 @@
-"""The last plan, in rows, so that `next` reads only what it shows."""
+"""The last plan, in rows, so that `next` reads only what it shows, and no command plans the same input again."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from dsh_plan.backlog import Answer, Override
 from dsh_plan.planner.changes import Outline
 from dsh_plan.planner.choice import Narrowing, Next, Standing, standing
 from dsh_plan.planner.moves import Place
@@ -56,6 +57,47 @@ def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, .
         "standing": standing(plan.rank_keys, [package.rank for package in plan.ready]).to_json(),
     }
     database.set("plan", head)
+    # Apart from the head, which `next` reads, since there may be several verdicts for each issue.
+    verdicts = [
+        (
+            one.question,
+            one.issues,
+            one.answer,
+            (one.recorded.value, one.recorded.choice),
+            one.corrected,
+            one.by_stranger,
+        )
+        for one in plan.verdicts
+    ]
+    marks = [mark.to_json() for mark in plan.overrides]
+    database.set("plan_rest", {"generatedAt": plan.generated_at, "overrides": marks, "verdicts": verdicts})
+
+
+@decoding()
+def read_plan(database: Database) -> Plan:
+    """The plan as it was written. That is quicker than making it again."""
+    from dsh_plan.planner.verdicts import Verdict
+
+    head, rest = database.get("plan"), database.get("plan_rest")
+    issues = database.run("SELECT number, data FROM plan_issues ORDER BY number")
+    return Plan(
+        repo=head["repo"],
+        generated_at=rest["generatedAt"],
+        synced_until=head["syncedUntil"],
+        packages=tuple(_packages(database, "1")),
+        issues={number: PlannedIssue.from_json(number, json.loads(data)) for number, data in issues},
+        needs_human=tuple(map(NeedsHuman.from_json, _json_rows(database, "plan_humans ORDER BY position"))),
+        cycles=tuple(map(Cycle.from_json, _json_rows(database, "plan_cycles ORDER BY id"))),
+        warnings=tuple(map(PlanWarning.from_json, _json_rows(database, "plan_warnings ORDER BY position"))),
+        notes=tuple(head["notes"]),
+        overrides=tuple(Override(**mark) for mark in rest["overrides"]),
+        summary=Summary.from_json(head["summary"]),
+        rank_keys=tuple(head["rankKeys"]),
+        verdicts=tuple(
+            Verdict(question, tuple(numbers), answer, Answer(*recorded), *flags)
+            for question, numbers, answer, recorded, *flags in rest["verdicts"]
+        ),
+    )
 
 
 @decoding()

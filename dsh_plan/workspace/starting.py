@@ -115,7 +115,7 @@ def _choose_and_look_again(
 
 
 def _choose(upkeep: Upkeep, name: Name | None, force: bool) -> tuple[int, ...]:
-    plan = upkeep.plan_with()
+    plan = upkeep.current_plan()
     if name is None:
         best = next(disjoint(plan, upkeep.options.ignore_files), None) or next(iter(plan.ready), None)
         if best is None:

@@ -152,13 +152,16 @@ class Upkeep:
             self.judge(report)
         return []
 
-    def from_plan(self, read: Callable[[], Result]) -> Result:
-        """Read rows of the stored plan, which is rebuilt first if it is out of date."""
+    def from_plan(self, read: Callable[[], Result], if_new: Callable[[Plan], Result] | None = None) -> Result:
+        """Read rows of the stored plan. If it is out of date it is rebuilt first, and `if_new` may take that plan."""
         reread_if_outdated(self.database, self.repo)
         with self.database.reading():
             if plans.plan_stamp(self.database) == self._stamp():
                 return read()
-        return self.replan(lambda plan: read())
+        return self.replan(if_new or (lambda plan: read()))
+
+    def current_plan(self) -> Plan:
+        return self.from_plan(lambda: plans.read_plan(self.database), lambda plan: plan)
 
     def replan(self, use: Callable[[Plan], Result]) -> Result:
         """Plan from a snapshot with no lock held. `use` runs in the transaction that stores the plan."""
@@ -172,8 +175,8 @@ class Upkeep:
                 plans.write_plan(self.database, plan, rows or plans.plan_rows(plan), stamp)
             return use(plan)
 
-    def plan_with(self, overrides: Overrides | None = None) -> Plan:
-        """The plan that these overrides, or the stored ones, give. Nothing is stored."""
+    def plan_with(self, overrides: Overrides) -> Plan:
+        """The plan that these overrides would give. Nothing is stored."""
         return self._plan(overrides)[0]
 
     def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:

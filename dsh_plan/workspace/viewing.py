@@ -53,19 +53,21 @@ class IssueText:
 
 
 def whole_plan(upkeep: Upkeep, offline: bool, refresh: bool, mark_shown: bool = False) -> Plan:
-    database = upkeep.database
-
-    def with_changes(plan: Plan) -> Plan:
-        outline, shown = Outline.of(plan), plans.shown_outline(database)
+    stale = upkeep.freshen(offline, refresh)
+    plan, database = upkeep.current_plan(), upkeep.database
+    outline = Outline.of(plan)
+    with database.writing() if mark_shown else database.reading():
+        shown = plans.shown_outline(database)
         # Issues that a first sync has yet to reach would be announced as new.
         if mark_shown and read_state(database).listed_at is not None:
             plans.mark_shown(database, outline)
-        return replace(plan, changes=changes_between(shown or outline, outline))
-
-    stale = upkeep.freshen(offline, refresh)
-    plan = upkeep.replan(with_changes)
     warnings = unless_committed_to(plan.warnings, plan.packages, plan.synced_until)
-    return replace(plan, generated_at=to_iso(time.time()), warnings=(*stale, *upkeep.notices, *warnings))
+    return replace(
+        plan,
+        generated_at=to_iso(time.time()),
+        warnings=(*stale, *upkeep.notices, *warnings),
+        changes=changes_between(shown or outline, outline),
+    )
 
 
 def next_package(upkeep: Upkeep, narrowing: Narrowing, offline: bool, refresh: bool) -> Next:

@@ -65,6 +65,13 @@ def test_next_neither_asks_nor_replans_while_fresh(synced, github, replans, monk
     assert (synced.next().package.issues, github.asked(), replans) == ((3,), [], [])
 
 
+def test_the_whole_plan_is_read_from_the_store_while_another_program_writes(synced, replans):
+    with closing(Database(synced.store)) as other, other.writing():
+        assert [package.id for package in synced.ready().packages] == ["wp-3", "wp-4", "wp-1", "wp-5"]
+        assert synced.why(2).to_json()["blockedBy"][0]["issue"] == 1
+    assert replans == []
+
+
 @pytest.mark.parametrize(("seconds", "refresh"), [(301, False), (-3600, False), (0, True)])
 def test_next_syncs_when_old_or_told_to_or_the_clock_went_back(synced, github, monkeypatch, seconds, refresh):
     github.close(3)
@@ -213,12 +220,16 @@ def test_damage_anywhere_is_moved_aside_and_the_plan_comes_back_with_its_pin(syn
         "UPDATE items SET fields = '{}'",
         "UPDATE items SET blockers = '[\"x\"]'",
         "UPDATE meta SET value = '7' WHERE key = 'sync'",
+        "UPDATE plan_issues SET data = '{}'",
+        "UPDATE plan_packages SET rank = '['",
+        "DELETE FROM meta WHERE key = 'plan_rest'",
     ],
 )
 def test_rows_that_make_no_sense_count_as_damage(synced, harm):
     with closing(sqlite3.connect(synced.store, isolation_level=None)) as raw:
         raw.execute(harm)
-    plan = synced.plan()
+    # The stored plan is read until a sync, and the stored issues after one.
+    plan = synced.plan(refresh="plan_" not in harm)
     assert (len(plan.issues), list(messages(plan))) == (5, ["damaged-store"])
 
 
