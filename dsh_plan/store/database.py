@@ -55,6 +55,15 @@ def create_private(path: Path) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
 
 
+def connect_to_read(path: Path, busy_seconds: float) -> sqlite3.Connection:
+    """A connection that can neither make the file nor change it."""
+    # With mode=ro, SQLite would leave its -wal and -shm files behind.
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    connection = sqlite3.connect(address, timeout=busy_seconds, isolation_level=None, uri=True)
+    connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
 class Database:
     """Connects on first use. With no path it lives in memory. Run statements inside `reading` or `writing`."""
 

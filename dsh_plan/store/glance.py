@@ -11,7 +11,7 @@ from pathlib import Path
 from dsh_plan.backlog import Claim
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Ref
-from dsh_plan.store.database import Database
+from dsh_plan.store.database import Database, connect_to_read
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import SyncState, read_state
 
@@ -31,10 +31,7 @@ class Glance:
 class _Untouched(Database):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        # With mode=ro, SQLite would leave its -wal and -shm files behind.
-        address = f"{path.absolute().as_uri()}?mode=rw"
-        self._connection = sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
-        self.run("PRAGMA query_only = ON")
+        self._connection = connect_to_read(path, _BUSY_SECONDS)
 
     def is_readable(self) -> bool:
         return self._version() > 0

@@ -10,7 +10,7 @@ from pathlib import Path
 from dsh_plan.backlog import Issue
 from dsh_plan.errors import StoreError
 from dsh_plan.store.codec import load_fields, load_reading
-from dsh_plan.store.database import dumps
+from dsh_plan.store.database import connect_to_read, dumps
 from dsh_plan.store.layout import MIGRATIONS
 
 _BUSY_SECONDS = 0.5
@@ -65,10 +65,7 @@ def reading_texts(store: Path) -> Iterator[Texts | None]:
         if not store.exists():
             yield None
             return
-        # With mode=ro, SQLite would leave its -wal and -shm files behind.
-        address = f"{store.absolute().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
-            connection.execute("PRAGMA query_only = ON")
+        with closing(connect_to_read(store, _BUSY_SECONDS)) as connection:
             connection.execute("BEGIN")
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > len(MIGRATIONS):
