@@ -43,7 +43,7 @@ def gather(root: Path, settings: Json, reports: Sequence[Report]) -> tuple[list[
     areas, numbers, twins = stored or (set(), None, {})
     # YAML takes a list with full-width commas for one item.
     configured = (word for item in settings["areas"] for word in re.split(r"[\s,，、]+", item) if word)
-    vocabulary = areas | set(map(normal_area, configured))
+    vocabulary = frozenset((*areas, *map(normal_area, configured)))
     return [Facts(vocabulary, checkout, numbers, twins.get(report.path)) for report in reports], []
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from dsh_plan.block.source import Piece
@@ -55,8 +56,7 @@ def size_large(size: str, facts: Facts) -> str | None:
 def unknown_area(area: str, facts: Facts) -> str | None:
     if not facts.vocabulary or area in facts.vocabulary:
         return None
-    close = nearest(area, facts.vocabulary)
-    guess = f"did you mean {quoted(close)}?" if close else f"the nearest is {quoted(_least_far(area, facts))}."
+    guess = _guess_area(area, frozenset(facts.vocabulary))
     return f'unknown area {quoted(area)}; {guess} If it is new, add it to the "areas" setting'
 
 
@@ -100,7 +100,11 @@ def _wanted(old: str, new: str) -> str:
     return f"{quoted(new.strip(), 120)} here"
 
 
-def _least_far(area: str, facts: Facts) -> str:
+@lru_cache(maxsize=256)
+def _guess_area(area: str, vocabulary: frozenset[str]) -> str:
+    """Remembered, since it takes milliseconds and a new area tends to come in many drafts at once."""
     from difflib import get_close_matches
 
-    return get_close_matches(area, facts.vocabulary, n=1, cutoff=0)[0]
+    if close := nearest(area, vocabulary):
+        return f"did you mean {quoted(close)}?"
+    return f"the nearest is {quoted(get_close_matches(area, vocabulary, n=1, cutoff=0)[0])}."
