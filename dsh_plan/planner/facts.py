@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_plan.backlog import Backlog, Claim, Issue, Override, Overrides, Reading
 from dsh_plan.planner.labels import Labels, kinds_of, size_of
@@ -20,8 +19,7 @@ ACTIVE_PULL_REQUEST_DAYS = 14
 ACTIVE_ISSUE_DAYS = 90
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Facts:
+class Facts(NamedTuple):
     """`taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it.
 
     `lent_importance` is what it passes to its blockers. `judged` has the verdicts that count, by question.
@@ -89,7 +87,7 @@ def gather_facts(
         size = reading.block.size if reading.block else labelled_size or "M"
         size_from = "block" if reading.block else "label" if labelled_size else "default"
         importance, priority_label = labels.priority(issue) or ("medium", None)
-        questions = open_questions(size_from, priority_label is not None)
+        questions = open_questions(size_from, priority_label is not None) if verdicts else ()
         judged = {question: verdict for question in questions if (verdict := verdicts.of(question, number))}
         # The model goes by the author's words, and a stranger's act on no other issue and win no place by size.
         ranked_size, lent_importance = size if trusted else labelled_size or "M", importance

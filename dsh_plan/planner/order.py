@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from dsh_plan.backlog import Issue
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import (
@@ -28,8 +29,18 @@ _NO_DATE = "~"  # sorts after every date
 Rank = tuple[int | str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Candidate:
+class _Totals(NamedTuple):
+    """What some issues add up to. `dated` is the one that is due first, and `bug` the first that is a bug."""
+
+    size: int
+    rank_weight: int
+    dated: Issue | None
+    bug: int | None
+    votes: int
+    activity: int
+
+
+class _Candidate(NamedTuple):
     """Issues that are ranked as one. `leading` is the issue, here or waiting, whose importance they have."""
 
     members: list[Facts]
@@ -37,6 +48,7 @@ class _Candidate:
     leading: Facts
     importance: str
     unblocks: int
+    totals: _Totals
 
 
 # The lower value comes first. The `order` setting names these keys.
@@ -45,12 +57,31 @@ _KEYS: dict[str, Callable[[_Candidate], int | str]] = {
     # A hint is about two packages, so its value is known only once they are placed: 1 for one that gave way.
     "hint": lambda c: 0,
     "unblocks": lambda c: -c.unblocks,
-    "size": lambda c: sum(own.rank_weight for own in c.members),
-    "due": lambda c: min(own.issue.due or _NO_DATE for own in c.members),
-    "bug": lambda c: -any(own.is_bug for own in c.members),
-    "votes": lambda c: -sum(own.issue.votes for own in c.members),
-    "activity": lambda c: -max(1 + own.issue.comment_count if own.is_active else 0 for own in c.members),
+    "size": lambda c: c.totals.rank_weight,
+    "due": lambda c: _due(c.totals.dated),
+    "bug": lambda c: -(c.totals.bug is not None),
+    "votes": lambda c: -c.totals.votes,
+    "activity": lambda c: -c.totals.activity,
 }
+
+
+def _due(issue: Issue | None) -> str:
+    return (issue and issue.due) or _NO_DATE
+
+
+def _totals(members: list[Facts]) -> _Totals:
+    size = rank_weight = votes = activity = 0
+    dated = bug = None
+    for own in members:
+        issue = own.issue
+        size, rank_weight, votes = size + WEIGHTS[own.size], rank_weight + own.rank_weight, votes + issue.votes
+        if issue.due and issue.due < _due(dated):
+            dated = issue
+        if own.is_bug and bug is None:
+            bug = issue.number
+        if own.is_active:
+            activity = max(activity, 1 + issue.comment_count)
+    return _Totals(size, rank_weight, dated, bug, votes, activity)
 
 
 def rank_keys(options: Options, hints: bool = False) -> tuple[str, ...]:
@@ -97,11 +128,12 @@ class Ordering:
         ranks = {lowest: self._rank(candidate) for lowest, candidate in candidates.items()}
 
         in_packages = {number for own in issues.values() for number in own}
-        outside = {lowest: list(self._outside(own, in_packages)) for lowest, own in issues.items()}
+        waiting_issues = (self._dependencies.blockers.keys() | self._dependencies.unread) & in_packages
+        outside = {node: list(self._outside(issues[node], in_packages)) for node in {leader[n] for n in waiting_issues}}
         idle = {lowest for lowest, candidate in candidates.items() if candidate.tier not in ("in_progress", "done")}
         last = spread(
             reverse({node: blockers for node, blockers in waits_for.items() if node in idle}),
-            [lowest for lowest in idle if outside[lowest]],
+            [lowest for lowest in idle if outside.get(lowest)],
         )
         order = self._in_order(issues, waits_for, ranks, last)
         position = {lowest: index for index, lowest in enumerate(order)}
@@ -110,16 +142,16 @@ class Ordering:
         for lowest in order:
             candidate, own = candidates[lowest], issues[lowest]
             blockers = sorted((node for node in waits_for.get(lowest, ()) if node in issues), key=position.__getitem__)
-            waiting = "blocked" if blockers or outside[lowest] else "ready"
+            waiting = "blocked" if blockers or outside.get(lowest) else "ready"
             packages.append(
                 Package(
                     issues=own,
                     depends_on=tuple(package_id(issues[node]) for node in blockers),
-                    size=sum(WEIGHTS[member.size] for member in candidate.members),
+                    size=candidate.totals.size,
                     status=waiting if lowest in idle else candidate.tier,
                     importance=candidate.importance,
                     unblocks=candidate.unblocks,
-                    rationale=(*self._reasons(candidate, by_lowest[lowest]), *outside[lowest]),
+                    rationale=(*self._reasons(candidate, by_lowest[lowest]), *outside.get(lowest, ())),
                     rank=ranks[lowest],
                 )
             )
@@ -155,16 +187,18 @@ class Ordering:
     def _candidate(self, issues: tuple[int, ...], unblocks: int) -> _Candidate:
         members = [self._facts[number] for number in issues]
         # On a tie an issue's own label is named, not one that it inherits.
-        lenders = (self._facts[self._leading[n]] for n in issues if n in self._leading)
-        offers = [(own, own.importance) for own in members] + [(own, own.lent_importance) for own in lenders]
+        offers = [(own, own.importance) for own in members]
+        for number in filter(self._leading.__contains__, issues):
+            lender = self._facts[self._leading[number]]
+            offers.append((lender, lender.lent_importance))
         leading, importance = min(offers, key=lambda offer: LEVELS.index(offer[1]))
         if members[0].taken:
             tier = "done" if members[0].taken.kind == "marked-done" else "in_progress"
-        elif any(number in self._pinned_by for number in issues):
+        elif not self._pinned_by.keys().isdisjoint(issues):
             tier = "pinned"
         else:
             tier = "deferred" if all(own.deferred for own in members) else "normal"
-        return _Candidate(members, tier, leading, importance, unblocks)
+        return _Candidate(members, tier, leading, importance, unblocks, _totals(members))
 
     def _rank(self, candidate: _Candidate) -> Rank:
         return (TIERS.index(candidate.tier), *[key(candidate) for key in self._keys])
@@ -177,8 +211,7 @@ class Ordering:
         yield from (Reason("blockers-unread", {"issue": n}) for n in issues if n in self._dependencies.unread)
 
     def _reasons(self, candidate: _Candidate, bundle: Bundle) -> Iterator[Reason]:
-        members, leading = candidate.members, candidate.leading
-        issues = [own.issue for own in members]
+        members, leading, totals = candidate.members, candidate.leading, candidate.totals
         if members[0].taken:
             yield members[0].taken
         if candidate.tier == "pinned":
@@ -194,7 +227,8 @@ class Ordering:
             yield Reason("priority", priority | {"label": leading.priority_label})
         elif verdict := leading.judged.get("importance"):
             yield Reason("decision-importance", priority | verdict.evidence())
-        for first, then, hint in sorted({hint for n in bundle.issues for hint in self._hints.get(n, ())}):
+        hints = {hint for n in bundle.issues for hint in self._hints.get(n, ())} if self._hints else ()
+        for first, then, hint in sorted(hints):
             yield Reason("decision-order", {"first": first, "then": then} | hint.evidence())
         if candidate.unblocks:
             yield Reason("unblocks", {"packages": candidate.unblocks})
@@ -204,11 +238,11 @@ class Ordering:
             yield Reason("files-overlap", {"files": sorted(bundle.shared)})
         for verdict in bundle.judged:
             yield Reason("decision-merge", {"issues": list(verdict.issues)} | verdict.evidence())
-        if dated := min((issue for issue in issues if issue.due), key=lambda issue: issue.due or "", default=None):
+        if dated := totals.dated:
             yield Reason("due", {"issue": dated.number, "date": dated.due, "milestone": dated.milestone})
-        if bug := next((own.issue.number for own in members if own.is_bug), None):
-            yield Reason("bug", {"issue": bug})
-        if votes := sum(issue.votes for issue in issues):
-            yield Reason("votes", {"votes": votes})
-        if comments := max(own.issue.comment_count if own.is_active else 0 for own in members):
-            yield Reason("activity", {"comments": comments})
+        if totals.bug:
+            yield Reason("bug", {"issue": totals.bug})
+        if totals.votes:
+            yield Reason("votes", {"votes": totals.votes})
+        if totals.activity > 1:
+            yield Reason("activity", {"comments": totals.activity - 1})

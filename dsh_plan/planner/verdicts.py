@@ -68,6 +68,9 @@ class Verdicts:
         given += [Verdict(one.question, one.issues, one.answer, one.recorded, corrected=True) for one in corrections]
         self._by_topic = {(verdict.issues, verdict.question): verdict for verdict in given}
 
+    def __bool__(self) -> bool:
+        return bool(self._by_topic)
+
     def of(self, question: str, *issues: int) -> Verdict | None:
         return self._by_topic.get((issues, question))
 
