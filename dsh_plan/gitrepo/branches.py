@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.errors import RefusalError
-from dsh_plan.gitrepo.worktree import git_output
+from dsh_plan.gitrepo.worktree import NO_GIT, git_output, run_git
 
 PREFIX = "issues/"
 # Set on each branch made here, which tells one that was given back from one that only has the same name.
@@ -118,11 +117,11 @@ def _discard(root: Path, branch: str, resumed: bool) -> None:
 
 
 def _git(root: Path, *arguments: str) -> str:
-    try:
-        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, stdin=subprocess.DEVNULL)
-    except OSError:
-        raise RefusalError("git is not installed.", "Install it, or start with --no-branch.") from None
-    if done.returncode:
-        words = " ".join(os.fsdecode(done.stderr).split()).removeprefix("fatal: ") or f"exit status {done.returncode}"
+    status, out, complaint = run_git(root, arguments)
+    if status == NO_GIT:
+        raise RefusalError("git is not installed.", "Install it, or start with --no-branch.")
+    if status:
+        # All of it, since a hook may have spoken too.
+        words = " ".join(complaint.split()).removeprefix("fatal: ") or f"exit status {status}"
         raise RefusalError(f"`git {arguments[0]}` failed: {words.rstrip('.')}.", "Nothing was started.")
-    return os.fsdecode(done.stdout).rstrip("\n")
+    return out.rstrip("\n")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from dsh_plan.errors import RepoError
 from dsh_plan.gitrepo.urls import Address, parse_url, usual_host
+from dsh_plan.gitrepo.worktree import cause_in
 
 NAME_THE_REPO = "name the repo with -R OWNER/REPO"
 _PREFERRED = ("upstream", "github", "origin")
@@ -55,8 +56,7 @@ def read_remotes(folder: Path, run_git: RunGit = through_gitpython) -> list[Remo
     if status and "not a git repository" in complaint:
         raise RepoError("This folder is not in a git repo.", f"Run dsh-plan in a clone, or {NAME_THE_REPO}.")
     if status:
-        first_line = complaint.partition("\n")[0].removeprefix("fatal: ")
-        raise RepoError(f"git cannot read this repo: {first_line}.", f"Mend that, or {NAME_THE_REPO}.")
+        raise RepoError(f"git cannot read this repo: {cause_in(complaint)}.", f"Mend that, or {NAME_THE_REPO}.")
     resolved = dict(_RESOLVED.findall(run_git(folder, ["config", "--get-regexp", r"\.gh-resolved$"])[1]))
     remotes = [Remote(name, parse_url(url), resolved.get(name)) for name, url in _FETCH_URL.findall(listing)]
     return sorted(remotes, key=lambda remote: (not remote.resolved, _preference(remote.name), remote.name))

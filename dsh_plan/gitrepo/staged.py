@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_plan.errors import RepoError
-from dsh_plan.gitrepo.worktree import git_output, run_git
+from dsh_plan.gitrepo.worktree import cause_in, git_output, run_git
 
 _DIFF = ("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-color", "--ignore-submodules")
 _CHANGE = re.compile(r":\d+ (?P<mode>\d+) \w+ (?P<blob>\w+) \w+\0(?P<name>[^\0]+)\0")
@@ -50,5 +50,4 @@ def _changed(root: Path, suffixes: tuple[str, ...], *base: str) -> dict[str, str
 
 
 def _unreadable(complaint: str) -> RepoError:
-    words = complaint.partition("\n")[0].removeprefix("fatal: ").rstrip(".")
-    return RepoError(f"Cannot read what is staged: {words}.", "See `git status`.")
+    return RepoError(f"Cannot read what is staged: {cause_in(complaint)}.", "See `git status`.")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from dsh_plan.disk import real
 
-_CANNOT_RUN = 127
+# No exit status, since git may pass on any from a hook.
+NO_GIT = -1000
 
 
 def find_root(start: Path) -> Path | None:
@@ -26,14 +27,20 @@ def find_root(start: Path) -> Path | None:
 
 
 def run_git(folder: Path, arguments: Sequence[str]) -> tuple[int, str, str]:
-    """Git's exit status, stdout and stderr."""
+    """Git's exit status, stdout and stderr. The status is `NO_GIT` if it could not be started."""
     import subprocess
 
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
     except OSError as error:
-        return _CANNOT_RUN, "", f"git does not run: {error.strerror}"
+        return NO_GIT, "", f"git does not run: {error.strerror}"
     return done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr)
+
+
+def cause_in(complaint: str) -> str:
+    """The one line of git's stderr that says why it failed, with no full stop. Warnings may come before it."""
+    _, fatal, rest = f"\n{complaint}".partition("\nfatal: ")
+    return (rest if fatal else complaint).partition("\n")[0].rstrip(".")
 
 
 def git_output(folder: Path, *arguments: str) -> str | None:
