@@ -20,9 +20,10 @@ def check_github(repo: Repo) -> list[Verdict]:
     try:
         client = Client(api_url(repo.host), repo.host, find_token(repo.host))
     except DshPlanError as error:
-        return [Verdict.of("token", error), Verdict("rate limit", "note", "Not checked.")]
+        return [Verdict.of("token", error)]
     with closing(client):
-        return [_check_token(repo, client), _check_limit(client)]
+        token = _check_token(repo, client)
+        return [token] if token.status == "error" and not client.allowance else [token, _check_limit(client)]
 
 
 def _check_token(repo: Repo, client: Client) -> Verdict:

@@ -1,4 +1,4 @@
-"""The checks that need no network: git, the store, the hooks and the model's set-up."""
+"""The checks that need no network: git, the settings, the store and the model's set-up."""
 
 from __future__ import annotations
 
@@ -11,11 +11,9 @@ from dsh_plan.decision.client import connect
 from dsh_plan.decision.providers import DecisionError, endpoint_of
 from dsh_plan.doctor.verdict import Verdict
 from dsh_plan.errors import DshPlanError
-from dsh_plan.gitrepo.hook_folder import find_hook_folder
 from dsh_plan.gitrepo.worktree import find_root, git_output
-from dsh_plan.hooks.launcher import HOOKS, authorship
-from dsh_plan.hooks.plain import is_a_managers
 from dsh_plan.model import Json, Repo
+from dsh_plan.settings.layers import read_settings
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.database import store_path
 from dsh_plan.store.glance import examine
@@ -23,9 +21,6 @@ from dsh_plan.text.wording import duration, listed
 
 # The first with `git switch`.
 _OLDEST_GIT = (2, 23)
-_MANAGERS_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
-# The hooks that pre-commit and prek can run, and the git hook that each needs.
-_STAGES = {"lint": "pre-commit", "fix": "pre-commit", "commit-msg": "commit-msg", "closes": "prepare-commit-msg"}
 
 
 def check_git(folder: Path) -> Verdict:
@@ -37,12 +32,27 @@ def check_git(folder: Path) -> Verdict:
     return Verdict("git", "ok", f"Version {version[0]}.")
 
 
+def check_settings(folder: Path) -> tuple[Verdict, Json | None]:
+    try:
+        settings = read_settings(find_root(folder)).checked()
+    except DshPlanError as error:
+        return Verdict.of("settings", error), None
+    if settings.warnings:
+        return Verdict("settings", "warning", " ".join(settings.warnings)), settings.values
+    files = listed([str(layer.path) for layer in settings.layers])
+    return Verdict("settings", "ok", f"Read from {files}." if files else "The defaults apply."), settings.values
+
+
 def check_store(repo: Repo) -> Verdict:
     path = store_path(data_folder(), repo)
     nearest = next(folder for folder in path.parents if os.path.lexists(folder))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         remedy = "Make it one, or name another folder in DSH_PLAN_HOME."
         return Verdict("store", "error", f"{nearest} is not a folder that you can write to.", remedy)
+    for file in sorted(path.parent.glob(f"{path.name}*")):
+        if not os.access(file, os.R_OK | os.W_OK) and file.exists():
+            remedy = "Make it yours, and run `chmod 600` on it."
+            return Verdict("store", "error", f"You cannot read and write {file}.", remedy)
     try:
         state = examine(path) if path.exists() else None
     except DshPlanError as error:
@@ -56,31 +66,6 @@ def check_store(repo: Repo) -> Verdict:
     return Verdict("store", "ok", f"{path} is sound, and was synced {duration(time.time() - state.finished_at)} ago.")
 
 
-def check_hooks(folder: Path) -> Verdict:
-    try:
-        hooks, root = find_hook_folder(folder).path, find_root(folder) or folder
-    except DshPlanError:
-        return Verdict("hooks", "note", "Not checked, since this is no clone.")
-    scripts = {name: hooks / name for name in HOOKS}
-    managed = {name for name, path in scripts.items() if is_a_managers(path)}
-    plain = {
-        name
-        for name, path in scripts.items()
-        if authorship(path.with_suffix(".legacy") if name in managed else path) != "other" and os.access(path, os.X_OK)
-    }
-    configured = re.findall(r"^[^#\n]*\bdsh-plan-([a-z-]+)", "".join(_text(root / n) for n in _MANAGERS_FILES), re.M)
-    wanted = {_STAGES[name] for name in configured if name in _STAGES}
-    if idle := sorted(wanted - managed - plain):
-        remedy = f"Run `pre-commit install {' '.join(f'--hook-type {name}' for name in idle)}`, or the same with prek."
-        return Verdict("hooks", "warning", f"They are configured, but git calls none at {listed(idle, 'or')}.", remedy)
-    if plain and (lost := sorted(HOOKS.keys() - plain - wanted)):
-        message = f"{listed(lost)} in {hooks} no longer {'runs' if len(lost) == 1 else 'run'} dsh-plan."
-        return Verdict("hooks", "warning", message, "Run `dsh-plan install hooks`.")
-    if plain or wanted:
-        return Verdict("hooks", "ok", f"dsh-plan runs at {listed([name for name in HOOKS if name in plain | wanted])}.")
-    return Verdict("hooks", "note", "None is set up.", "To check drafts at each commit, run `dsh-plan install hooks`.")
-
-
 def check_model(settings: Json, repo: Repo) -> Verdict:
     if not (endpoint := endpoint_of(settings)):
         return Verdict("model", "note", "None is chosen, and no issue text leaves this machine.")
@@ -89,10 +74,3 @@ def check_model(settings: Json, repo: Repo) -> Verdict:
     except DecisionError as error:
         return Verdict("model", "note" if error.reason == "not_allowed" else "warning", error.cause, error.remedy)
     return Verdict("model", "ok", f"A sync will ask {endpoint.model} at {endpoint.host}. This check sent it nothing.")
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8", "replace") + "\n" if path.is_file() else ""
-    except OSError:
-        return ""

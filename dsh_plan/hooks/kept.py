@@ -10,6 +10,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from dsh_plan.disk import write_atomically
 from dsh_plan.hooks.launcher import HOOKS, KEPT_SUFFIX, authorship
 
 # Git does not follow a link of this name.
@@ -20,7 +21,22 @@ def kept_folder(hooks: Path) -> Path:
     return hooks.with_name(hooks.name + KEPT_SUFFIX)
 
 
-def link_neighbours(hooks: Path) -> None:
+def keep(hooks: Path, earlier: list[Path]) -> None:
+    """Copy these hooks, which go on running where they are until they are replaced."""
+    kept = kept_folder(hooks)
+    for hook in earlier:
+        kept.mkdir(exist_ok=True)
+        twin = kept / hook.name
+        twin.unlink(missing_ok=True)
+        if hook.is_symlink():
+            twin.symlink_to(hook.readlink())
+        else:
+            write_atomically(twin, hook.read_bytes(), hook.stat().st_mode & 0o7777)
+    if kept.is_dir():
+        _link_neighbours(hooks)
+
+
+def _link_neighbours(hooks: Path) -> None:
     for entry in hooks.iterdir():
         twin = kept_folder(hooks) / entry.name
         if entry.name in HOOKS or entry.suffix == ".sample" or os.path.lexists(twin):

@@ -73,3 +73,12 @@ def read_message(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise DshPlanError(f"Cannot read {path}: {error.strerror}.", "Give the file that git gives the hook.") from None
+
+
+def command_to_reopen(path: Path) -> str:
+    import shlex
+
+    # Without --verbose, git would take the diff below the scissors line for part of the message.
+    verbose = ["--verbose"] if re.search(_SCISSORS.encode(), read_message(path), re.MULTILINE) else []
+    # Hooks run at the top of the work tree, and the user may be further down.
+    return shlex.join(["git", "commit", "--edit", *verbose, "--file", str(path.absolute())])

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.disk import real, write_atomically
-from dsh_plan.errors import RefusalError
-from dsh_plan.hooks.kept import are_alike, dissolve, kept_folder, link_neighbours
-from dsh_plan.hooks.launcher import HOOKS, MANAGER_MARK, authorship, launcher
+from dsh_plan.errors import DshPlanError, RefusalError
+from dsh_plan.hooks.kept import are_alike, dissolve, keep, kept_folder
+from dsh_plan.hooks.launcher import HOOKS, authorship, is_a_managers, launcher
 
 # pre-commit and prek give this suffix to a hook that they replace, and go on running it.
 _LEGACY_SUFFIX = ".legacy"
@@ -34,61 +35,71 @@ class Removed:
 
 
 def install_hooks(hooks: Path) -> Installed:
-    kept, places = kept_folder(hooks), {name: _place(hooks, name) for name in HOOKS}
+    """Wherever it is cut short, the earlier hooks still run."""
+    kept, places = kept_folder(hooks), _places(hooks)
     in_the_way = [place for place in places.values() if os.path.lexists(place) and authorship(place) == "other"]
     for place in in_the_way:
         if os.path.lexists(earlier := kept / place.name) and not are_alike(place, earlier):
             cause = f"{place} has replaced dsh-plan's hook, and the one before that is still at {earlier}."
             raise RefusalError(cause, "Delete the one that you do not want, and try again.")
     _refuse_loops(hooks)
-    hooks.mkdir(parents=True, exist_ok=True)
-    if in_the_way:
-        kept.mkdir(exist_ok=True)
-    if kept.is_dir():
-        link_neighbours(hooks)
-    changed = [_put(place, os.fsencode(launcher(name, sys.executable)), kept) for name, place in places.items()]
+    try:
+        hooks.mkdir(parents=True, exist_ok=True)
+        keep(hooks, in_the_way)
+        changed = [_put(place, os.fsencode(launcher(name, sys.executable))) for name, place in places.items()]
+    except OSError as error:
+        with suppress(OSError):
+            if all(authorship(place) == "other" for place in places.values()):
+                dissolve(hooks)
+        raise _cannot_change(hooks, error) from None
     return Installed(any(changed), _earlier(kept))
 
 
 def uninstall_hooks(hooks: Path) -> Removed:
-    kept, places = kept_folder(hooks), {name: _place(hooks, name) for name in HOOKS}
-    ours = {name: place for name, place in places.items() if authorship(place) == "ours"}
+    kept = kept_folder(hooks)
+    ours = {name: place for name, place in _places(hooks).items() if authorship(place) == "ours"}
     before = _earlier(kept)
-    for name, place in ours.items():
-        earlier = kept / name
-        if earlier in before and (place.name == name or not is_a_managers(earlier)):
-            earlier.replace(place)
-        else:
-            place.unlink()
-    stranded = dissolve(hooks)
+    try:
+        for name, place in ours.items():
+            earlier = kept / name
+            if earlier in before and (place.name == name or not is_a_managers(earlier)):
+                earlier.replace(place)
+            else:
+                place.unlink()
+        stranded = dissolve(hooks)
+    except OSError as error:
+        raise _cannot_change(hooks, error) from None
     return Removed(list(ours), [path.name for path in before if path not in stranded], stranded)
 
 
-def _place(hooks: Path, name: str) -> Path:
-    """Where the hook is or goes. pre-commit or prek may have been installed over it."""
+def place_of(hooks: Path, name: str) -> Path:
+    """Where our script is or goes. pre-commit or prek may have been installed over it."""
     place, legacy = hooks / name, hooks / f"{name}{_LEGACY_SUFFIX}"
-    if is_a_managers(place) and authorship(legacy) != "other":
-        place = legacy
-    if authorship(place) == "edited":
-        remedy = f"Move your lines to a script at {kept_folder(hooks) / name}, delete the hook, and try again."
-        raise RefusalError(f"{place} has been edited since dsh-plan wrote it.", remedy)
-    return place
+    return legacy if is_a_managers(place) and authorship(legacy) != "other" else place
 
 
-def _put(place: Path, script: bytes, kept: Path) -> bool:
-    is_ours = authorship(place) == "ours"
-    if is_ours and place.read_bytes() == script and os.access(place, os.X_OK):
+def _places(hooks: Path) -> dict[str, Path]:
+    places = {name: place_of(hooks, name) for name in HOOKS}
+    for name, place in places.items():
+        if authorship(place) == "edited":
+            remedy = f"Add your lines to a script at {kept_folder(hooks) / name}, delete the hook, and try again."
+            raise RefusalError(f"{place} has been edited since dsh-plan wrote it.", remedy)
+    return places
+
+
+def _put(place: Path, script: bytes) -> bool:
+    if authorship(place) == "ours" and place.read_bytes() == script and os.access(place, os.X_OK):
         return False
-    moves = os.path.lexists(place) and not is_ours
-    if moves:
-        place.replace(kept / place.name)
-    try:
-        write_atomically(place, script, 0o755)
-    except BaseException:
-        if moves and not os.path.lexists(place):
-            (kept / place.name).replace(place)
-        raise
+    # If the place is a link, writing to it would replace the file that it leads to.
+    new = place.with_name(f".{place.name}.dsh-plan")
+    write_atomically(new, script, 0o755)
+    new.replace(place)
     return True
+
+
+def _cannot_change(hooks: Path, error: OSError) -> DshPlanError:
+    remedy = "Check that you may write there and in the folder above, and that the disk has room; then try again."
+    return DshPlanError(f"Cannot change the hooks in {hooks}: {error.strerror}.", remedy)
 
 
 def _refuse_loops(hooks: Path) -> None:
@@ -102,7 +113,3 @@ def _refuse_loops(hooks: Path) -> None:
 
 def _earlier(kept: Path) -> list[Path]:
     return [kept / name for name in HOOKS if os.path.lexists(kept / name)]
-
-
-def is_a_managers(path: Path) -> bool:
-    return path.is_file() and f"\n# {MANAGER_MARK}".encode() in path.read_bytes()

@@ -1,9 +1,14 @@
 """`doctor` finds each fault, names the way out, and changes nothing."""
 
+import os
+import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
+
+from tests.faults.disks import read_only
 
 
 @pytest.fixture
@@ -120,3 +125,38 @@ def test_the_model_needs_consent_and_a_key(user, doctor, monkeypatch):
     assert doctor()["model"].startswith("warning: LIQUID_API_KEY is not set.")
     monkeypatch.setenv("LIQUID_API_KEY", "made-up")
     assert doctor()["model"].startswith("ok: A sync will ask d1.2")
+
+
+def test_plain_hooks_whose_python_is_gone(user, home, doctor, monkeypatch):
+    monkeypatch.setattr("sys.executable", str(home / "it's old/python"))
+    user.run("install", "hooks")
+    assert doctor()["hooks"].startswith("ok")
+    others = [folder for folder in os.get_exec_path() if not shutil.which("dsh-plan", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(others))
+    assert "it's old/python is gone. Run `dsh-plan install hooks`." in doctor()["hooks"]
+
+
+def test_plain_hooks_that_git_cannot_run_or_no_longer_looks_at(user, doctor):
+    user.run("install", "hooks")
+    script = user.clone / ".git/hooks/commit-msg"
+    script.write_bytes(script.read_bytes().replace(b"\n", b"\r\n"))
+    assert "has been edited" in doctor()["hooks"]
+    for path in script.parent.iterdir():
+        path.chmod(0o644)
+    assert "no longer run dsh-plan" in doctor()["hooks"]
+    user.git("config", "core.hooksPath", "tools")
+    assert "core.hooksPath sends git to" in doctor()["hooks"]
+    user.git("config", "core.hooksPath", os.devnull)
+    assert "no folder for them" in doctor()["hooks"]
+
+
+def test_a_read_only_store_in_a_folder_that_is_not(user, store):
+    with read_only(store) as bound:
+        printed = user.shell(*bound, sys.executable, "-m", "dsh_plan", "doctor", "--offline", status=1).out
+    assert f"You cannot read and write {store}." in printed
+
+
+def test_a_github_that_does_not_answer_is_not_said_to_have_no_limit(github, doctor, monkeypatch):
+    monkeypatch.setattr("dsh_plan.github.client._PAUSES", (0, 0))
+    github.fail(lambda seen: True)
+    assert doctor(status=1)["rate limit"] == "note: Not checked. "

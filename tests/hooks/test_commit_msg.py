@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.support.drafts import BAD_BLOCK, GOOD_BLOCK
-from tests.support.programs import write_script
+from tests.support.programs import editor_typing, write_script
 
 CUT = " ------------------------ >8 ------------------------\n"
 
@@ -96,3 +96,11 @@ def test_broken_settings_and_a_missing_git_fail_no_commit(user, home, hook, monk
 
 def test_a_missing_file_is_named(user):
     assert "Cannot read absent" in user.run("hook", "commit-msg", "absent", status=1).err
+
+
+def test_the_remedy_keeps_the_diff_of_a_verbose_commit_out_of_the_message(user, home):
+    user.run("install", "hooks")
+    user.git("add", user.write("cart.py", "total = 0\n"))
+    refused = user.shell("git", "commit", "-v", env=editor_typing(home, f"Keep it\n\n{BAD_BLOCK}"), status=1)
+    user.shell(*shlex.split(refused.err.partition("run: ")[2]), env={"GIT_EDITOR": "sed -i.old s/huge/S/"})
+    assert user.git("log", "--format=%B") == f"Keep it\n\n{GOOD_BLOCK}".strip()

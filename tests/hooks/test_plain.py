@@ -4,13 +4,23 @@ import json
 import os
 import shutil
 import sys
+from itertools import count
 
 import pytest
 
+from tests.faults.disks import read_only
 from tests.support.drafts import BAD, BAD_BLOCK
 from tests.support.programs import write_script
 
 LOG = 'echo "$(basename "$0") $#" >>"$HOME/log"'
+KILL_AT_A_RENAME = """
+import itertools, signal, sys
+from dsh_plan.cli import main
+
+last, renames = int(sys.argv[1]), itertools.count(1)
+sys.addaudithook(lambda event, _: event == "os.rename" and next(renames) == last and signal.raise_signal(9))
+main(sys.argv[2:])
+"""
 
 
 @pytest.fixture
@@ -177,3 +187,52 @@ def test_where_there_is_no_place_for_hooks_the_cause_is_named(user, home, monkey
     assert "core.hooksPath" in user.run("install", "hooks", status=1).err
     monkeypatch.chdir(home)
     assert "not in a git repo" in user.run("install", "hooks", status=1).err
+
+
+def test_a_damaged_installation_is_named_and_is_not_taken_for_none(user, home, commit):
+    user.run("install", "hooks")
+    user.write("../damage/jsonschema.py", "import one_that_is_gone")
+    printed = commit(BAD_BLOCK, env={"PYTHONPATH": str(home / "damage")}, status=1)
+    assert "No module named 'one_that_is_gone'. Install it again" in printed
+    assert "no longer installed" not in printed
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It needs signals.")
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_wherever_it_is_killed_the_earlier_hooks_run_and_it_can_be_run_again(user, home, hooks, command):
+    write_script(hooks / "pre-commit", "exit 7")
+    (hooks / "commit-msg").symlink_to(write_script(home / "shared hook", "exit 7"))
+    for last in count(1):
+        if command == "uninstall":
+            user.run("install", "hooks")
+        if user.shell(sys.executable, "-c", KILL_AT_A_RENAME, last, command, "hooks", status=None).status == 0:
+            break
+        user.shell(hooks / "pre-commit", status=7)
+        user.shell(hooks / "commit-msg", status=7)
+        user.run(command, "hooks")
+        assert user.run("uninstall", "hooks").err == ""
+        assert (hooks / "commit-msg").readlink().read_text() == (hooks / "pre-commit").read_text()
+    assert last > 2
+
+
+@pytest.mark.parametrize("folder", [".git", ".git/hooks"])
+def test_a_read_only_folder_is_named_and_nothing_is_left_behind(user, hooks, folder):
+    write_script(hooks / "pre-commit", "exit 0")
+    with read_only(user.clone / folder) as bound:
+        before = snapshot(user.clone)
+        message = user.shell(*bound, sys.executable, "-m", "dsh_plan", "install", "hooks", status=1).err
+        assert snapshot(user.clone) == before
+    assert f"Cannot change the hooks in {hooks}: Permission denied." in message
+
+
+def test_hooks_from_before_a_hooks_path_was_set_are_uninstalled_too(user, hooks):
+    before = snapshot(hooks)
+    user.run("install", "hooks")
+    user.git("config", "core.hooksPath", "tools")
+    assert f"from {hooks}." in user.run("uninstall", "hooks").out
+    assert snapshot(hooks) == before
+
+
+def test_a_missing_git_is_named(user, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "git is not installed" in user.run("install", "hooks", status=1).err

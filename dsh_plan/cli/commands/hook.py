@@ -64,13 +64,11 @@ def commit_msg(file: Path) -> int:
     report = check_message(file, Path.cwd())
     if not report or not report.findings:
         return 0
-    import shlex
-
     from dsh_plan.cli.views.findings import show_findings
+    from dsh_plan.hooks.message import command_to_reopen
 
     show_findings(stdout(), [report])
     if report.has_errors:
-        # Hooks run at the top of the work tree, and the user may be further down.
-        remedy = f"git commit --edit --file {shlex.quote(str(file.absolute()))}"
-        complain("error", f"dsh-plan refused the message. To mend it, run: {remedy}")
+        remedy = f"To mend it, with any -a or --amend that you gave, run: {command_to_reopen(file)}"
+        complain("error", f"dsh-plan refused the message. {remedy}")
     return int(report.has_errors)

@@ -6,8 +6,6 @@ import click
 
 from dsh_plan.cli.commands import install_skills
 from dsh_plan.cli.console import complain, stdout
-from dsh_plan.github.extension import install_extension
-from dsh_plan.settings.places import data_folder
 from dsh_plan.text.wording import listed
 
 
@@ -22,6 +20,9 @@ def install_gh() -> None:
 
     To undo it, run `gh extension remove dsh-plan`.
     """
+    from dsh_plan.github.extension import install_extension
+    from dsh_plan.settings.places import data_folder
+
     folder = install_extension(data_folder())
     stdout().line(f"The gh extension is installed, from {folder}. Try: gh dsh-plan next")
 

@@ -19,15 +19,16 @@ def uninstall_hooks() -> None:
     from dsh_plan.gitrepo.hook_folder import find_hook_folder
     from dsh_plan.hooks import plain
 
-    folder = find_hook_folder(Path.cwd()).path
-    outcome, console = plain.uninstall_hooks(folder), stdout()
-    if outcome.removed:
-        console.line(f"Removed dsh-plan's {listed(outcome.removed)} from {folder}.")
-    else:
-        console.line(f"dsh-plan has no hooks in {folder}.")
-    if outcome.restored:
-        console.line(f"Put back your {listed(outcome.restored)}.")
-    for path in outcome.stranded:
-        complain(
-            "warning", f"{path} stays where it is, since another {path.name} has taken its place. Move or delete it."
-        )
+    folder, console = find_hook_folder(Path.cwd()), stdout()
+    # core.hooksPath may have been set after the hooks were installed.
+    outcomes = {path: plain.uninstall_hooks(path) for path in dict.fromkeys([folder.path, folder.usual])}
+    if not any(outcome.removed for outcome in outcomes.values()):
+        console.line(f"dsh-plan has no hooks in {folder.path}.")
+    for path, outcome in outcomes.items():
+        if outcome.removed:
+            console.line(f"Removed dsh-plan's {listed(outcome.removed)} from {path}.")
+        if outcome.restored:
+            console.line(f"Put back your {listed(outcome.restored)}.")
+        for file in outcome.stranded:
+            cause = f"{file} stays where it is, since another {file.name} has taken its place."
+            complain("warning", f"{cause} Move or delete it.")
