@@ -1,19 +1,15 @@
-"""Read draft files, and put drafts in the order that their `after` keys ask for."""
+"""Put drafts in the order that their `after` keys ask for."""
 
 from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from dsh_plan.authoring.drafts import markdown_under
-from dsh_plan.authoring.front_matter import Draft, DraftError, draft_text, read_draft
-from dsh_plan.authoring.plans import PlanFile, is_checklist, latest_names, read_plan
-from dsh_plan.disk import real
-from dsh_plan.lint import MAX_DRAFT_BYTES
+from dsh_plan.authoring.front_matter import Draft, DraftError
+from dsh_plan.authoring.reading import read_text as read_text
 from dsh_plan.text.wording import listed, nearest, quoted
 
 
@@ -24,49 +20,6 @@ class Step:
     draft: Draft
     after: tuple[Draft, ...] = ()
     issues: tuple[int, ...] = ()
-
-
-def read_drafts(paths: Iterable[str], root: Path) -> list[Draft]:
-    """The files, and the Markdown files in the folders, each once. Raises `DraftError`, with a line for each fault.
-
-    Any plan of a module stands for its latest revision. Obsolete modules and the checklist are left out.
-    """
-    files: dict[Path, Path] = {}
-    for given in map(Path, paths):
-        for path in markdown_under(given, root) if given.is_dir() else [given]:
-            files.setdefault(real(path), path)
-    drafts: dict[Path, Draft] = {}
-    faults = []
-    latest_in = cache(
-        lambda folder: latest_names(str(one) for one in markdown_under(folder, root) if one.parent == folder)
-    )
-    for path in (path for path in files.values() if not is_checklist(path)):
-        try:
-            text = read_text(path)
-            if plan := read_plan(text, str(path)):
-                path = Path(latest_in(path.parent).get(plan.lineage.slug, path))
-                plan = _plan_at(path)
-            if not plan or plan.lineage.is_active:
-                drafts[real(path)] = plan.draft if plan else read_draft(text, str(path))
-        except DraftError as error:
-            faults.append(str(error))
-    if faults:
-        raise DraftError("\n".join(dict.fromkeys(faults)))
-    return list(drafts.values())
-
-
-def _plan_at(path: Path) -> PlanFile:
-    if plan := read_plan(read_text(path), str(path)):
-        return plan
-    raise DraftError(f'{path} is named as a revision, but has no "batch" front matter.', "Restore it, or move it away.")
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return draft_text(file.read(MAX_DRAFT_BYTES + 1), str(path))
-    except OSError as error:
-        raise DraftError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
 
 
 def in_order(drafts: Sequence[Draft], published: Callable[[Draft, str], int | None] | None = None) -> list[Step]:

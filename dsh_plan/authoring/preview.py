@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from dsh_plan.authoring.drafts import Drafts
-from dsh_plan.authoring.ordering import Step, in_order, read_drafts
+from dsh_plan.authoring.ledger import Ledger, ledger_path
+from dsh_plan.authoring.ordering import Step, in_order
+from dsh_plan.authoring.reading import read_drafts
 from dsh_plan.backlog import Author, Backlog, Issue, Reading
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json, Ref
 from dsh_plan.planner.reading import read_body
 from dsh_plan.planner.records import Plan
+from dsh_plan.settings.places import data_folder
 from dsh_plan.text.references import Home
 from dsh_plan.workspace.repo import Workspace
 
@@ -37,17 +40,21 @@ def preview_drafts(workspace: Workspace, plan: Plan, folder: Path) -> Preview:
     """`plan` is the workspace's own, whose changes and warnings about the sync carry over."""
     root = find_root(folder) or folder
     paths = [os.path.relpath(path) for path in Drafts(root, workspace.settings.values["drafts"]).find()]
-    steps = in_order(read_drafts(paths, root))
+    ledger = Ledger(ledger_path(data_folder(), workspace.repo))
+    steps = in_order(read_drafts(paths, root), ledger.number_of)
     numbers: dict[str, int] = {}
 
     def with_drafts(backlog: Backlog) -> Backlog:
         home = Home((backlog.repo.slug,), backlog.repo.host)
-        # A draft that has been filed is in the plan already.
-        filed = {issue.title.strip(): issue.number for issue in backlog.issues if not issue.is_pull_request}
-        new = [step for step in steps if step.draft.title not in filed]
+        # A draft that has been filed is in the plan already, or has been closed.
+        titled = {issue.title.strip(): issue.number for issue in backlog.issues if not issue.is_pull_request}
+        drafts = (step.draft for step in steps)
+        filed = {one.name: number for one in drafts if (number := ledger.issue_of(one) or titled.get(one.title))}
+        new = [step for step in steps if step.draft.name not in filed]
         readings = [read_body(step.draft.body, home, 0, False) for step in new]
-        numbers.update(zip((step.draft.name for step in new), _free_numbers(backlog, readings), strict=False))
-        number_of = {step.draft.name: filed.get(step.draft.title) or numbers[step.draft.name] for step in steps}
+        free = _free_numbers(backlog, readings, [*filed.values(), *(one for step in new for one in step.issues)])
+        numbers.update(zip((step.draft.name for step in new), free, strict=False))
+        number_of = filed | numbers
         issues = (_issue(step, reading, number_of, backlog) for step, reading in zip(new, readings, strict=True))
         return replace(backlog, issues=(*backlog.issues, *issues))
 
@@ -62,7 +69,7 @@ def preview_drafts(workspace: Workspace, plan: Plan, folder: Path) -> Preview:
 
 
 def _issue(step: Step, reading: Reading, number_of: dict[str, int], backlog: Backlog) -> Issue:
-    draft, after = step.draft, [number_of[other.name] for other in step.after]
+    draft, after = step.draft, [*step.issues, *(number_of[other.name] for other in step.after)]
     if reading.block:
         reading = replace(reading, block=replace(reading.block, depends_on=(*reading.block.depends_on, *after)))
     return Issue(
@@ -79,11 +86,11 @@ def _issue(step: Step, reading: Reading, number_of: dict[str, int], backlog: Bac
     )
 
 
-def _free_numbers(backlog: Backlog, readings: Sequence[Reading]) -> Iterator[int]:
+def _free_numbers(backlog: Backlog, readings: Sequence[Reading], filed: Iterable[int]) -> Iterator[int]:
     """Numbers above the open ones that no text names, so that none is taken for a draft."""
     posts = [issue.reading for issue in backlog.issues]
     posts += [comment.reading for issue in backlog.issues for comment in issue.comments]
-    named = {ref.number for issue in backlog.issues for ref in issue.blocked_by}
+    named = {ref.number for issue in backlog.issues for ref in issue.blocked_by} | {*filed}
     for reading in filter(None, (*posts, *readings)):
         named.update(statement.ref.number for statement in reading.statements if statement.ref)
         named.update(reading.closes, reading.block.depends_on if reading.block else ())

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from dsh_plan.authoring.front_matter import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError
 from dsh_plan.authoring.ledger import Key, Ledger, key_of, ledger_path
-from dsh_plan.authoring.ordering import Step, in_order, read_text
+from dsh_plan.authoring.ordering import Step, in_order
 from dsh_plan.authoring.plans import read_plan
+from dsh_plan.authoring.reading import read_text
 from dsh_plan.authoring.script import Filing, write_script
 from dsh_plan.block import read_block
 from dsh_plan.block.placing import followed_by, with_block
@@ -54,23 +55,17 @@ def prepare_publication(drafts: Sequence[Draft], repo: Repo | None) -> Publicati
     ledger = Ledger(path)
     steps = in_order(drafts, ledger.number_of)
     places = {step.draft.name: at for at, step in enumerate(steps)}
-    filings = [Filing(step.draft, keys[step.draft.name], _body(step, places)) for step in steps]
-    entries = {name: entry for name, key in keys.items() if (entry := ledger.find(key))}
-    warnings = [warning for draft in drafts if draft.name not in entries for warning in _warnings(draft)]
-    warnings += [
-        f"{name} was filed as #{number} under another title, and is skipped. If it is a new draft, rename the file, "
-        f"or delete its line from {path}."
-        for name, (key, number) in entries.items()
-        if key.mark != keys[name].mark
-    ]
-    warnings += [
-        f"{draft.name} revises a module that was filed as #{entries[draft.name][1]}, and is skipped. "
-        "Edit that issue if it lacks the change."
-        for draft in drafts
-        if draft.lineage and draft.lineage.rev and draft.name in entries
-    ]
+    former = {draft.name: key for draft in drafts if (key := ledger.key_before_rename(draft))}
+    filings = [Filing(s.draft, keys[s.draft.name], former.get(s.draft.name), _body(s, places)) for s in steps]
+    published, warnings = {}, list[str]()
+    for draft in drafts:
+        if entry := ledger.find(former.get(draft.name) or keys[draft.name]):
+            published[draft.name] = entry[1]
+            warnings += _doubts(draft, keys[draft.name], *entry, path)
+        else:
+            warnings += _warnings(draft)
     script = write_script(filings, repo, data_folder(), default_host())
-    return Publication(script, tuple(steps), {name: number for name, (_, number) in entries.items()}, tuple(warnings))
+    return Publication(script, tuple(steps), published, tuple(warnings))
 
 
 def _faults(draft: Draft) -> Iterator[str]:
@@ -100,6 +95,17 @@ def _warnings(draft: Draft) -> Iterator[str]:
         yield f"{draft.name} has review notes, which the issue would lack. Run `dsh-plan batch plan` on it first."
     if draft.ignored:
         yield f"{draft.name}: ignoring {listed([quoted(key) for key in draft.ignored])}. The keys are {listed(KEYS)}."
+
+
+def _doubts(draft: Draft, key: Key, filed: Key, number: int, ledger: Path | None) -> Iterator[str]:
+    """Why the user may not expect a draft to be skipped."""
+    if key.mark != filed.mark:
+        how = "under another title" if key.path == filed.path else f"under the name {filed.file}"
+        remedy = f"If it is a new draft, delete the lines that start with {number} from {ledger}."
+        yield f"{draft.name} was filed as #{number} {how}, and is skipped. {remedy}"
+    if draft.lineage and draft.lineage.rev:
+        remedy = "Edit that issue if it lacks the change."
+        yield f"{draft.name} revises a module that was filed as #{number}, and is skipped. {remedy}"
 
 
 def _body(step: Step, places: dict[str, int]) -> tuple[str | int, ...]:

@@ -38,47 +38,78 @@ fail() {
 
 # Sets the draft's line in the ledger. With no number, removes it.
 note() {
-  awk -v path="$path" '$2 != path' "$ledger" >"$ledger.new"
+  entries '$2 != path && !($1 == "?" && ($3 == mark || $3 == former))' >"$ledger.new"
   [ -z "$1" ] || printf '%s %s %s\n' "$1" "$path" "$mark" >>"$ledger.new"
   mv -f "$ledger.new" "$ledger"
 }
 
-# create PATH MARK BODY OPTION... files a draft unless the ledger has it, and sets $number.
+# Runs an awk program on the ledger, which an editor may have saved.
+entries() {
+  LC_ALL=C awk -v path="$path" -v mark="$mark" -v former="$former" '
+    BEGIN { mark = mark ""; former = former "" }
+    { sub(/\r$/, ""); sub(/^[^0-9?]*/, "") }
+    !NF { next }
+    '"$1" "$ledger"
+}
+
+# create FILE PATH MARK FORMER_MARK BODY TITLE OPTION... files a draft unless the ledger has it, and sets $number.
 create() {
-  path=$1 mark=$2 body=$3
-  shift 3
-  number=$(awk -v path="$path" -v mark="$mark" '
-    { sub(/\r$/, ""); sub(/^#/, "") }
+  file=$1 path=$2 mark=$3 former=$4 body=$5 title=$6
+  shift 6
+  number=$(entries '
     $2 == path { own = $1 }
-    $3 "" == mark "" { moved = $1 }
-    END { print (own != "" ? own : moved) }' "$ledger")
+    $3 == mark || $3 == former { moved = $1 }
+    END { print (own != "" ? own : moved) }')
+  [ "$number" != '?' ] || look
   case $number in
     '') ;;
     *[!0-9]*) unsure ;;
     *)
-      grep -qF " $path " "$ledger" || note "$number"
-      printf '%s is #%s already\n' "$path" "$number"
+      [ -n "$(entries '$2 == path')" ] || note "$number"
+      printf '%s is #%s already\n' "$file" "$number"
       return
       ;;
   esac
   note '?'
   status=0
-  url=$(printf '%s' "$body" | gh issue create --repo "$repo" --body-file - "$@") || status=$?
+  url=$(printf '%s' "$body" | gh issue create --repo "$repo" --body-file - --title "$title" "$@" 2>"$said") || status=$?
+  cat "$said" >&2
   number=$(printf '%s\n' "$url" | sed -n 's|.*/issues/\([0-9][0-9]*\).*|\1|p' | tail -n 1)
   if [ -n "$number" ]; then
     note "$number"
-    printf '%s is now %s\n' "$path" "$url"
+    printf '%s is now %s\n' "$file" "$url"
     [ "$status" -eq 0 ] || fail "gh made #$number and then failed. Check that issue, and run this again."
-  elif [ "$status" -eq 0 ] || [ "$status" -gt 128 ]; then
-    unsure
+  # gh names GraphQL in each failure that comes after a request was sent, such as a timeout or a refused assignee.
+  elif [ "$status" -eq 0 ] || [ "$status" -gt 128 ] || grep -qi graphql "$said"; then
+    fail "gh did not say whether it filed $file. Run this again: it looks on GitHub before it goes on."
   else
     note ''
-    fail "gh did not file $path. Mend the cause and run this again; it goes on from here."
+    fail "gh did not file $file. Mend the cause and run this again; it goes on from here."
   fi
 }
 
+# After an attempt with no answer, sets $number to the issue with the draft's title, or to nothing if there is none.
+look() {
+  [ -n "$(entries '$1 == "?" && ($3 == mark || $3 == former)')" ] || unsure
+  latest=$(gh issue list --repo "$repo" --author @me --state all --limit 100 --json number,title \
+    --jq '(.[] | "\(.number) \(.title)"), "end"' </dev/null) || unsure
+  [ "$(printf '%s\n' "$latest" | tail -n 1)" = end ] || unsure
+  taken=" $(entries '{ printf "%s ", $1 }')"
+  while read -r number found; do
+    case $taken in *" $number "*) continue ;; esac
+    if [ "$found" = "$title" ]; then
+      note "$number"
+      printf 'warning: %s reached GitHub as #%s. Check its assignees.\n' "$file" "$number" >&2
+      return
+    fi
+  done <<LATEST
+$latest
+LATEST
+  number=
+}
+
 unsure() {
-  fail "$path may or may not have been filed; look on GitHub.
+  fail "$file may or may not have been filed; look on GitHub.
 In $ledger, replace the ? with its number, or delete that line if there is no such issue."
 }
 
@@ -86,18 +117,24 @@ command -v gh >/dev/null || fail 'gh is not installed. See https://cli.github.co
 umask 077
 mkdir -p "${ledger%/*}"
 touch "$ledger"
-mkdir "$ledger.lock" 2>/dev/null || fail "Another script is filing issues here. If none is, remove $ledger.lock."
-trap 'rmdir "$ledger.lock"' EXIT
+mkdir "$ledger.lock" 2>/dev/null ||
+  fail "Another script is filing issues here. If none is, remove the folder $ledger.lock."
+said=$ledger.lock/said
+trap 'rm -f "$said"; rmdir "$ledger.lock"' EXIT
 trap 'exit 130' HUP INT PIPE TERM
 """
 
 
 @dataclass(frozen=True, slots=True)
 class Filing:
-    """One issue to create. In `body`, an integer stands for the number that the filing at that index gets."""
+    """One issue to create. `former` is its key before its file was renamed.
+
+    In `body`, an integer stands for the number that the filing at that index gets.
+    """
 
     draft: Draft
     key: Key
+    former: Key | None
     body: tuple[str | int, ...]
 
 
@@ -119,13 +156,14 @@ def _call(filing: Filing) -> str:
         for is_text, parts in groupby(filing.body, lambda part: isinstance(part, str))
     )
     options = chain(
-        [("--title", draft.title)],
         (("--label", _one_item(label)) for label in draft.labels),
         (("--assignee", _one_item(login)) for login in draft.assignees),
         [("--milestone", draft.milestone)] if draft.milestone else [],
     )
-    flags = " ".join(f"{flag} {_word(value)}" for flag, value in options)
-    return f"create {_word(filing.key.path)} {filing.key.mark} \\\n{body} {flags}\n"
+    flags = "".join(f" {flag} {_word(value)}" for flag, value in options)
+    key, former = filing.key, filing.former or filing.key
+    names = f"{_word(draft.name)} {_word(key.path)} {key.mark} {former.mark}"
+    return f"create {names} \\\n{body} {_word(draft.title)}{flags}\n"
 
 
 def _variable(index: int) -> str:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.block.values import normal_area
+from dsh_plan.disk import real
 from dsh_plan.errors import RepoError
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json, Repo
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.database import store_path
+from dsh_plan.text.references import REFERENCE, Home
 from dsh_plan.workspace.known import KnownIssues
 from dsh_plan.workspace.locate import may_be_clone_of, named_repo, repo_of_clone
 
@@ -30,11 +33,29 @@ class Area:
 
 @dataclass(frozen=True, slots=True)
 class Surroundings:
+    """`folder` is where the user is. `root` is the top of its work tree, or None in a clone of another repo."""
+
+    repo: Repo | None
+    folder: Path
+    root: Path | None
     settings: Settings
     known: KnownIssues
 
     def vocabulary(self) -> list[Area]:
         return vocabulary_of(self.settings, self.known)
+
+    def from_root(self, path: str) -> str:
+        """A shell completes paths from the current folder, and a block has them from the top of the work tree."""
+        if not self.root or os.path.lexists(self.root / path) or not os.path.lexists(self.folder / path):
+            return path
+        place = Path(os.path.normpath(real(self.folder) / path))
+        return place.relative_to(self.root).as_posix() if place.is_relative_to(self.root) else path
+
+    def as_number(self, name: str) -> str:
+        """The number, for the URL or full name of an issue of this repo. Any other text stays as it is."""
+        match = REFERENCE.fullmatch(name.strip())
+        ref = Home((self.repo.slug,), self.repo.host).resolve(match) if match and self.repo else None
+        return str(ref.number) if ref and not ref.repo else name
 
 
 def look_around(name: str | None, folder: Path) -> Surroundings:
@@ -43,7 +64,7 @@ def look_around(name: str | None, folder: Path) -> Surroundings:
     is_anothers = repo and named_repo(name) and not may_be_clone_of(folder, repo)
     root = None if is_anothers else find_root(folder) or folder
     store = store_path(data_folder(), repo) if repo else None
-    return Surroundings(read_settings(root).checked(), KnownIssues(store))
+    return Surroundings(repo, folder, root, read_settings(root).checked(), KnownIssues(store))
 
 
 def find_repo(name: str | None, folder: Path) -> Repo | None:

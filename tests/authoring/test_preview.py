@@ -3,6 +3,7 @@
 from jsonschema import validate
 
 from dsh_plan.schemas import schema
+from tests.cli.test_publish import Filer
 from tests.support.backlogs import block
 
 
@@ -59,3 +60,17 @@ def test_a_bad_block_is_a_warning_and_no_drafts_a_remark(user):
     assert "No drafts to place" in user.run("plan", "--with-drafts").out
     user.write("issues/a.md", "# A\n\n" + block("XXL"))
     assert "[invalid-block]" in user.run("plan", "--with-drafts").err
+
+
+def test_a_published_draft_is_no_draft_any_more_even_if_its_issue_is_closed_or_its_file_gone(user, github, home):
+    github.open(2, title="Retitled on GitHub")
+    for name in ("a", "b"):
+        user.write(f"issues/{name}.md", f"# {name}\n\n" + block())
+    filer = Filer(user, home)
+    filer.print()
+    filer.run()
+    (user.clone / "issues/b.md").unlink()
+    user.write("issues/later.md", "---\ntitle: Later\nafter: a, b\n---\n" + block())
+    plan = preview(user)
+    assert plan["drafts"] == [{"issue": 3, "path": "issues/later.md"}]
+    assert plan["issues"]["3"]["blockedBy"] == [{"issue": 2, "source": "block"}]

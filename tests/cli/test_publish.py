@@ -1,6 +1,9 @@
-"""The script that publish prints, run against a gh that only records its calls."""
+"""The script that publish prints, run against a gh that only records its calls, and against real gh."""
 
+import json
 import random
+import threading
+from http.server import ThreadingHTTPServer
 
 import pytest
 
@@ -8,9 +11,11 @@ from dsh_plan.authoring.front_matter import Draft, render_draft
 from dsh_plan.block import parse_block
 from tests.support.drafts import BAD, GOOD_BLOCK
 from tests.support.programs import needs, path_with, write_script
+from tests.support.serving import QuietHandler
 
-# The call for issue $AT does $MISHAP first.
+# The call for issue $AT does $MISHAP first. Asked for a list, it prints $LATEST.
 GH = """
+[ "$2" != list ] || exec printf %s "$LATEST"
 number=$(($(ls "$CALLS" | wc -l) + 1))
 [ "$number" != "$AT" ] || eval "$MISHAP"
 { printf '%s\\0' "$@"; cat; } >"$CALLS/$number"
@@ -172,3 +177,101 @@ def test_one_bad_draft_stops_the_whole_script(chain, user):
     outcome = user.run("publish", "issues", status=1)
     assert outcome.out == ""
     assert "issues/bad.md:6:7" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("latest", "waits"), [("9 Design 2\n8 Design\nend", [(8,), (90, 1, 8)]), ("9 Other\nend", None)]
+)
+def test_after_an_attempt_with_no_answer_the_next_run_looks_on_github(filer, chain, user, latest, waits):
+    filer.print()
+    assert "HTTP 502" in filer.run(status=1, AT="1", MISHAP="echo 'HTTP 502 (/graphql)' >&2; exit 1").err
+    filer.run(LATEST=latest)
+    filer.run()
+    assert filer.waits() == (waits or [(), (1,), (90, 2, 1)])
+
+
+def test_the_look_passes_over_issues_of_other_drafts_and_cannot_follow_a_new_title(filer, user):
+    user.write("issues/a.md", "# Same")
+    user.write("issues/b.md", "# Same")
+    filer.print()
+    filer.run(status=1, AT="2", MISHAP="exit 0")
+    filer.run(status=1, AT="2", MISHAP="exit 0", LATEST="1 Same\nend")
+    user.write("issues/b.md", "# Changed")
+    filer.print()
+    assert "may or may not" in filer.run(status=1, LATEST="2 Same\nend").err
+
+
+def test_a_renamed_draft_is_not_filed_again_but_another_of_its_title_is(filer, user):
+    first = user.write("issues/税 1.md", "# One")
+    filer.print()
+    assert filer.run().out.startswith("issues/税 1.md is now ")
+    first.rename(first.with_name("one.md"))
+    user.write("issues/two.md", "---\ntitle: Two\nafter: one\n---\n" + GOOD_BLOCK)
+    assert "filed as #1 under the name issues/税 1.md" in filer.print().err
+    filer.run()
+    assert filer.print().err == ""
+    user.write("issues/again.md", "# One")
+    filer.print()
+    filer.run()
+    assert filer.titles() == ["One", "Two", "One"]
+    assert parse_block(filer.calls()[1][-1]).depends_on == (1,)
+
+
+def test_a_draft_that_is_renamed_after_an_attempt_with_no_answer_is_still_looked_for(filer, user, home):
+    first = user.write("issues/a.md", "# One")
+    filer.print()
+    filer.run(status=1, AT="1", MISHAP="exit 0")
+    first.rename(first.with_name("b.md"))
+    filer.print()
+    filer.run(LATEST="7 One\nend")
+    assert "b.md is #7 already" in filer.run().out
+    assert (filer.calls(), "?" in next(home.rglob("*.ledger")).read_text()) == ([], False)
+
+
+def test_a_ledger_that_notepad_saved_is_read_alike(filer, chain, home):
+    filer.print()
+    filer.run(status=1, AT="1", MISHAP="exit 0")
+    ledger = next(home.rglob("*.ledger"))
+    ledger.write_bytes(ledger.read_text().replace("?", "#55").replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    filer.run()
+    assert filer.waits()[0] == (55,)
+
+
+def test_a_readme_among_the_drafts_is_not_filed(filer, chain, user):
+    user.write("issues/README.md", f"# Our drafts\n\n```\n{GOOD_BLOCK}```\n")
+    assert len(filer.print("issues", "--json").json["drafts"]) == 3
+
+
+class FailingLate(QuietHandler):
+    """As much of GitHub's GraphQL as gh needs. It makes the issue, and answers with an error."""
+
+    def do_POST(self):
+        asked, issues = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server.issues
+        repo = {"id": "R", "name": "shop", "owner": {"login": "octo"}, "hasIssuesEnabled": True}
+        answer = {"data": {"repository": repo | {"viewerPermission": "WRITE", "issues": {"nodes": issues}}}}
+        if "createIssue" in asked["query"]:
+            issues.append({"number": 7, "title": asked["variables"]["input"]["title"]})
+            answer = {"errors": [{"message": "Something went wrong"}]}
+        elif "viewer{" in asked["query"]:
+            answer = {"data": {"viewer": {"login": "me"}}}
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body := json.dumps(answer).encode())))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+@needs("gh")
+def test_real_gh_files_once_an_issue_for_which_it_reports_only_an_error(user, filer):
+    title = 'A \\n "$(税)"  *'
+    user.write("issues/a.md", f"# {title}")
+    # gh speaks plain HTTP to this host, here by way of the stand-in as its proxy.
+    filer.print("issues", "-R", "github.localhost/octo/shop")
+    with ThreadingHTTPServer(("127.0.0.1", 0), FailingLate) as server:
+        server.issues, proxy = [], {"http_proxy": f"http://127.0.0.1:{server.server_port}"}
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            assert "did not say whether" in user.shell("sh", filer.script, env=proxy, status=1).err
+            assert "reached GitHub as #7" in user.shell("sh", filer.script, env=proxy).err
+        finally:
+            server.shutdown()
+    assert server.issues == [{"number": 7, "title": title}]

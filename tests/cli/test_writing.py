@@ -145,3 +145,35 @@ def test_suggest_prints_no_body_for_what_is_not_an_open_issue_here(user, github,
     github.open(1)
     github.open(2, is_pull=True)
     assert user.run("suggest", name, status=status).out == ""
+
+
+def test_draft_takes_this_repos_issues_by_url(user):
+    names = ("https://github.com/Octo/shop/issues/9", "octo/shop#4", "5,6")
+    assert parse_block(user.run(*LEAST, "--depends-on", *names).out).depends_on == (9, 4, 5, 6)
+    assert "other/shop" in user.run(*LEAST, "--depends-on", "https://github.com/other/shop/issues/9", status=1).err
+
+
+def test_draft_counts_files_that_a_shell_completed_in_a_subfolder_from_the_top(user, monkeypatch):
+    for name in ("README.md", "src/README.md", "docs/a.md"):
+        user.write(name, "")
+    monkeypatch.chdir(user.write("src/税.py", "").parent)
+    body = user.run(*LEAST, "--file", "税.py", "../docs/a.md", "README.md", "src/new.py").out
+    assert parse_block(body).files == ("src/税.py", "docs/a.md", "README.md", "src/new.py")
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"), [(["-o", "issues/"], 1), (["-o", ""], 2), (["-o", "issues/a.md", "--after", "a"], 1)]
+)
+def test_draft_writes_nothing_for_an_output_that_was_not_meant(user, flags, status):
+    assert user.run(*LEAST, *flags, status=status).out == ""
+    assert not (user.clone / "issues").exists()
+
+
+def test_suggest_fails_on_a_body_that_may_be_old_or_is_too_long_but_feeds_no_pipe_an_empty_one(user, github):
+    github.open(1, "Text")
+    github.open(2, "x" * 65530)
+    assert "65,536" in user.run("suggest", 2, status=1).err
+    github.allowance = 0
+    outcome = user.run("suggest", 1, status=1)
+    assert (outcome.out[:4], "recent edit" in outcome.err) == ("Text", True)
+    assert user.run("suggest", 1, "--offline").out == outcome.out

@@ -2,9 +2,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,25 +11,18 @@ import click
 from dsh_plan.cli.console import complain, stderr, stdout
 from dsh_plan.cli.opening import json_option, repo_option
 from dsh_plan.cli.views.document import show_document
-from dsh_plan.cli.views.writing import AREAS_SHOWN, show_advice, show_notices
+from dsh_plan.cli.views.writing import show_advice, show_notices
 from dsh_plan.disk import write_atomically
-from dsh_plan.errors import BlockError, DshPlanError
-from dsh_plan.model import Json
+from dsh_plan.errors import DshPlanError
 from dsh_plan.schemas import schema
 from dsh_plan.text.wording import listed, quoted
 
 if TYPE_CHECKING:
     from dsh_plan.authoring.front_matter import Draft
 
-_FLAGS = {"title": "--title", "areas": "--area", "size": "--size"}
-
-
-def _described(key: str) -> str:
-    return str(schema("block")["properties"][key]["description"])
-
 
 def _about(key: str) -> str:
-    words = _described(key)
+    words = str(schema("block")["properties"][key]["description"])
     return words[0].upper() + words[1:]
 
 
@@ -84,18 +75,23 @@ def command(
     issues, and uses no network.
     """
     from dsh_plan.authoring.draft import make_draft
-    from dsh_plan.authoring.front_matter import render_draft
+    from dsh_plan.authoring.front_matter import draft_name, render_draft
     from dsh_plan.authoring.surroundings import look_around
     from dsh_plan.block import read_block
+    from dsh_plan.cli.asking import completed
 
-    target = None if output in (None, "-") else Path(str(output))
-    if target and os.path.lexists(target) and (not force or not target.is_file()):
-        raise _in_the_way(target)
+    if "" in (output, body_file):
+        raise click.UsageError("A FILE is empty. Name one, or give - for the standard stream.")
+    target = _target(output, force) if output and output != "-" else None
     source, surroundings = _source(body_file), look_around(repo, Path.cwd())
     vocabulary = [one.area for one in surroundings.vocabulary()]
-    values = _completed({"title": title or source.title, **values}, vocabulary, may_ask=body_file != "-")
+    values["files"] = [surroundings.from_root(path) for path in values["files"]]
+    values["dependsOn"] = [surroundings.as_number(name) for name in values["dependsOn"]]
+    values = completed({"title": title or source.title, **values}, vocabulary, may_ask=body_file != "-")
     title, after = values.pop("title"), after or source.after
     draft = make_draft(title, source.body, values, vocabulary=vocabulary, known=surroundings.known, after=after)
+    if target and draft_name(target.name) in draft.after:
+        raise DshPlanError(f"{target} cannot be after itself.", "Give --after the drafts to file first.")
     whole = render_draft(replace(source, title=draft.title, body=draft.body, after=draft.after))
     if target:
         _write(target, whole, force)
@@ -117,7 +113,7 @@ def command(
 
 def _source(name: str | None) -> Draft:
     from dsh_plan.authoring.front_matter import Draft, draft_text, read_front_matter
-    from dsh_plan.authoring.ordering import read_text
+    from dsh_plan.authoring.reading import read_text
     from dsh_plan.lint import MAX_DRAFT_BYTES
 
     if name is None:
@@ -126,39 +122,6 @@ def _source(name: str | None) -> Draft:
         return read_front_matter(read_text(Path(name)), name)
     data = sys.stdin.buffer.read(MAX_DRAFT_BYTES + 1) if sys.stdin else b""
     return read_front_matter(draft_text(data, "standard input"), "standard input")
-
-
-def _completed(values: Json, vocabulary: Sequence[str], may_ask: bool) -> Json:
-    from dsh_plan.authoring.draft import checked_title
-    from dsh_plan.block.given import checked_value
-
-    missing = [key for key in _FLAGS if not values[key]]
-    if missing and not (may_ask and sys.stdin and sys.stdin.isatty()):
-        example = '--title "Renew tokens" --area auth --size S'
-        raise click.UsageError(f"Give {listed([_FLAGS[key] for key in missing])}, as in: {example}")
-    # A bad flag is reported before the questions, so that no answer is typed in vain.
-    checks = {key: checked_title if key == "title" else partial(checked_value, key) for key in values}
-    for key in values if missing else ():
-        if key not in missing:
-            checks[key](values[key])
-    for key in missing:
-        if key == "areas" and vocabulary:
-            stderr().line(f"Areas in use: {listed(vocabulary, most=AREAS_SHOWN)}.")
-        values[key] = _ask("Title" if key == "title" else f"{key.capitalize()}, {_described(key)}", checks[key])
-    return values
-
-
-def _ask(question: str, check: Callable[[str], object]) -> object:
-    while True:
-        stderr().write(f"{question}: ")
-        if not (answer := sys.stdin.readline()):
-            stderr().line()
-            raise click.Abort
-        try:
-            if value := check(answer):
-                return value
-        except BlockError as error:
-            complain("error", str(error))
 
 
 def _write(path: Path, text: str, force: bool) -> None:
@@ -177,7 +140,10 @@ def _write(path: Path, text: str, force: bool) -> None:
         raise DshPlanError(f"Cannot write {path}: {error.strerror}.", "Give -o another path.") from None
 
 
-def _in_the_way(path: Path) -> DshPlanError:
-    if path.is_file():
-        return DshPlanError(f"{path} exists.", "Choose another name, or add --force to replace it.")
-    return DshPlanError(f"{path} exists, and is not a file.", "Give -o the name of a new file.")
+def _target(name: str, force: bool) -> Path:
+    path = Path(name)
+    if name.endswith(("/", os.sep)) or (os.path.lexists(path) and not path.is_file()):
+        raise DshPlanError(f"{name} is not a file.", "Give -o the name of a new file, such as issues/login.md.")
+    if path.exists() and not force:
+        raise DshPlanError(f"{name} exists.", "Choose another name, or add --force to replace it.")
+    return path

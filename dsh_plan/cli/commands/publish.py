@@ -20,11 +20,11 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
     """Print a shell script that files drafts as issues, in order.
 
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
-    with sh. It calls `gh issue create` once for each draft or module, however often it is run.
+    with sh. It files each draft once, with `gh issue create`, however often it is run.
     """
     from dsh_plan.authoring.front_matter import DraftError
-    from dsh_plan.authoring.ordering import read_drafts
     from dsh_plan.authoring.publish import prepare_publication
+    from dsh_plan.authoring.reading import read_drafts
     from dsh_plan.authoring.surroundings import find_repo
     from dsh_plan.gitrepo.worktree import find_root
 
@@ -34,7 +34,7 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
     target = find_repo(repo, here)
     drafts = read_drafts(paths, find_root(here) or here)
     if not drafts:
-        raise DraftError(f"No Markdown files found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
+        raise DraftError(f"No drafts found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
     publication = prepare_publication(drafts, target)
     if as_json:
         stdout().json(publication.to_json())

@@ -25,6 +25,7 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
     \b
     dsh-plan suggest 12 > body.md && gh issue edit 12 --body-file body.md
     """
+    from dsh_plan.authoring.front_matter import MAX_BODY
     from dsh_plan.authoring.suggest import suggest_block
     from dsh_plan.authoring.surroundings import checkout_of, vocabulary_of
     from dsh_plan.workspace.known import known_issues
@@ -33,7 +34,8 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         number = issue_number(name, Home((workspace.repo.slug,), workspace.repo.host))
         plan, known = workspace.plan(offline=offline, refresh=not offline), known_issues(workspace)
-    show_warnings([warning for warning in plan.warnings if warning.kind == "stale"])
+    stale = [warning for warning in plan.warnings if warning.kind == "stale"]
+    show_warnings(stale)
     issue = known.issues([number]).get(number)
     if issue is None or number not in plan.issues:
         remedy = "Check the number, or leave out --offline." if offline else "Check the number."
@@ -53,3 +55,9 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
         complain("warning", f"This replaces the invalid block of #{number}: {issue.reading.block_error}.")
     if not checkout:
         complain("warning", f"This is not a clone of {workspace.repo}, so no files are proposed.")
+    # The body is printed all the same, since an empty one at the end of a pipe would wipe the issue.
+    if len(suggestion.body) > MAX_BODY:
+        cause = f"With the block, the body has {len(suggestion.body):,} characters, and GitHub takes {MAX_BODY:,}."
+        raise DshPlanError(cause, "Shorten it before you send it.")
+    if stale and not offline:
+        raise DshPlanError("This body may undo a recent edit.", "Try again, or add --offline to accept that.")
