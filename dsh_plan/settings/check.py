@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import types_of, validator
 from dsh_plan.settings.masking import masked
+from dsh_plan.text.globs import MAX_ALTERNATIVES, alternatives
 from dsh_plan.text.wording import listed, nearest, quoted
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
+_PROBLEMS_SHOWN = 20
+_LISTS_OF_GLOBS, _MOST_GLOBS = ("drafts", "ignoreFiles"), 1000
 _TYPES = {
     "array": "a list, such as [a, b]",
     "boolean": "true or false",
@@ -32,10 +37,24 @@ _REMEDIES = {
 
 
 def check(values: Json, source: str) -> None:
-    """Raise one error that names every bad key in a file."""
-    problems = dict.fromkeys(line for error in validator("config").iter_errors(values) for line in _problems(error))
-    if problems:
+    """Raise one error that names the bad keys in a file."""
+    lines = (line for error in validator("config").iter_errors(values) for line in _problems(error))
+    if problems := dict.fromkeys(islice(lines, _PROBLEMS_SHOWN)):
         raise SettingsError("\n".join(f"{source}: {problem}" for problem in problems))
+    check_globs(values, source)
+
+
+def check_globs(values: Json, source: str) -> None:
+    """Each glob is matched with each file, and braces can make thousands out of a few lines."""
+    for key in _LISTS_OF_GLOBS:
+        globs, total = values.get(key), 0
+        for glob in globs if isinstance(globs, list) else ():
+            if (spelled := alternatives(str(glob))) is None:
+                cause = f"{source}: {key} cannot hold {quoted(str(glob))}."
+                raise SettingsError(cause, f"It has over {MAX_ALTERNATIVES} brace alternatives; use * or a folder.")
+            if (total := total + len(spelled)) > _MOST_GLOBS:
+                cause = f"{source}: {key} has over {_MOST_GLOBS:,} entries, with its braces spelled out."
+                raise SettingsError(cause, "Use * or folders.")
 
 
 def unknown_key(key: str, rules: Json) -> str:
@@ -46,11 +65,13 @@ def unknown_key(key: str, rules: Json) -> str:
     return f"{quoted(key)} is not a setting. {remedy}"
 
 
-def _problems(error: ValidationError) -> list[str]:
+def _problems(error: ValidationError) -> Iterator[str]:
     rules = error.schema if isinstance(error.schema, dict) else {}
     path = [part for part in error.absolute_path if isinstance(part, str)]
     if error.validator == "additionalProperties" and isinstance(error.instance, dict):
-        return [unknown_key(".".join([*path, key]), rules) for key in error.instance if key not in rules["properties"]]
+        unknown = (key for key in error.instance if key not in rules["properties"])
+        yield from (unknown_key(".".join([*path, key]), rules) for key in unknown)
+        return
     if "enum" in rules:
         remedy = f"Use {listed(rules['enum'], 'or')}."
     elif error.validator == "type":
@@ -59,4 +80,4 @@ def _problems(error: ValidationError) -> list[str]:
         remedy = _REMEDIES.get(str(error.validator), "").format(limit=error.validator_value)
     value = json.dumps(masked(error.instance, ".".join(path)), ensure_ascii=False)
     verb = "hold" if error.absolute_path and isinstance(error.absolute_path[-1], int) else "be"
-    return [f"{'.'.join(path)} cannot {verb} {value if len(value) <= 80 else value[:77] + '...'}. {remedy}"]
+    yield f"{'.'.join(path)} cannot {verb} {value if len(value) <= 80 else value[:77] + '...'}. {remedy}"

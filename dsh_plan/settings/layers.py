@@ -11,7 +11,7 @@ from dsh_plan.disk import decode, is_inside
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import defaults, property_rules, schema
-from dsh_plan.settings.check import check, unknown_key
+from dsh_plan.settings.check import check, check_globs, unknown_key
 from dsh_plan.settings.places import REPO_FILE, user_file
 from dsh_plan.text.wording import nearest
 
@@ -119,7 +119,10 @@ def _warnings(layer: Layer) -> Iterator[str]:
 def _read(path: Path) -> Json:
     from dsh_plan.settings.document import read_document
 
-    return read_document(read_text(path), str(path))
+    values = read_document(read_text(path), str(path))
+    # The linter uses `drafts` before it pays for a full check.
+    check_globs(values, str(path))
+    return values
 
 
 def _merged(under: Json, over: Json) -> Json:

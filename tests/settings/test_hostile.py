@@ -1,8 +1,10 @@
+import json
 import os
 
 import pytest
 
 from dsh_plan.errors import SettingsError
+from dsh_plan.settings.check import check
 from dsh_plan.settings.document import read_document
 from dsh_plan.settings.edit import set_value
 from dsh_plan.settings.layers import MAX_FILE_BYTES, read_text
@@ -31,3 +33,19 @@ def test_a_pipe_is_refused_and_not_waited_for(own_file):
     os.mkfifo(own_file)
     with pytest.raises(SettingsError, match="is a pipe"):
         read_text(own_file)
+
+
+@pytest.mark.parametrize("key", ["drafts", "ignoreFiles"])
+def test_globs_are_counted_with_their_braces_spelled_out(user, key):
+    hundred = "{0,1,2,3,4,5,6,7,8,9}" * 2
+    thousand = [f"{letter}{hundred}" for letter in "abcdefghij"]
+    user.run("config", "set", key, json.dumps(thousand))
+    assert "over 100 brace alternatives" in user.run("config", "set", key, f"'{hundred}{{a,b}}'", status=1).err
+    user.write(".dsh-plan.yaml", json.dumps({key: [*thousand, "k"]}))
+    assert f"{key} has over 1,000 entries" in user.run("lint", user.write("a.md", "# A\n"), status=1).err
+
+
+def test_twenty_faults_are_named():
+    with pytest.raises(SettingsError) as refusal:
+        check({f"key{number}": 1 for number in range(3000)}, "a.yaml")
+    assert len(str(refusal.value).splitlines()) == 20
