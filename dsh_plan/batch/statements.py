@@ -46,6 +46,7 @@ _PATH = re.compile(
 )
 _URL = re.compile(r"\b[a-z][a-z0-9+.-]{1,20}://[^\s)`]+|\b[\w.+-]{1,64}@[\w.-]+")
 _WORD = re.compile(r"(?<!`)`+(?P<code>[^`]{1,300})`+|(?P<bare>(?:\{[!-z]+\}|(?<=/)\[\w+\]|[\w./\\*@~-])+)", re.ASCII)
+_MAY_BE_PATH = re.compile(r"[./\\]|file")
 _PLACE = re.compile(r"(?:::?[\w:.-]+|#L\d[\dL-]*)$")
 
 
@@ -109,6 +110,8 @@ def named_paths(text: str) -> tuple[str, ...]:
     typed: list[str] = []
     for _, lines in spoken(text, keep_code=True):
         for word in _WORD.finditer(_URL.sub(" ", "\n".join(lines))):
+            if not _MAY_BE_PATH.search(word[0]):
+                continue
             path = _PLACE.sub("", word["code"].strip() if word["code"] else _unemphasised(word["bare"]))
             path = path.replace("\\", "/")
             # In prose, a final slash is too little to go by: it may stand between two Japanese words.
