@@ -11,6 +11,7 @@ from dsh_plan.authoring.plans import plan_name
 from dsh_plan.batch.folder import Folder
 from dsh_plan.batch.graph import ModuleGraph
 from dsh_plan.batch.lineage import assign_slugs
+from dsh_plan.batch.outline import fingerprint
 from dsh_plan.batch.plan_file import Plan, order_section, written
 from dsh_plan.batch.records import BatchError, Module, Relations, digest
 from dsh_plan.batch.source import Source
@@ -26,12 +27,13 @@ OWN_REASONS = ("review", "edited")
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """`plan` is the module's latest once the run is over."""
+    """`plan` is the module's latest once the run is over. `warning` tells of an edit that it does not carry over."""
 
     action: Action
     plan: Plan
     relations: Relations
     reasons: tuple[str, ...] = ()
+    warning: str = ""
 
     def to_json(self) -> Json:
         plan = self.plan
@@ -56,7 +58,8 @@ def decide(folder: Folder, source: Source, name: str) -> list[Decision]:
             decisions.append(Decision("no-op", last, relations))
         else:
             plan = _from_source(folder, slug, module, relations, source, name)
-            decisions.append(Decision("revise-plan" if last else "new-plan", plan, relations, reasons))
+            warning = _dropped_edit(last, plan) if last else ""
+            decisions.append(Decision("revise-plan" if last else "new-plan", plan, relations, reasons, warning))
     for last in (plan for slug, plan in folder.plans.items() if slug not in modules):
         if last.lineage.is_active:
             decisions.append(Decision("obsolete-plan", _obsoleted(last), Relations(), ("removed",)))
@@ -138,6 +141,16 @@ def _from_source(folder: Folder, slug: str, module: Module, relations: Relations
     draft = replace(last.draft if last else Draft(), title=module.title, after=relations.depends_on)
     path = str(folder.path / plan_name(slug, lineage.rev))
     return written(path, draft, lineage, sections | (last.carried() if last else {}), render_block(module.block))
+
+
+def _dropped_edit(last: Plan, plan: Plan) -> str:
+    """An edit by hand shows only while the source's own text is unchanged."""
+    if not last.lineage.is_active or last.lineage.source_excerpt_hash != plan.lineage.source_excerpt_hash:
+        return ""
+    if fingerprint(last.requirements) == fingerprint(plan.requirements):
+        return ""
+    cause = f"The requirements in {last.draft.name} were edited, and {plan.draft.name} has the source's again."
+    return f"{cause} Make the change in the source, or in a review note."
 
 
 def _reviewed(last: Plan, relations: Relations) -> Decision:

@@ -96,9 +96,12 @@ class _Execution:
             for module in layer:
                 slug = module.plan.slug
                 held_by[slug] = set().union(*(held_by[other] for other in module.relations.depends_on))
-                if module.state != "merged" and held_by[slug]:
+                if module.state == "merged":
+                    with suppress(OSError):
+                        Worktree(self.clone, module.plan).tidy()
+                elif held_by[slug]:
                     modules[slug] = replace(module, state="blocked", detail=f"by {listed(sorted(held_by[slug]))}")
-                elif module.state != "merged":
+                else:
                     started.append((module, pool.submit(self._attempt, module, partial(self._build, base))))
             for module, future in started:
                 outcome = modules[module.plan.slug] = future.result()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,6 +58,8 @@ def read_folder(path: Path) -> Folder:
         for one in sorted(path.glob("*.md"), key=lambda one: parse_name(one.name)):
             if one.name.startswith(".") or is_checklist(empty.own(one)):
                 continue
+            if not one.name.isascii() and sys.getfilesystemencoding() == "ascii":
+                raise BatchError(f"This locale cannot read the name of {one}.", "Set PYTHONUTF8=1.")
             if file := read_plan(read_text(one), str(one)):
                 files[file.lineage.slug] = file
             else:

@@ -84,8 +84,7 @@ def read_modules(parts: Sequence[Part], constraints: Sequence[Section], warnings
             if issue := _ISSUE.fullmatch(name):
                 issues.append(int(issue[1]))
             elif found is None and is_firm:
-                guess = nearest(name, (other.title for other in parts if other is not part))
-                remedy = f"Did you mean {quoted(guess)}?" if guess else "Name a module's heading, or remove it."
+                remedy = _remedy(name, [other.title for other in parts if other is not part])
                 faults.append(f"Unknown dependency: {subject}, which is no module. {remedy}")
             elif found is None:
                 warnings += [f"{subject}, which is no module, so it orders nothing."] * is_labelled
@@ -101,6 +100,13 @@ def read_modules(parts: Sequence[Part], constraints: Sequence[Section], warnings
     if faults:
         raise BatchError("\n".join(faults))
     return modules
+
+
+def _remedy(name: str, titles: list[str]) -> str:
+    if guess := nearest(name, titles):
+        return f"Did you mean {quoted(guess)}?"
+    others = listed([quoted(title) for title in titles], "or", most=5)
+    return f"Remove it, or name one: {others}." if titles else "Remove it."
 
 
 def _needs(part: Part, names: _Names) -> list[tuple[str, bool, bool]]:

@@ -56,6 +56,7 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
     source = None if text is None else source_of(folder, name, text, split)
     decisions = decide(folder, source, name) if source else decide_without_source(folder)
     warnings = [*folder.warnings, *(source.warnings if source else ())]
+    warnings += [one.warning for one in decisions if one.warning]
     new = {Path(one.plan.draft.name): render_draft(one.plan.draft) for one in decisions if one.action != "no-op"}
     for path, plan in new.items():
         _check_new(path, plan)

@@ -41,10 +41,8 @@ class Worktree:
         if lock is None:
             raise BatchError("A worker of an earlier run is still at work there.", "Stop it.")
         lock.close()
+        self.tidy()
         with self._clone.changing:
-            # A worktree that a kill left half made, or half removed, holds nothing of a worker's.
-            if self._unfinished.exists():
-                self._remove()
             is_known = any(real(path) == real(self.folder) for path, _ in worktrees(self._clone.root))
             if not (is_known and (self.folder / ".git").exists()) and not self._add(base, is_known):
                 return False
@@ -57,6 +55,12 @@ class Worktree:
             with suppress(ConflictError):
                 self._bring_in(base)
         return True
+
+    def tidy(self) -> None:
+        """What a kill left half made, or half removed, holds nothing of a worker's."""
+        with self._clone.changing:
+            if self._unfinished.exists():
+                self._remove()
 
     def stamp(self) -> Path:
         """A file that lasts as long as the worktree, and is not in it."""

@@ -274,6 +274,16 @@ def test_what_stands_in_the_way_of_the_worktrees_or_a_lock_is_named(desk, bench,
     assert "Cannot lock" in bench.run(status=1).err
 
 
+def test_a_merged_worktree_whose_removal_was_cut_short_goes_in_the_next_run(desk, bench, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(execution.Worktree, "_remove", lambda tree: None)
+        bench.run()
+    assert bench.worktree("loans").exists()
+    bench.run()
+    assert not bench.worktree("loans").exists()
+    assert desk.user.git("branch", "--list", "batch-work/*") == ""
+
+
 def test_a_worktree_that_was_deleted_by_hand_comes_back_with_its_commits(bench):
     bench.does("loans", 'touch early.out; git add .; git commit -qm Early; rm -rf "$PWD"; exit 1')
     bench.run(status=1)

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 import yaml
@@ -255,6 +256,25 @@ def test_a_renamed_source_is_told_the_way_back(desk):
 
 def test_more_modules_than_a_batch_takes_are_refused(desk):
     assert "501 modules, and a batch takes 500" in desk.refusal("".join(f"## Part {n}a\nDo.\n" for n in range(501)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are always Unicode")
+def test_a_locale_that_cannot_spell_a_plan_s_name_is_named_as_the_cause(desk):
+    desk.plan("## 会員\n- 登録。\n## 貸出\n- 本。\n")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "PYTHONUTF8=1" in desk.user.run_apart("batch", "status", env=ascii_only, status=1).err
+
+
+def test_an_edit_that_a_revision_does_not_carry_over_is_pointed_out(desk):
+    desk.plan(LIBRARY)
+    desk.edit("plans/loans.md", "a book", "two books")
+    desk.edit("needs.md", "Shorter", "No")
+    (warning,) = desk.user.run("batch", "plan", "needs.md", "--json").json["warnings"]
+    assert "in plans/loans.md were edited" in warning
+
+
+def test_an_unknown_dependency_is_met_with_the_modules_that_there_are(desk):
+    assert 'name one: "Members" or "Opening hours"' in desk.refusal(LIBRARY.replace("on: Members", "on: Tax"))
 
 
 def test_a_chinese_source_gets_chinese_headings(desk):

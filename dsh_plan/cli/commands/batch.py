@@ -80,8 +80,8 @@ def status(plans: str, as_json: bool) -> int:
 def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_json: bool) -> int:
     """Run a worker on each module, and merge the work into a branch.
 
-    In a COMMAND, {plan} is the plan's path and {slug} the module's name; no shell is involved. Your branch and work
-    tree stay as they are. After a failure or Ctrl-C, run it again to go on.
+    PLANS is the plans folder. In a COMMAND, {plan} is the plan's path and {slug} the module's name; no shell is
+    involved. Your branch and work tree stay as they are. After a failure or Ctrl-C, run it again to go on.
     """
     from dsh_plan.batch.command import read_command
     from dsh_plan.batch.execution import execute
