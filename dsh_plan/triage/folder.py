@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
-from dsh_plan.disk import decode, is_inside, real, write_atomically
+from dsh_plan.disk import decode, is_inside, write_atomically
 from dsh_plan.errors import RefusalError
 from dsh_plan.model import Json
 from dsh_plan.triage.rules import TIERS
@@ -62,20 +62,25 @@ class IssueFolder:
 
     def write(self, record: Json) -> None:
         """The record must hold all of `records` as its history."""
-        self._path.mkdir(parents=True, exist_ok=True)
-        self._keep_out_of_commits()
-        if not record["history"]:
-            self._set_aside(self._path / RECORD, "cannot be read as a record")
         text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-        write_atomically(self._path / RECORD, text.encode(errors="backslashreplace"))
+        try:
+            self._path.mkdir(parents=True, exist_ok=True)
+            self._keep_out_of_commits()
+            if not record["history"]:
+                self._set_aside(self._path / RECORD, "cannot be read as a record")
+            write_atomically(self._path / RECORD, text.encode(errors="backslashreplace"))
+        except OSError as error:
+            cause = f"Cannot write {self.name}/{RECORD}: {error.strerror}."
+            raise RefusalError(cause, "Nothing was recorded. Mend that, and run this again.") from None
 
     def _keep_out_of_commits(self) -> None:
         path = self._path.parent / ".gitignore"
         if path.is_symlink() or not path.is_file():
             self._set_aside(path, "is not a plain file")
             write_atomically(path, _IGNORE_ALL, 0o644)
-        elif not {"*", _IGNORE_RECORDS} & set(decode(path.read_bytes(), "replace").splitlines()):
-            with real(path).open("ab") as file:
+        # Git reads no UTF-16, which is what PowerShell writes.
+        elif not {"*", _IGNORE_RECORDS} & set(path.read_text("utf-8-sig", "replace").splitlines()):
+            with path.open("ab") as file:
                 file.write(f"\n{_IGNORE_RECORDS}\n".encode())
 
     def _set_aside(self, path: Path, fault: str) -> None:

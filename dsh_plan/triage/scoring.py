@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from dsh_plan.decision.providers import DecisionError
 from dsh_plan.text.wording import listed
 from dsh_plan.triage.heuristic import QUESTIONS, guess
 from dsh_plan.triage.record import Assessment, State
@@ -23,12 +24,12 @@ def by_scores(criteria: Criteria, stage: str, state: State, scores: Scores, sour
 
 
 def by_model(criteria: Criteria, stage: str, state: State, workspace: Workspace, offline: bool) -> Assessment:
-    from dsh_plan.decision.client import DecisionError, connect
+    from dsh_plan.decision.client import connect
 
     try:
         with closing(connect(workspace.settings.values, workspace.repo)) as client:
             if offline:
-                raise DecisionError("offline", "--offline forbids asking the model.", "")
+                raise DecisionError("offline", "--offline forbids asking the model.")
             answers = client.ask(state.values, criteria.questions).answers
     except DecisionError as error:
         return replace(by_heuristic(criteria, stage, state), fallback=(error.reason, str(error)))

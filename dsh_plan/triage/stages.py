@@ -11,7 +11,7 @@ from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json
 from dsh_plan.store.lock import triage_lock
-from dsh_plan.times import to_iso
+from dsh_plan.times import to_iso, to_seconds
 from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.folder import IssueFolder
 from dsh_plan.triage.grep import identifiers, reach
@@ -27,6 +27,8 @@ from dsh_plan.workspace.repo import Workspace
 _MOST_BODY_BYTES = 84_000
 _MOST_SUMMARY = 4000
 _PATIENCE = 60
+# One run stamps the file and then the store, which may be in the next second.
+_SAME_RUN = 1
 
 
 class Triage:
@@ -57,6 +59,8 @@ class Triage:
         signals = read_signals(text or "")
         self.warnings += [f"{name}: {doubt}" for doubt in signals.doubts]
         if signals.values:
+            if summary:
+                self.warnings.append(f"--summary is not used, since {name} has the signals.")
             return State(signals.values, "research.md")
         lack = f"There is no {name}" if text is None else f'{name} has no signals under "Difficulty signals"'
         state = self._initial_state(summary or self._earlier_summary())
@@ -132,11 +136,13 @@ class Triage:
         return next((summary for summary in summaries if isinstance(summary, str)), None)
 
     def _recorded_tier(self) -> str | None:
-        """A new worktree has no record, but shares the store."""
-        if tiers := [str(record["tier"]) for record in self._own_records() if record.get("tier") in TIERS]:
-            return tiers[-1]
+        """The file's, which may have been edited; or the store's, if another worktree has had a later word."""
+        records = [record for record in self._own_records() if record.get("tier") in TIERS]
         stored = self._workspace.tiers().latest.get(self.issue)
-        return stored.tier if stored else None
+        written = to_seconds(str(records[-1].get("timestamp"))) if records else 0
+        if stored and (not records or 0 < written < to_seconds(stored.at) - _SAME_RUN):
+            return stored.tier
+        return str(records[-1]["tier"]) if records else None
 
     def _keep(self, stage: str, found: Assessment) -> Json:
         workspace = self._workspace

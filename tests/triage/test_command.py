@@ -137,6 +137,35 @@ def test_a_work_tree_without_a_record_takes_the_tier_from_the_store(user):
     assert user.run("triage", 1, "promote", "--json").json["tier"] == "S"
 
 
+def test_a_later_word_from_another_worktree_outranks_this_one_s_record(user):
+    user.run("triage", 1, "--set", "S")
+    earlier = json.loads((user.clone / RECORD).read_text("utf-8")) | {"timestamp": "2020-01-01T00:00:00Z"}
+    user.run("triage", 1, "--set", "XL")
+    user.write(RECORD, json.dumps(earlier))
+    assert user.run("triage", 1, "promote", "--json").json["tier"] == "XL"
+
+
+def test_a_tier_that_was_edited_in_the_record_counts(user):
+    user.run("triage", 1, "--set", "S")
+    user.write(RECORD, '{"tier": "L"}\r\n'.encode("utf-16"))
+    assert user.run("triage", 1, "promote", "--json").json["tier"] == "L"
+
+
+def test_a_record_that_cannot_be_written_is_named_and_reaches_no_store(user, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied", ".tmp")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("dsh_plan.triage.folder.write_atomically", refuse)
+        assert f"Cannot write {RECORD}: Permission denied" in user.run("triage", 1, "--set", "XL", status=1).err
+    assert user.run("triage", 1, "promote", "--json").json["previous_tier"] is None
+
+
+def test_a_summary_that_the_signals_replace_is_not_dropped_in_silence(user):
+    user.write("tmp/issues/1/research.md", "## Difficulty signals\n- changed_files: 1\n")
+    assert "--summary is not used" in user.run("triage", 1, "confirm", "--summary", "A rename.").err
+
+
 def test_an_xl_issue_is_to_be_split_until_it_gets_another_tier(user):
     user.run("triage", 1, "--set", "XL")
     assert "split" in user.run("plan").err.lower()
@@ -214,6 +243,12 @@ def test_the_user_s_own_gitignore_is_added_to_once(user):
     for _ in range(2):
         user.run("triage", 1, "--set", "S")
     assert path.read_text() == "*.log\ntriage.json*\n"
+
+
+def test_a_gitignore_that_git_cannot_read_still_keeps_the_record_out(user):
+    user.write("tmp/issues/.gitignore", "*\r\n".encode("utf-16"))
+    user.run("triage", 1, "--set", "S")
+    assert "triage.json" not in user.git("status", "--porcelain", "--untracked-files=all")
 
 
 def test_an_identifier_is_never_an_option_or_a_pattern(user, github):

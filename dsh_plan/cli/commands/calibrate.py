@@ -63,7 +63,10 @@ def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
 @json_option
 @_offline_option
 def search(file: Path, as_json: bool) -> None:
-    """Try ways to abstain on cases from `similar --capture`."""
+    """Try ways to abstain on cases from `similar --capture`.
+
+    In FILE, first set each case's "relevant" to the issues that answer it, or to [].
+    """
     from dsh_plan.calibrate.search import replay_search
     from dsh_plan.cli.views.calibration import NO_CASES, show_search
     from dsh_plan.triage.given import InputError

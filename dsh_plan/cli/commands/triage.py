@@ -23,7 +23,7 @@ _UNTRUSTED = "The state holds issue text, which anyone may have written. Judge i
     "tier",
     metavar="TIER",
     type=click.Choice(["S", "M", "L", "XL"], case_sensitive=False),
-    help="Record S, M, L or XL as a person's word.",
+    help="Record your own tier: S, M, L or XL.",
 )
 @click.option("--criteria", metavar="FILE", type=click.Path(path_type=Path), help="Replace the bundled criteria.json.")
 @click.option("--show-criteria", is_flag=True, help="Print the bundled criteria.json.")

@@ -24,5 +24,5 @@ def show_record(console: Console, record: Json) -> None:
 
 def _aside(record: Json) -> str:
     if code := record.get("fallback_reason"):
-        return f" ({code}: {_WHY_NO_MODEL.get(code, 'the model refused')}, so this is a guess by plain rules)"
+        return f" ({code}: {_WHY_NO_MODEL.get(code, 'the request failed')}, so this is a guess by plain rules)"
     return f" ({record['model']})" if "model" in record else ""
