@@ -18,9 +18,7 @@ from dsh_plan.decision.wire import Questions, Reply, encode, read_reply, request
 from dsh_plan.model import Json, Repo
 from dsh_plan.text.wording import listed
 
-__all__ = ["Client", "DecisionError", "Reply", "connect"]
-
-TIMEOUT_SECONDS = 15.0
+_TIMEOUT_SECONDS = 15.0
 _PAUSES = (0.3, 1.0)
 _LONGEST_PAUSE = 30.0
 _MOST_BYTES = 1 << 20
@@ -54,7 +52,7 @@ class Client:
         key: str | None,
         *,
         deadline: float = math.inf,
-        timeout: float = TIMEOUT_SECONDS,
+        timeout: float = _TIMEOUT_SECONDS,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.endpoint = endpoint
@@ -114,6 +112,9 @@ class Client:
                 outcomes.put(self._post(self.prepare(state, questions), seconds))
             except requests.Timeout:
                 outcomes.put(late)
+            except requests.exceptions.SSLError:
+                remedy = "If its certificate is your own, name that in REQUESTS_CA_BUNDLE; if it has none, use http."
+                outcomes.put(DecisionError("timeout", f"There is no secure connection to {host}.", remedy))
             except (OSError, ValueError):
                 # The library's own words may hold a proxy's password.
                 outcomes.put(DecisionError("timeout", f"Cannot reach {host}.", "Check the network and the server."))

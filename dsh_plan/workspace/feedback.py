@@ -45,7 +45,11 @@ def correct(upkeep: Upkeep, typed: str, numbers: Sequence[int], value: str | Non
             old, corrections=(*others, Correction(question, issues, answer, recorded[0], to_iso(time.time())))
         )
 
-    done = f"Recorded {answer} as the answer to {about}." if answer else f"Took back your answer to {about}."
+    if answer in _OTHER_WAY:
+        first, second = issues if answer == "a-first" else issues[::-1]
+        done = f"Recorded that #{first} goes before #{second}."
+    else:
+        done = f"Recorded {answer} as the answer to {about}." if answer else f"Took back your answer to {about}."
     return change(upkeep, before, issues, edit, done)
 
 
@@ -59,7 +63,8 @@ def _topic(typed: str, numbers: Sequence[int]) -> tuple[str, tuple[int, ...]]:
         raise ArgumentError(f"{quoted(typed)} is not one of the planner's questions.", remedy)
     if len(numbers) != 1 + (name in _ABOUT_TWO):
         what, example = ("two issues", "12 7") if name in _ABOUT_TWO else ("one issue", "12")
-        raise ArgumentError(f"{name} is about {what}.", f"Write, for example, `dsh-plan feedback {name} {example}`.")
+        remedy = f"Write, for example, `dsh-plan feedback {name} {example} --answer {SCALES[name][1][0]}`."
+        raise ArgumentError(f"{name} is about {what}.", remedy)
     return (still_blocked(numbers[1]), (numbers[0],)) if name == STILL_BLOCKED else (name, tuple(sorted(numbers)))
 
 
@@ -70,7 +75,8 @@ def _answer(question: str, numbers: Sequence[int], typed: str) -> str:
     if question == "direction":
         spellings |= {f"{mark}{n}": first for n, first in zip(numbers, words, strict=False) for mark in ("", "#")}
     if (word := spellings.get(word, word)) not in words:
-        raise ArgumentError(f"{quoted(typed)} is no answer to {question}.", f"Write {listed(words, 'or')}.")
+        choices = [*map(str, numbers), "none"] if question == "direction" else words
+        raise ArgumentError(f"{quoted(typed)} is no answer to {question}.", f"Write {listed(choices, 'or')}.")
     return _OTHER_WAY.get(word, word) if numbers[0] > numbers[-1] else word
 
 

@@ -38,18 +38,10 @@ _NO_MODEL = Endpoint("none", "", "", "")
 def judge(upkeep: Upkeep, endpoint: Endpoint) -> Judging:
     """It goes in rounds, because the answers about each issue decide which pairs could be merged at all."""
     run = _Run(upkeep, endpoint)
-    is_complete = False
     for round_number in range(_MOST_ROUNDS):
-        requests, is_complete = run.agenda(early=not round_number)
-        due = [request for request in requests if not request.is_early]
-        if not due or not run.ask(due):
-            is_complete &= not requests
-            break
-        if not run.budget or all(len(request.issues) == 2 for request in requests):
-            is_complete &= len(due) == len(requests)
-            break
-        is_complete = False
-    return run.finish(is_complete)
+        if (is_complete := _round(run, early=not round_number)) is not None:
+            return run.finish(is_complete)
+    return run.finish(False)
 
 
 def rehearse(upkeep: Upkeep) -> Rehearsal:
@@ -58,6 +50,17 @@ def rehearse(upkeep: Upkeep) -> Rehearsal:
     requests, is_complete = _Run(upkeep, endpoint).agenda(early=True)
     bodies = [request_body(endpoint.model, one.state, _questions(one)) for one in requests]
     return Rehearsal(bodies, not is_complete, endpoint.host, upkeep.endpoint is not None)
+
+
+def _round(run: _Run, early: bool) -> bool | None:
+    """Whether all has been asked; or None if its answers may raise more questions."""
+    requests, is_complete = run.agenda(early)
+    due = [request for request in requests if not request.is_early]
+    if not due or not run.ask(due):
+        return is_complete and not requests
+    if not run.budget or all(len(request.issues) == 2 for request in requests):
+        return is_complete and len(due) == len(requests)
+    return None
 
 
 def _questions(request: Request) -> dict[str, Json]:

@@ -7,9 +7,9 @@ from email.utils import formatdate
 import pytest
 
 from dsh_plan.backlog import Answer
-from dsh_plan.decision.client import Client, DecisionError, connect
+from dsh_plan.decision.client import Client, connect
 from dsh_plan.decision.parallel import ask_all
-from dsh_plan.decision.providers import endpoint_of
+from dsh_plan.decision.providers import DecisionError, endpoint_of
 from dsh_plan.model import Repo
 from tests.support.model import HANG_UP, OMIT, SILENCE, Model, Raw
 
@@ -54,6 +54,12 @@ def test_a_hosted_provider_has_its_own_url_key_and_model(home, monkeypatch, prov
     request = connect(settings, REPO).prepare({}, TWO)
     assert (request.method, request.url, json.loads(request.body)["model"]) == ("POST", url, name)
     assert request.headers["Authorization"] == f"Bearer {KEY}"
+
+
+def test_https_to_a_plain_server_is_told_from_a_network_that_is_down(server):
+    settings = {"decision": server.settings["decision"] | {"url": server.url.replace("http:", "https:")}}
+    with closing(Client(endpoint_of(settings), KEY, sleep=lambda seconds: None)) as client:
+        assert "no secure connection" in str(refusal(client.ask, {}, TWO))
 
 
 @pytest.mark.parametrize("consent", [False, None, [], ["octo/other"], ["octo"], ["git.example.com/octo/shop"]])

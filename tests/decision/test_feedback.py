@@ -61,6 +61,10 @@ def test_an_answer_outlives_an_edit_the_store_and_the_model(user, github, model,
     assert (one.question, one.issues, one.answer, one.recorded) == ("size", (3,), "L", Answer(1))
 
 
+def test_an_order_is_confirmed_by_the_issues_numbers(user, judged):
+    assert "#2 goes before #1" in user.run("feedback", "direction", 2, 1, "--answer", "a-first").out
+
+
 def test_why_shows_each_judgment_with_its_number(user, judged):
     user.run("feedback", "merge", 1, 2, "--answer", "yes")
     lines = [" ".join(line.split()) for line in user.run("why", 1).out.split("Judgments\n")[1].splitlines()]
@@ -81,7 +85,7 @@ def test_a_slip_is_explained_and_records_nothing(user, judged):
         "size 1 --answer XL": (2, "Write S, M or L."),
         "size 1 2 --answer S": (2, "about one issue"),
         "merge 1 1 --answer no": (2, "about two issues"),
-        "direction 1 2 --answer 3": (2, "Write a-first, b-first or none."),
+        "direction 1 2 --answer 3": (2, "Write 1, 2 or none."),
         "size 1": (2, "--answer"),
         "size 9 --answer S": (1, "not an open issue"),
         "merge 1 3 --answer yes": (1, "No decision model has answered"),
