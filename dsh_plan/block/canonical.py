@@ -43,7 +43,7 @@ def canonical_rewrite(text: str, block: Block, typed: Typed) -> Rewrite | None:
     if new == text[start:end]:
         return None
     again = read_block(text[:start] + new + text[end:])
-    if again.block != block or not again.typed or _lines(again.typed) != lines:
+    if again.block != block or not again.typed or not (again.typed.is_as_written or _lines(again.typed) == lines):
         return None
     return Rewrite(marker.line, len(before) + 1, tuple(text[start:end].split("\n")), tuple(new.split("\n")))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dsh_plan.block.source import Piece
 from dsh_plan.model import Finding
-from dsh_plan.text.markdown import inline_spans, leaves
+from dsh_plan.text.markdown import Leaf, inline_spans, leaves
 from dsh_plan.text.wording import quoted
 
 MAX_BLOCK_BYTES = 16 * 1024
@@ -89,7 +89,7 @@ def _live_markers(text: str) -> Iterator[re.Match[str]]:
     if not markers or (len(markers) == 1 and _is_plainly_live(text[: markers[0].start()])):
         yield from markers
         return
-    examples = list(_examples(text))
+    examples = list(_examples(text, [leaf for leaf in leaves(text) if text.find("<!--", leaf.start, leaf.end) >= 0]))
     starts = [start for start, _ in examples]
     for marker in markers:
         index = bisect_right(starts, marker.start()) - 1
@@ -102,12 +102,12 @@ def _is_plainly_live(before: str) -> bool:
     return before[-1:] in ("", "\n") and not any(opener in before for opener in ("```", "~~~", "<"))
 
 
-def _examples(text: str) -> Iterator[tuple[int, int]]:
+def _examples(text: str, with_comments: list[Leaf]) -> Iterator[tuple[int, int]]:
     """The stretches, in order, in which a marker opens no block.
 
     Indented text is not among them, though Markdown calls it code: people indent real blocks.
     """
-    for leaf in leaves(text):
+    for leaf in with_comments:
         indented_fence = leaf.kind == "indented" and _FENCE_LINE.match(text, leaf.start)
         if leaf.quoted or leaf.kind in ("fence", "pre") or indented_fence:
             yield leaf.start, leaf.end

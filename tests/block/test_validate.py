@@ -11,9 +11,10 @@ from dsh_plan.schemas import schema, validator
 VALUES = [1, True, 1.0, 0, "1", "S", "", "A b", "../a", None, {}, [], [1, True], [1, 1], ["a", "/b", 3], [["a"]]]
 
 
-@pytest.mark.parametrize("key", ["areas", "files"])
+@pytest.mark.parametrize("key", ["areas", "files", "acceptance"])
 def test_what_the_schema_spares_its_rules_would_pass_them(key):
-    shortcut = schema("block")["properties"][key]["items"]
+    rules = schema("block")["properties"][key]
+    shortcut = rules.get("items", rules)
     is_checked, passes = (Draft202012Validator(shortcut[part]).is_valid for part in ("if", "then"))
     words = [*map(chr, range(0x500)), *map("".join, product("aC./\\:~->*\n", repeat=3)), ".", "..", "ab:/c"]
     spared = [word for word in words if not is_checked(word)]
