@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.backlog import block_lines
+from benchmarks.backlog import drafts
 from benchmarks.bench import OURS, PROJECT, Clone, peer
 from benchmarks.timing import Cost, in_turns
 
@@ -39,9 +39,8 @@ def hooks(folder: Path) -> None:
     clone, checker, gitlint = Clone(folder), peer("check-jsonschema"), peer("gitlint")
     (clone.folder / "issues").mkdir()
     names = [f"issues/{number}" for number in range(1, 1001)]
-    for number, name in enumerate(names, 1):
-        lines = block_lines("S", "shop", f"app/part{number}.py", [number])
-        (clone.folder / f"{name}.md").write_text(f"# Job {number}\n\nDo it.\n\n<!-- dsh-plan\n{lines}-->\n")
+    for name, (draft, lines) in zip(names, drafts(len(names)), strict=True):
+        (clone.folder / f"{name}.md").write_text(draft)
         (clone.folder / f"{name}.yaml").write_text(lines)
     (clone.folder / "message").write_text("Round totals to the cent\n\nThe PDF and the API gave different sums.\n")
     row = table("Ours", "Time, memory", "Peer", "Time, memory", "Ratio")
