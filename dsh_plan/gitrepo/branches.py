@@ -1,4 +1,4 @@
-"""A package's branch and worktree. Whatever fails, the clone is left as it was."""
+"""A package's branch and worktree. Whatever fails, the clone is left as it was, or fit to start again."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ def switch_to(root: Path, branch: str) -> Checkout:
         raise RefusalError("The work tree has uncommitted changes.", remedy)
     base, commit = _base(root), _commit(root, "HEAD")
     creating = ["--create", branch, *(["--no-track", f"refs/heads/{base}"] if base and base != before else [])]
+    _mark(root, branch)
     try:
         _git(root, "switch", "--quiet", "--no-overwrite-ignore", *([branch] if resumed else creating))
     except RefusalError:
@@ -53,7 +54,7 @@ def switch_to(root: Path, branch: str) -> Checkout:
             git_output(root, "switch", "--quiet", *([before] if before else ["--detach", commit or "HEAD"]))
         _discard(root, branch, resumed)
         raise
-    return _made(root, branch, root, None if resumed else base or "HEAD")
+    return Checkout(branch, root, None if resumed else base or "HEAD")
 
 
 def add_worktree(root: Path, branch: str) -> Checkout:
@@ -69,6 +70,7 @@ def add_worktree(root: Path, branch: str) -> Checkout:
     if os.path.lexists(folder):
         raise RefusalError(f"{folder} is in the way of the new worktree.", "Move it away, and try again.")
     source = [str(folder), branch] if resumed else ["--no-track", "-b", branch, str(folder), _full_name(base)]
+    _mark(root, branch)
     try:
         _git(root, "worktree", "add", "--quiet", *source)
     except RefusalError:
@@ -76,7 +78,7 @@ def add_worktree(root: Path, branch: str) -> Checkout:
             git_output(root, "worktree", "remove", "--force", str(folder))
         _discard(root, branch, resumed)
         raise
-    return _made(root, branch, folder, None if resumed else base or "HEAD")
+    return Checkout(branch, folder, None if resumed else base or "HEAD")
 
 
 def _may_resume(root: Path, branch: str) -> bool:
@@ -105,15 +107,17 @@ def _commit(root: Path, name: str) -> str | None:
     return (git_output(root, "rev-parse", "--quiet", "--verify", name) or "").strip() or None
 
 
-def _made(root: Path, branch: str, folder: Path, base: str | None) -> Checkout:
-    git_output(root, "config", _MARK.format(branch), "true")
-    return Checkout(branch, folder, base)
+def _mark(root: Path, branch: str) -> None:
+    """Before the branch is made, so that one which a kill or a full disk leaves behind can be resumed."""
+    _git(root, "config", _MARK.format(branch), "true")
 
 
 def _discard(root: Path, branch: str, resumed: bool) -> None:
     """Remove a branch that was made a moment ago, and so holds no work."""
     if not resumed:
         git_output(root, "branch", "--delete", "--force", branch)
+        if not _commit(root, f"refs/heads/{branch}"):
+            git_output(root, "config", "--remove-section", f"branch.{branch}")
 
 
 def _git(root: Path, *arguments: str) -> str:

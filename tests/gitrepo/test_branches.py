@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from dsh_plan.errors import RefusalError
@@ -14,3 +16,17 @@ def test_a_hook_that_lacks_a_program_is_not_taken_for_a_missing_git(user, monkey
     monkeypatch.setenv("PATH", "")
     with pytest.raises(RefusalError, match="git is not installed"):
         switch_to(user.clone, "issues/wp-1")
+
+
+def test_a_start_that_fails_leaves_no_mark_and_one_that_is_cut_short_can_be_resumed(user):
+    user.git("commit", "--allow-empty", "-m", "Start")
+    before = (user.clone / ".git/config").read_text()
+    lock = user.write(".git/refs/heads/issues/wp-1.lock", "")
+    with pytest.raises(RefusalError, match="lock"):
+        switch_to(user.clone, "issues/wp-1")
+    assert (user.clone / ".git/config").read_text() == before
+    lock.unlink()
+    write_script(user.clone / ".git/hooks/post-checkout", 'rm "$0"; kill -9 "$(cat ../caller)"')
+    start = "from dsh_plan.gitrepo.branches import *; switch_to(Path.cwd(), 'issues/wp-1')"
+    user.shell("sh", "-c", 'echo $$ >../caller; exec "$@"', "sh", sys.executable, "-c", start, status=-9)
+    assert switch_to(user.clone, "issues/wp-1").base is None
