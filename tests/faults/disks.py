@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -28,3 +29,35 @@ def read_only(*paths):
     finally:
         for path, mode in modes.items():
             path.chmod(mode)
+
+
+# FOLDER DISK ROOM COMMAND...: the folder's files move to a tmpfs for as long as the command runs, and then back.
+_ON_A_FULL_DISK = """
+folder=$1 disk=$2 room=$3
+shift 3
+mount -t tmpfs -o size=4m none "$disk" && mkdir "$disk/files" || exit 77
+set -e
+cp -a "$folder/." "$disk/files"
+mount --bind "$disk/files" "$folder"
+head -c "$room" /dev/zero >"$disk/room"
+cat /dev/zero >"$disk/filler" 2>/dev/null || rm "$disk/room"
+status=0
+(cd "$PWD" && exec "$@") || status=$?
+umount -l "$folder"
+find "$folder" -mindepth 1 -delete
+cp -a "$disk/files/." "$folder"
+exit $status
+"""
+
+
+def on_a_full_disk(user, folder, *arguments, room=0):
+    """Run dsh-plan while the folder is on a disk with `room` bytes free, which only that process can see."""
+    apart = ["unshare", "--map-root-user", "--mount", "--propagation", "private"]
+    if not shutil.which("unshare") or user.shell(*apart, "true", status=None).status:
+        pytest.skip("A process may not have mounts of its own here.")
+    (disk := user.clone.parent / "disk").mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "dsh_plan", *arguments]
+    outcome = user.shell(*apart, "sh", "-c", _ON_A_FULL_DISK, "sh", folder, disk, room, *command, status=None)
+    if outcome.status == 77:
+        pytest.skip("A process may not mount a tmpfs here.")
+    return outcome

@@ -1,156 +1,82 @@
 """Whatever fails and whenever, the user's overrides stay, and the next sync gives the plan of a fresh store."""
 
+import json
 import os
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from itertools import count
+from pathlib import Path
 
 import pytest
 
-from tests.support.backlogs import block
-from tests.support.github import HALF_A_BODY
-from tests.support.hub import Answer
+from tests.support.github import HALF_A_BODY, HANG_UP
+from tests.support.hub import SLUG, Answer
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="It forks, and sets POSIX limits.")
-
-# Runs a command on one copy of the data folder after another, and kills it one step later each time, until it
-# survives. A step is the moment before or after a commit, or before a request.
-KILLER = """
-import itertools, os, shutil, signal, sqlite3, sys
-import requests
-import dsh_plan.planner.build, dsh_plan.sync.run, dsh_plan.workspace.repo
-from dsh_plan.cli import main
-
-kind, source, *command = sys.argv[1:]
-
-def step():
-    if next(steps) == last:
-        os.kill(os.getpid(), signal.SIGKILL)
-
-class Connection(sqlite3.Connection):
-    def execute(self, sql, *values):
-        is_step = kind == "commit" and sql == "COMMIT" and self.total_changes != getattr(self, "saved", 0)
-        is_step and step()
-        cursor = super().execute(sql, *values)
-        if is_step:
-            self.saved = self.total_changes
-            step()
-        return cursor
-
-connect, send = sqlite3.connect, requests.Session.send
-sqlite3.connect = lambda *values, **options: connect(*values, factory=Connection, **options)
-requests.Session.send = lambda *values, **options: (kind == "request" and step(), send(*values, **options))[1]
-for last in itertools.count(1):
-    steps = itertools.count(1)
-    os.environ["DSH_PLAN_HOME"] = shutil.copytree(source, f"{source}-{last}")
-    if not os.fork():
-        main(command)
-    if os.wait()[1] != signal.SIGKILL:
-        break
-"""
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="It forks.")
 
 
-@pytest.fixture
-def data(user, github, home):
-    """The data folder, with a pin in it, and with changes of every kind waiting on GitHub."""
-    for number in range(1, 13):
-        github.open(number, block(files=[f"part{number % 4}.py"]))
-    github.say(2, "Blocked by #1")
-    github.wait()
-    user.run("pin", 12)
-    github.wait()
-    github.update(3, blockers=[github[4], github.open(1, repo="octo/lib")])
-    github.say(5, "Blocked by #6 and octo/lib#2")
-    github.update(7, parent=github[8])
-    github.update(8)
-    github.close(1)
-    github.delete(9)
-    github.wait()
-    return home / "dsh-plan"
+@pytest.fixture(params=["a later sync", "a first sync"])
+def requests(request, user, github, home, data, monkeypatch):
+    """How many requests the sync takes. A first one has two pages, and only the copy of the overrides to go on."""
+    if request.param == "a first sync":
+        for number in range(100, 190):
+            github.open(number)
+        for path in data.glob("*/*"):
+            if not path.name.endswith(".overrides.json"):
+                path.unlink()
+    github.asked()
+    with monkeypatch.context() as patch:
+        patch.setenv("DSH_PLAN_HOME", str(shutil.copytree(data, home / "counted")))
+        user.run("sync")
+    return len(github.asked())
 
 
-@pytest.fixture
-def assert_recovers(user, home, data, monkeypatch):
-    def plan(folder, *flags):
-        monkeypatch.setenv("DSH_PLAN_HOME", str(folder))
-        return user.run("plan", "--json", *flags).json
-
-    fresh = plan(home / "fresh")["issues"]
-    monkeypatch.setenv("DSH_PLAN_HOME", str(data))
-
-    def check(folder):
-        assert 12 in [row["issue"] for row in plan(folder, "--offline")["overrides"]]
-        assert plan(folder)["issues"] == fresh
-        assert not list(folder.rglob("*.damaged*"))
-
-    return check
+def killed_at_each_step(user, data, *command):
+    """The steps that the command takes, and the folder that a kill at each has left."""
+    printed = user.shell(sys.executable, Path(__file__).with_name("killer.py"), data, *command, "-R", SLUG).out
+    steps = json.loads(printed.splitlines()[-1])
+    copies = list(data.parent.glob(f"{data.name}-*"))
+    assert len(copies) == len(steps) + 1
+    return steps, copies
 
 
-@pytest.mark.parametrize(("kind", "at_least"), [("request", 7), ("commit", 20)])
-def test_a_sync_may_be_killed_at_any_step(user, home, data, assert_recovers, kind, at_least):
-    user.shell(sys.executable, "-c", KILLER, kind, data, "sync")
-    copies = list(home.glob("dsh-plan-*"))
-    assert len(copies) > at_least
+def test_a_sync_may_be_killed_at_every_request_and_around_every_commit(user, data, requests, assert_recovers):
+    steps, copies = killed_at_each_step(user, data, "sync")
+    assert steps.count("request") == requests > 5
+    assert steps.count("before commit to .db") == steps.count("after commit to .db") > 6
+    assert "after commit to .index" in steps
     for copy in copies:
         assert_recovers(copy)
 
 
-def test_a_change_that_is_killed_is_made_whole_or_not_at_all(user, home, data, assert_recovers):
-    user.shell(sys.executable, "-c", KILLER, "commit", data, "defer", 10, 11)
-    for copy in home.glob("dsh-plan-*"):
-        assert_recovers(copy)
-        assert [row["issue"] for row in user.run("plan", "--json").json["overrides"]] in ([12], [10, 11, 12])
+def test_a_change_that_is_killed_is_made_whole_or_not_at_all(user, data, assert_recovers):
+    steps, copies = killed_at_each_step(user, data, "defer", 10, 11, "--offline")
+    assert "after rename" in steps
+    assert {tuple(assert_recovers(copy)) for copy in copies} == {(12,), (10, 11, 12)}
 
 
-@pytest.mark.parametrize("fault", [Answer(502, {}), HALF_A_BODY, Answer(200, b"<html>")], ids=["502", "cut", "html"])
-def test_a_sync_may_fail_at_any_request(user, github, home, data, assert_recovers, monkeypatch, fault):
+@pytest.mark.parametrize(
+    "faults", [[Answer(502, {})], [HALF_A_BODY, Answer(200, b"<html>"), HANG_UP]], ids=["502", "garbled"]
+)
+def test_a_sync_may_fail_at_every_request(user, github, home, data, requests, assert_recovers, monkeypatch, faults):
     monkeypatch.setattr("dsh_plan.github.client._PAUSES", (0, 0))
-    for last in count():
+    for last in range(requests):
         monkeypatch.setenv("DSH_PLAN_HOME", str(copy := shutil.copytree(data, home / f"copy-{last}")))
         github.seen.clear()
-        github.intercept = lambda seen, last=last: fault if len(github.seen) > last else None
-        status = user.run("sync", status=None).status
-        github.intercept = lambda seen: None
+        github.fail(lambda seen, last=last: len(github.seen) > last, faults[last % len(faults)])
+        user.run("sync", "-R", SLUG, status=1)
+        assert len(github.seen) > last
+        github.recover()
         assert_recovers(copy)
-        if status == 0:
-            break
-    assert last > 6
 
 
 def test_syncs_and_changes_at_once(user, data, assert_recovers):
     commands = [["sync"], ["sync", "--full"], ["plan"], *(["defer", str(number)] for number in (2, 4, 6))]
     callers = [subprocess.Popen([sys.executable, "-m", "dsh_plan", *words]) for words in commands]
     assert [caller.wait() for caller in callers] == [0] * 6
-    assert_recovers(data)
-    assert [row["issue"] for row in user.run("plan", "--json").json["overrides"]] == [2, 4, 6, 12]
-
-
-@pytest.mark.parametrize("command", [["sync"], ["defer", "12"]])
-@pytest.mark.parametrize("blocks", [0, 80])
-def test_a_disk_with_no_room_gets_one_message(user, data, assert_recovers, command, blocks):
-    # No file may grow past the limit, which is as near to a full disk as a test can come without mounting one.
-    limited = ["sh", "-c", f'ulimit -f {blocks}; exec "$@"', "sh", sys.executable, "-B", "-m", "dsh_plan"]
-    message = user.shell(*limited, *command, status=1).err
-    assert message.startswith("error: Cannot ")
-    assert (message.count("\n"), "disk" in message) == (1, True)
-    assert_recovers(data)
-
-
-@pytest.mark.parametrize("command", ["sync", "pin 2"])
-def test_a_read_only_data_folder_gets_one_message(user, data, assert_recovers, command):
-    bound_by_modes = (
-        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
-    )
-    if bound_by_modes and (not shutil.which("setpriv") or user.shell(*bound_by_modes, "true", status=None).status):
-        pytest.skip("Root cannot give up its right to write anywhere.")
-    user.shell("chmod", "-R", "u-w", data)
-    message = user.shell(*bound_by_modes, sys.executable, "-m", "dsh_plan", *command.split(), status=1).err
-    assert (message.count("\n"), "DSH_PLAN_HOME" in message) == (1, True)
-    user.shell("chmod", "-R", "u+w", data)
-    assert_recovers(data)
+    assert assert_recovers(data) == [2, 4, 6, 12]
 
 
 def test_a_locked_store_still_answers_next_and_names_the_lock_to_a_writer(user, data, assert_recovers, monkeypatch):

@@ -1,0 +1,90 @@
+"""A disk that is full or read-only gets one message, and a change is made whole or not at all."""
+
+import os
+import sys
+
+import pytest
+
+from tests.faults.disks import on_a_full_disk, read_only
+
+# From none to nearly enough, so that the command fails at a different write each time.
+ROOMS = [0, 36_864, 65_536]
+
+
+def assert_one_message(outcome):
+    assert outcome.status == 1
+    assert outcome.err.startswith("error: ")
+    assert outcome.err.count("\n") == 1
+    assert "disk" in outcome.err or "space" in outcome.err
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_sync_on_a_full_disk(user, data, assert_recovers, room):
+    assert_one_message(on_a_full_disk(user, data, "sync", room=room))
+    assert_recovers(data)
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_pins_on_a_full_disk_are_made_all_or_none(user, data, assert_recovers, room):
+    outcome = on_a_full_disk(user, data, "pin", 2, 3, "--offline", room=room)
+    if outcome.status or not room:
+        assert_one_message(outcome)
+    assert assert_recovers(data) in ([[12], [2, 3, 12]] if outcome.status else [[2, 3, 12]])
+
+
+@pytest.mark.parametrize(("place", "room"), [*(("data", room) for room in ROOMS), ("clone", 0), ("clone", 8192)])
+def test_a_start_on_a_full_disk_is_made_whole_or_can_be_repeated(user, data, place, room):
+    def started():
+        packages = user.run("plan", "--offline", "--json").json["workPackages"]
+        return [f"issues/{one['id']}" for one in packages if one["status"] == "in_progress"]
+
+    user.git("commit", "--allow-empty", "-m", "Begin")
+    outcome = on_a_full_disk(user, data if place == "data" else user.clone, "start", "--offline", room=room)
+    if outcome.status or not room:
+        assert (outcome.status, outcome.err[:7], outcome.err.count("\n")) == (1, "error: ", 1)
+    if outcome.status and not started():
+        assert user.git("branch", "--show-current") == "main"
+        user.run("start", "--offline")
+    assert started() == [user.git("branch", "--show-current")]
+
+
+def test_config_set_on_a_full_disk(user, home):
+    user.run("config", "set", "maxPackageSize", 6)
+    before = contents(home / "dsh-plan")
+    assert_one_message(on_a_full_disk(user, home / "dsh-plan", "config", "set", "maxPackageSize", 7))
+    assert contents(home / "dsh-plan") == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["lint --fix issues/a.md", "draft --title T --area a --size S -o issues/a.md --force", "install hooks"],
+)
+def test_files_in_a_clone_on_a_full_disk(user, command):
+    user.write("issues/a.md", "# Title\n\n<!-- dsh-plan\nv: 1\nareas: cart\nsize: s\n-->\n")
+    user.write(".git/hooks/pre-commit", "#!/bin/sh\n")
+    before = contents(user.clone)
+    outcome = on_a_full_disk(user, user.clone, *command.split())
+    assert (outcome.status, "No space left" in outcome.out + outcome.err) == (1, True)
+    assert contents(user.clone) == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It sets a POSIX limit.")
+@pytest.mark.parametrize("command", ["sync", "defer 12"])
+def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_recovers, command):
+    limited = ["sh", "-c", 'ulimit -f 80; exec "$@"', "sh", sys.executable, "-B", "-m", "dsh_plan"]
+    assert_one_message(user.shell(*limited, *command.split(), status=1))
+    assert_recovers(data)
+
+
+@pytest.mark.parametrize("command", ["sync", "pin 2"])
+def test_a_read_only_data_folder_gets_one_message(user, data, assert_recovers, command):
+    before = contents(data)
+    with read_only(data, *data.rglob("*")) as bound:
+        message = user.shell(*bound, sys.executable, "-m", "dsh_plan", *command.split(), status=1).err
+    assert (message.count("\n"), "DSH_PLAN_HOME" in message) == (1, True)
+    assert contents(data) == before
+    assert_recovers(data)
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
