@@ -86,6 +86,7 @@ def shapes(folder: Path) -> None:
     commands = ("next", "plan --json", "why 5000", "ready --disjoint", "graph", "similar balad", "start --no-branch")
     backlogs = {
         "10,000 mixed": ("mixed", SIZE),
+        "10,000 long": ("long", SIZE),
         "a chain of 20,000": ("chain", 20_000),
         "5,000 on one file": ("file", 5000),
     }

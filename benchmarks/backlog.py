@@ -42,13 +42,16 @@ def drafts(count: int) -> Iterator[tuple[str, str]]:
 
 
 def tasks(shape: str, count: int) -> Iterator[Task]:
-    """`mixed`: 30% have one or two blockers, and half a block. `chain`: each waits for the last. `file`: one file."""
+    """`mixed`: 30% have one or two blockers, and half a block. `long`: the same, with ten paragraphs for one.
+
+    `chain`: each waits for the last. `file`: all name one file.
+    """
     rng = Random(count)
     for number in range(1, count + 1):
         blockers = [number - 1] if shape == "chain" and number > 1 else []
-        if shape == "mixed" and number > 2 and rng.random() < 0.3:
+        if shape in ("mixed", "long") and number > 2 and rng.random() < 0.3:
             blockers = sorted(rng.sample(range(max(1, number - 300), number), rng.choice((1, 2))))
-        body = _words(rng, 60) + ".\n\n"
+        body = "".join(_words(rng, 60) + ".\n\n" for _ in range(10 if shape == "long" else 1))
         if shape == "file" or rng.random() < 0.5:
             path = "app/main.py" if shape == "file" else f"app/part{rng.randrange(count // 4)}.py"
             body += f"<!-- dsh-plan\n{block_lines(rng.choice('SSML'), rng.choice(_WORDS[:50]), path, blockers)}-->\n"

@@ -12,11 +12,13 @@ import math
 import sqlite3
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from dsh_plan.backlog import Issue
 from dsh_plan.store.database import create_private, dumps
 from dsh_plan.store.texts import Texts
 from dsh_plan.text.similarity import SHARED_BY, Terms, Vector, body_lines, rarity, terms_of
@@ -37,6 +39,12 @@ _ENTRY_BYTES, _WEIGHT_BITS, _TOP_WEIGHT = 8, 8, 255
 _BUSY_SECONDS = 0.5
 # A shortlist is drawn from a query's rarest terms, until they have named this many holders.
 _HOLDERS_READ = 20_000
+
+# Texts are indexed so many characters at a time. Each batch rewrites the holders of common terms; all at once, they
+# would take several times their size in memory.
+_BATCH_CHARACTERS = 5_000_000
+
+_no_holders = partial(array, "q")
 
 Result = TypeVar("Result")
 Key = TypeVar("Key", str, int)
@@ -108,15 +116,18 @@ class TermIndex:
         changed = {n for n in digests.keys() | indexed.keys() if not digests.get(n) or digests[n] != indexed.get(n)}
         if not changed:
             return
-        fresh = _read(texts, changed)
-        affected = self._update_lines(changed, fresh)
-        self._update_terms(changed | affected, fresh | _read(texts, affected))
+        still_open, later = changed & digests.keys(), set(changed)
+        for fresh in _in_batches(texts.issues(still_open)):
+            now = (later - still_open) | fresh.keys()
+            later -= now
+            affected = self._update_lines(now, fresh) - later
+            self._update_terms(now | affected, fresh | dict(map(_read, texts.issues(affected))))
         self._among("DELETE FROM digests WHERE number", changed)
-        self._db.executemany("INSERT INTO digests VALUES (?, ?)", ((number, digests[number]) for number in fresh))
+        self._db.executemany("INSERT INTO digests VALUES (?, ?)", ((number, digests[number]) for number in still_open))
 
     def _update_lines(self, changed: set[int], fresh: _Fresh) -> set[int]:
         """Returns the other issues in which a line has become shared, or has ceased to be."""
-        added: defaultdict[int, list[int]] = defaultdict(list)
+        added: defaultdict[int, array[int]] = defaultdict(_no_holders)
         for number, (_, lines) in fresh.items():
             for key in lines:
                 added[key].append(number << _WEIGHT_BITS)
@@ -129,7 +140,7 @@ class TermIndex:
         counts = self._counts("lines", {key for _, lines in fresh.values() for key in lines})
         former = {term for terms in self.terms(changed).values() for term in (*terms.title, *terms.body)}
         self._among("DELETE FROM issues WHERE number", changed)
-        added: defaultdict[str, list[int]] = defaultdict(list)
+        added: defaultdict[str, array[int]] = defaultdict(_no_holders)
         for number, (title, lines) in fresh.items():
             terms = terms_of(title, (line for key, line in lines.items() if counts[key] < SHARED_BY))
             row = (number, dumps([terms.title, terms.body]), array("q", lines).tobytes())
@@ -141,14 +152,17 @@ class TermIndex:
         self._replace("terms", changed, former, added)
 
     def _replace(
-        self, table: str, changed: set[int], former: set[Key], added: Mapping[Key, list[int]]
-    ) -> tuple[dict[Key, array[int]], dict[Key, list[int]]]:
+        self, table: str, changed: set[int], former: set[Key], added: Mapping[Key, array[int]]
+    ) -> tuple[dict[Key, array[int]], dict[Key, array[int]]]:
         """Swap the entries of the changed issues for new ones. Returns the holders of each key, before and after."""
         before, after = self._holders(table, former | added.keys()), dict(added)
         for key, holders in before.items():
-            after[key] = [entry for entry in holders if entry >> _WEIGHT_BITS not in changed] + after.get(key, [])
+            kept = (
+                array("q", [one for one in holders if one >> _WEIGHT_BITS not in changed]) if key in former else holders
+            )
+            after[key] = kept + added[key] if key in added else kept
         self._among(f"DELETE FROM {table} WHERE key", before)
-        rows = ((key, array("q", after[key]).tobytes()) for key in sorted(after) if after[key])
+        rows = ((key, after[key].tobytes()) for key in sorted(after) if after[key])
         self._db.executemany(f"INSERT INTO {table} VALUES (?, ?)", rows)
         return before, after
 
@@ -193,11 +207,21 @@ class IndexFile:
 _Fresh = dict[int, tuple[str, dict[int, str]]]
 
 
-def _read(texts: Texts, numbers: set[int]) -> _Fresh:
-    return {
-        issue.number: (issue.title, {_line_key(line): line for line in body_lines(issue.body)})
-        for issue in texts.issues(numbers)
-    }
+def _in_batches(issues: Iterable[Issue]) -> Iterator[_Fresh]:
+    """At least one, which may be empty."""
+    batch: _Fresh = {}
+    characters = 0
+    for issue in issues:
+        if characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = {}, 0
+        batch.update([_read(issue)])
+        characters += len(issue.body)
+    yield batch
+
+
+def _read(issue: Issue) -> tuple[int, tuple[str, dict[int, str]]]:
+    return issue.number, (issue.title, {_line_key(line): line for line in body_lines(issue.body)})
 
 
 def _line_key(line: str) -> int:

@@ -68,7 +68,8 @@ def test_areas_are_counted_and_pull_requests_left_out(store):
     assert KnownIssues(store).similar("Round up", limit=1) == []
 
 
-def test_an_updated_index_answers_as_a_new_one_does(store, tmp_path):
+@pytest.mark.parametrize("batch", [1, 50, 10**6])
+def test_an_updated_index_answers_as_a_new_one_does_whatever_its_batches(store, tmp_path, monkeypatch, batch):
     rng, words = random.Random(2), [f"w{n}" for n in range(25)]
     lines = [" ".join(rng.sample(words, 3)) for _ in range(8)]
     for turn in range(20):
@@ -77,7 +78,12 @@ def test_an_updated_index_answers_as_a_new_one_does(store, tmp_path):
         copy = tmp_path / f"{turn}.db"
         copy.write_bytes(store.read_bytes())
         text = " ".join(rng.sample(words, 8))
-        assert KnownIssues(store).similar(text, limit=12) == KnownIssues(copy).similar(text, limit=12) != []
+        expected = KnownIssues(copy).similar(text, limit=12)
+        with monkeypatch.context() as patch:
+            patch.setattr("dsh_plan.store.term_index._BATCH_CHARACTERS", batch)
+            # Or a fault in the update would pass unseen, since the index is then made anew.
+            patch.setattr("pathlib.Path.unlink", lambda path: pytest.fail(f"{path} was thrown away"))
+            assert KnownIssues(store).similar(text, limit=12) == expected != []
 
 
 def test_the_index_is_private_and_the_store_is_left_as_it_was(known, store):
