@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from dsh_plan.authoring.drafts import markdown_under
-from dsh_plan.authoring.front_matter import Draft, DraftError, draft_name, draft_text, read_draft
+from dsh_plan.authoring.front_matter import MAX_BODY, Draft, DraftError, draft_name, draft_text, read_draft
 from dsh_plan.authoring.plans import PlanFile, is_checklist, latest_names, read_plan
 from dsh_plan.block import read_block
 from dsh_plan.disk import real
@@ -38,12 +38,19 @@ def read_drafts(paths: Iterable[str], root: Path) -> list[Draft]:
                 path = Path(latest_in(path.parent).get(plan.lineage.slug, path))
                 plan = _plan_at(path)
             if not plan or plan.lineage.is_active:
-                drafts[real(path)] = plan.draft if plan else read_draft(text, str(path))
+                drafts[real(path)] = plan.draft if plan else _draft(text, path)
         except DraftError as error:
             faults.append(str(error))
     if faults:
         raise DraftError("\n".join(dict.fromkeys(faults)))
     return list(drafts.values())
+
+
+def _draft(text: str, path: Path) -> Draft:
+    # Too long whatever its front matter takes, and reading megabytes as Markdown would take seconds.
+    if len(text) > 2 * MAX_BODY:
+        raise DraftError(f"{path} has {len(text):,} characters, and GitHub takes {MAX_BODY:,}.", "Shorten it.")
+    return read_draft(text, str(path))
 
 
 def _plan_at(path: Path) -> PlanFile:

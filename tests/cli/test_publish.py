@@ -242,6 +242,12 @@ def test_a_readme_among_the_drafts_is_not_filed(filer, chain, user):
     assert len(filer.print("issues", "--json").json["drafts"]) == 3
 
 
+@pytest.mark.parametrize("lines", [20_000, 500_000])
+def test_a_body_beyond_githubs_limit_is_refused(user, lines):
+    user.write("issues/a.md", "# Title\n" + "- a\n" * lines)
+    assert "65,536" in user.run("publish", "issues", status=1).err
+
+
 class FailingLate(QuietHandler):
     """As much of GitHub's GraphQL as gh needs. It makes the issue, and answers with an error."""
 
