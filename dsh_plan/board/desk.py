@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -31,6 +32,8 @@ class Desk:
         self.source, self._warn = source, warn
         self._latest, self._alarm = Latest(wording, demo=source.demo), Alarm(source.repo.slug)
         self._syncer = Syncer(None if source.offline else self._round, wording.stage, warn)
+        # A large plan takes tens of megabytes, so threads take turns with plans. None waits for the syncer in its turn.
+        self._turn = threading.RLock()
 
     def status(self) -> Json:
         """It also starts a sync that is due."""
@@ -70,8 +73,10 @@ class Desk:
                 sync.result()
         if (error := self._syncer.error) and not self.status()["hasIssues"]:
             raise SyncError(error)
-        plan = self.snapshot(replan=True).plan
-        return replace(plan, warnings=(*([PlanWarning("stale", error)] if error else []), *plan.warnings)).to_json()
+        stale = [PlanWarning("stale", error)] if error else []
+        with self._turn:
+            plan = self.snapshot(replan=True).plan
+            return replace(plan, warnings=(*stale, *plan.warnings)).to_json()
 
     def sync(self) -> Json:
         if not self.source.demo:
@@ -82,7 +87,7 @@ class Desk:
         """Searching and browsing use the last one. `replan` picks up what other processes have changed."""
         if not replan and (last := self._latest.snapshot):
             return last
-        with self._open() as workspace:
+        with self._turn, self._open() as workspace:
             return self._latest.renew(workspace)
 
     def mark_seen(self) -> None:
@@ -92,8 +97,9 @@ class Desk:
         with self._open() as workspace:
             if not workspace.has_issues() and not self.source.offline:
                 self._syncer.now().result()
-            result = use_case(workspace)
-            self._renew(workspace)
+            with self._turn:
+                result = use_case(workspace)
+                self._renew(workspace)
             return result
 
     def _round(self, progress: Progress) -> None:
@@ -110,7 +116,7 @@ class Desk:
 
     def _renew(self, workspace: Workspace) -> None:
         """A change or a sync stands even if this fails, and the next view meets the fault again."""
-        with suppress(DshPlanError, OSError):
+        with self._turn, suppress(DshPlanError, OSError):
             self._latest.renew(workspace)
 
     @contextmanager

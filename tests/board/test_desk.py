@@ -1,5 +1,8 @@
 """What the board does while other commands, or mishaps, change things under it."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from dsh_plan.board.desk import Desk
@@ -80,6 +83,19 @@ def test_the_view_after_a_change_or_a_sync_reads_no_plan(desk, monkeypatch):
         with monkeypatch.context() as patch:
             patch.delattr(Workspace, "plan")
             assert desk.view("", {}, True)["plan"]["columns"]["blocked"]["cards"][0]["mark"] == "pin"
+
+
+def test_changes_take_turns(desk):
+    steps = []
+
+    def use_case(workspace):
+        steps.append("in")
+        time.sleep(0.05)
+        steps.append("out")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(desk.change, [use_case] * 3))
+    assert steps == ["in", "out"] * 3
 
 
 def test_a_store_that_is_deleted_is_fetched_again_at_once(desk, store):
