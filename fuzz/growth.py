@@ -28,6 +28,9 @@ RUNS = (
     *("- a\n", "- ", "> ", ">\n", "a\n", "a\n\n", "# a\n", "#", "a:\n", ":", "a: ", ",", "a, ", "a. ", "|a", "-", "/"),
     *("@", "a@", "<s>", "<img ", "https://", "の", "blocked ", "blocked by #1. ", "not ", "Files: a.b\n"),
     *("\u0301\u0316", "block\n", "# closes #1\n", "#1 (a) ", "[[[[[[[[[a]]]]]]]]],", "#\n", "a # b\n", "{a,b},"),
+    # The grammar's own words, as far before and after a reference as it looks.
+    *(f"{word * 25}x blocked by #1 {word * 25}\n\n" for word in ("has to ", "an ", "still ", "not ", "blocked on ")),
+    "需要" * 90 + "猫依赖#1\n\n",
     # A number that counts up stands for `N`, so that no cache or set makes the work small.
     *("## aN\n", "- aN\n", "aN: b\n", "aN.py ", "aN, ", "#N ", "needs: aN\n", "Done when: N\n"),
     "N{0,1,2,3,4,5,6,7,8,9}{0,1,2,3,4,5,6,7,8,9}" + "a" * 110 + ", ",

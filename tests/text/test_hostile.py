@@ -36,3 +36,12 @@ def test_statements_are_still_found_below_thousands_of_lines(filler):
 def test_a_url_runs_on_through_every_ascii_letter(end):
     url = "https://Example.com/KISS/kiss?a=1#b"
     assert URL.match(url + end)[0] == url
+
+
+@pytest.mark.parametrize(
+    ("filler", "subject", "rest"), [("has to ", "this ", "wait for #1"), ("需要", "本任务", "依赖#1")]
+)
+def test_filler_words_are_passed_over_without_trying_each_way_to_divide_them(filler, subject, rest):
+    run = filler * (180 // len(filler))
+    assert [one.kind for one in read_statements(subject + run + rest, Home())] == ["waits"]
+    assert read_statements(f"#2 {run}x {rest}", Home()) == []

@@ -247,7 +247,7 @@ ENGLISH = Language(
     boundary=r"[,;:|·—–→。、]| -+ |^\W+(?<![§⟨])"
     r"|\b(?:but|and|so|because|since|though|although|however|which|hence|then|as(?= it| this| we))\b",
     filler=rf"(?:\b(?:{_ADVERB}|is|are|am|be|been|being|has|have|do|does|will|must|should|remains?|stays?|gets?|please|let's|"
-    r"turns out to be|(?:needs?|has|have|going|got) to|require|need|longer|to|any way|in|by|an?)\b"
+    r"turns out to be|(?:needs|going|got) to|require|need|longer|to|any way|in|by|an?)\b"
     r"|'(?:s|re|m|ll)\b|[ ¤-])",
     this=rf"(?P<plainly>(?:(?:note|(?:for|right) now|at the moment|marking|\w+ing|(?:the )?work on|all of) (?:that )?)?"
     rf"(?:this|we|i|our|my|(?:the )?work here|the current {_THING})\b)"

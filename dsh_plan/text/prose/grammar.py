@@ -106,18 +106,25 @@ def _guard(language: Language, rule: Rule, start: str, rest: str, topic_is_other
     ):
         return "void"
     negation = None if rule.negative else pattern(language.negation_before).search(clause)
-    head = pattern(f"(?:{language.filler})*$").sub("", clause[: negation.start()] if negation else clause).strip()
+    head = clause[: negation.start()] if negation else clause
+    head = head[: _filler_start(language, head)].strip()
     wanted = rule.subject
     if wanted == "brief":
         wanted = "self" if head == clause.strip() and len(head.split()) > 2 else "any"
     if not _subject_fits(language, wanted, head, start, topic_is_other):
         return "void"
-    if negation and not pattern(f"(?:{language.filler})*").fullmatch(clause, negation.end()):
+    if negation and _filler_start(language, clause, negation.end()) > negation.end():
         # The negation is of some other verb: "I don't see why this depends on #3".
         return "void"
     if negation or (not rule.negative and pattern(language.negation_after).match(rest)):
         return _OPPOSITES.get(rule.kind, "void")
     return rule.kind
+
+
+def _filler_start(language: Language, words: str, position: int = 0) -> int:
+    """Where the filler that ends the words starts. An expression that ends in `$` would backtrack through each run."""
+    runs = pattern(f"(?:{language.filler})+").finditer(words, position)
+    return next((run.start() for run in runs if run.end() == len(words)), len(words))
 
 
 def _subject_fits(language: Language, wanted: Subject, head: str, start: str, topic_is_other: bool) -> bool:
