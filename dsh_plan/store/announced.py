@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dsh_plan.store.database import Database, decoding
+from dsh_plan.store.plans import read_issues
 
 _MOST_PROPOSALS = 1000
 
@@ -33,6 +35,16 @@ def read_seen(database: Database, repo_id: int | None) -> Seen | None:
 def write_seen(database: Database, repo_id: int | None, seen: Seen) -> None:
     started = [list(titles.items()) for titles in seen.started]
     database.set("seen", {"repoId": repo_id, "states": list(seen.states.items()), "started": started})
+
+
+@decoding()
+def keep_closed_start(database: Database, numbers: Sequence[int]) -> None:
+    """Let the next round know of a closed package whose claim a sync is dropping. Call inside `writing`."""
+    stored = database.get("seen")
+    if stored and not any(number in numbers for titles in stored["started"] for number, _ in titles):
+        planned = read_issues(database, numbers)
+        titles = [(number, planned[number].title if number in planned else "") for number in numbers]
+        database.set("seen", stored | {"started": [*stored["started"], titles]})
 
 
 def swap_failing(database: Database, failing: bool) -> bool:

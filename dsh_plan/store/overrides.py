@@ -30,8 +30,13 @@ def write_overrides(database: Database, overrides: Overrides) -> None:
 
 def release_closed(database: Database) -> None:
     """A claim loses an issue that closes, so that a reopened one comes back. Call inside `writing`."""
+    from dsh_plan.store.announced import keep_closed_start
+
     old = read_overrides(database)
     still_open = Items(database).known(number for claim in old.claims for number in claim.issues)
+    for claim in old.claims:
+        if not any(number in still_open for number in claim.issues):
+            keep_closed_start(database, claim.issues)
     claims = (replace(claim, issues=tuple(n for n in claim.issues if n in still_open)) for claim in old.claims)
     if (new := replace(old, claims=tuple(claim for claim in claims if claim.issues))) != old:
         write_overrides(database, new)

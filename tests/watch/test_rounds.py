@@ -105,6 +105,19 @@ def test_a_package_started_and_closed_between_two_rounds_is_announced(backlog, u
     assert told() == [["octo/shop: 1 started package closed", "Closed: #3 Job 3"]]
 
 
+@pytest.mark.parametrize("seen_started", [False, True])
+def test_a_started_package_that_another_command_finds_closed_is_announced(backlog, user, github, told, seen_started):
+    a_round()
+    user.run("start", 3, "--no-branch")
+    if seen_started:
+        a_round()
+    github.close(3)
+    user.run("sync")
+    a_round()
+    a_round()
+    assert told() == [["octo/shop: 1 started package closed", "Closed: #3 Job 3"]]
+
+
 def test_a_package_that_was_given_back_closes_in_silence(backlog, user, github, told):
     user.run("start", 3, "--no-branch")
     a_round()
