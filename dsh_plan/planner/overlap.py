@@ -12,6 +12,8 @@ from dsh_plan.text.globs import covers, is_glob, spelled_out
 # An entry that at least this many issues and this share of them touch says nothing about any two.
 COMMON_ISSUES = 8
 COMMON_SHARE = 0.25
+# Braces may add so many entries to a list. One block could spell out 10,000 globs, each to be tried on all the others.
+MOST_FROM_BRACES = 200
 
 _TOKEN = re.compile(r"[\w*?]+")
 _WILDCARD = re.compile(r"/?[*?]+/?")
@@ -21,7 +23,7 @@ class Overlap:
     """An entry is one path, folder or glob, with its braces spelled out. Only entries that count are kept."""
 
     def __init__(self, files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> None:
-        named = {number: spelled_out(paths) for number, paths in files.items()}
+        named = {number: _entries(paths) for number, paths in files.items()}
         issues_of: defaultdict[str, set[int]] = defaultdict(set)
         for number, entries in named.items():
             for entry in entries:
@@ -63,7 +65,7 @@ class Overlap:
 
 def clashes(files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> dict[int, tuple[set[str], set[str]]]:
     """For each owner of some files: its entries, and those with all that covers them. Common entries count here."""
-    named = {owner: set(spelled_out(paths)) for owner, paths in files.items()}
+    named = {owner: set(_entries(paths)) for owner, paths in files.items()}
     entries = set().union(*named.values())
     entries -= _ignored(entries, ignore)
     above: defaultdict[str, set[str]] = defaultdict(set)
@@ -71,6 +73,11 @@ def clashes(files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> dict[i
         above[narrow].add(wide)
     own = {owner: paths & entries for owner, paths in named.items()}
     return {owner: (paths, paths.union(*(above[path] for path in paths))) for owner, paths in own.items()}
+
+
+def _entries(paths: Iterable[str]) -> list[str]:
+    plain_first = sorted(paths, key=lambda path: "{" in path)
+    return spelled_out(plain_first)[: len(plain_first) + MOST_FROM_BRACES]
 
 
 def _ignored(entries: Iterable[str], ignore: Iterable[str]) -> set[str]:

@@ -167,3 +167,10 @@ def test_a_claim_falls_apart_when_a_dependency_leads_out_of_it_and_back():
     plan = plan_of(issue(1), issue(2, blocked_by=[1]), issue(3, blocked_by=[2]), told=overrides(started=[[1, 3]]))
     assert order(plan) == [[1], [2], [3]]
     assert statuses(plan) == {1: "in_progress", 2: "blocked", 3: "in_progress"}
+
+
+def test_braces_add_only_so_many_entries_and_crowd_out_no_plain_one():
+    digits = "{" + ",".join("0123456789") + "}"
+    wide = touching(1, *(f"{folder}/{digits}{digits}.py" for folder in "abc"), "plain.py")
+    others = {"a/00.py": [[1, 2]], "c/03.py": [], "plain.py": [[1, 2]]}
+    assert {path: merged(plan_of(wide, touching(2, path))) for path in others} == others
