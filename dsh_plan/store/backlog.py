@@ -19,12 +19,16 @@ from dsh_plan.times import to_iso
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """The body of an item, or of one of its comments."""
+    """The body of an item, or of one of its comments, and its reading as stored."""
 
     number: int
     is_pull_request: bool
     comment_id: int | None
     body: str
+    stored: str
+
+    def is_read_as(self, reading: Reading) -> bool:
+        return dump_reading(reading) == self.stored
 
 
 @decoding()
@@ -60,9 +64,10 @@ def read_bodies(database: Database, numbers: Iterable[int]) -> dict[int, Issue]:
 
 def read_texts(database: Database) -> Iterator[Text]:
     rows = database.run(
-        "SELECT number, is_pull_request, NULL, body FROM items UNION ALL SELECT number, 0, id, body FROM comments"
+        """SELECT number, is_pull_request, NULL, body, reading FROM items
+           UNION ALL SELECT number, 0, id, body, reading FROM comments"""
     )
-    return (Text(number, bool(is_pull_request), identifier, body) for number, is_pull_request, identifier, body in rows)
+    return (Text(number, bool(is_pull_request), *rest) for number, is_pull_request, *rest in rows)
 
 
 def replace_reading(database: Database, text: Text, reading: Reading) -> None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from dsh_plan.backlog import Reading
 from dsh_plan.model import Repo
 from dsh_plan.planner import READER_VERSION
-from dsh_plan.store.backlog import read_texts, replace_reading
+from dsh_plan.store.backlog import Text, read_texts, replace_reading
 from dsh_plan.store.database import Database
 from dsh_plan.store.state import SyncState, read_state
+from dsh_plan.text.references import Home
 
 
 def reader_stamp(state: SyncState) -> str:
@@ -18,19 +22,22 @@ def reread_if_outdated(database: Database, repo: Repo) -> None:
         state = read_state(database)
         if database.get("read-with") == reader_stamp(state):
             return
-        texts = list(read_texts(database))
-    from dsh_plan.planner.reading import read_body, read_comment
-    from dsh_plan.text.references import Home
-
-    home = Home(tuple(state.names), repo.host)
-    readings = [
-        read_comment(text.body, home, text.number)
-        if text.comment_id
-        else read_body(text.body, home, text.number, text.is_pull_request)
-        for text in texts
-    ]
+        changed = list(_changed_readings(database, Home(tuple(state.names), repo.host)))
     with database.writing():
-        for text, reading in zip(texts, readings, strict=True):
+        for text, reading in changed:
             replace_reading(database, text, reading)
         database.set("read-with", reader_stamp(state))
         database.revise()
+
+
+def _changed_readings(database: Database, home: Home) -> Iterator[tuple[Text, Reading]]:
+    """The others are not kept, so memory does not grow with the length of the threads."""
+    from dsh_plan.planner.reading import read_body, read_comment
+
+    for text in read_texts(database):
+        if text.comment_id:
+            reading = read_comment(text.body, home, text.number)
+        else:
+            reading = read_body(text.body, home, text.number, text.is_pull_request)
+        if not text.is_read_as(reading):
+            yield text, reading
