@@ -14,7 +14,15 @@ from dsh_plan.planner.records import Blocker, NeedsHuman, Package, PlannedIssue,
 _LONGEST_ID = 60
 _LONGEST_MESSAGE = 300
 # Any other kind of warning, and any other text in a reason, may quote an issue.
-_OWN_WARNINGS = ("stale", "partial-sync", "damaged-store", "idle-claim", "split-group", "depends-on-parent")
+_OWN_WARNINGS = (
+    "stale",
+    "partial-sync",
+    "damaged-store",
+    "unstored-plan",
+    "idle-claim",
+    "split-group",
+    "depends-on-parent",
+)
 _OWN_FACTS = ("at", "date", "importance", "branch", "worktree", "issues", "pullRequests")
 
 Record = TypeVar("Record")

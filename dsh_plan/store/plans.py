@@ -164,12 +164,6 @@ def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
     return list(database.run(f"SELECT {columns} FROM {_PLACED} ORDER BY position IS NULL, position, number"))
 
 
-@decoding()
-def read_package_of(database: Database, number: int) -> Package | None:
-    found = _packages(database, "position = (SELECT position FROM plan_issues WHERE number = ?)", number)
-    return found[0] if found else None
-
-
 def _tags(issue: PlannedIssue) -> Iterator[tuple[str, str, int]]:
     milestones = (issue.milestone,) if issue.milestone else ()
     kinds = {"label": issue.labels, "area": issue.areas, "milestone": milestones, "assignee": issue.assignees}

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from dsh_plan.backlog import Overrides
-from dsh_plan.errors import RefusalError
+from dsh_plan.errors import RefusalError, StoreError
 from dsh_plan.model import Json
-from dsh_plan.planner.moves import Move, Place, moves_between
+from dsh_plan.planner.moves import Move, Place, moves_between, places
 from dsh_plan.planner.records import PlannedIssue, PlanWarning
 from dsh_plan.store import plans
+from dsh_plan.store.database import StoreDamaged
 from dsh_plan.store.overrides import read_overrides, write_overrides
 from dsh_plan.text.wording import listed
 from dsh_plan.workspace.upkeep import Upkeep
@@ -58,33 +59,39 @@ def edit_overrides(upkeep: Upkeep, edit: Callable[[Overrides], Overrides]) -> No
         with database.reading():
             old = read_overrides(database)
         new = edit(old)
-        with database.writing():
-            if read_overrides(database) == old:
-                if new != old:
-                    write_overrides(database, new)
-                return
+        try:
+            with database.writing():
+                if read_overrides(database) == old:
+                    if new != old:
+                        write_overrides(database, new)
+                    return
+        except StoreError as error:
+            if isinstance(error, StoreDamaged):
+                raise
+            # The copy is written first and outranks the store, so with it the change is made.
+            with database.reading():
+                if read_overrides(database) == new:
+                    return
+            raise
 
 
 def change(
     upkeep: Upkeep, before: Mapping[int, Place], named: Sequence[int], edit: Callable[[Overrides], Overrides], done: str
 ) -> Outcome:
     edit_overrides(upkeep, edit)
-
-    def outcome() -> Outcome:
-        after = plans.read_places(upkeep.database)
-        moves = moves_between(before, after, set(named))
-        return Outcome(
-            message=done,
-            moves=tuple(moves),
-            issues=plans.read_issues(upkeep.database, (move.issue for move in moves)),
-            next=_first_ready(after),
-            was_next=_first_ready(before),
-            warnings=tuple(one for one in plans.read_warnings(upkeep.database, named) if one.issue in named),
-        )
-
-    return upkeep.from_plan(outcome)
+    plan = upkeep.current_plan()
+    after = places(plan)
+    moves = moves_between(before, after, set(named))
+    return Outcome(
+        message=done,
+        moves=tuple(moves),
+        issues={move.issue: plan.issues[move.issue] for move in moves},
+        next=_first_ready(after),
+        was_next=_first_ready(before),
+        warnings=tuple(one for one in plan.warnings if one.issue in named),
+    )
 
 
-def _first_ready(places: Mapping[int, Place]) -> str | None:
-    ready = (place for place in places.values() if place.status == "ready")
+def _first_ready(place_of: Mapping[int, Place]) -> str | None:
+    ready = (place for place in place_of.values() if place.status == "ready")
     return min(ready, key=lambda place: place.position or 0, default=Place()).package

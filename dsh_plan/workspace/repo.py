@@ -106,7 +106,7 @@ class Workspace:
                     raise
                 raise SyncError(error.cause, f"{error.remedy} What has been fetched is kept.") from None
             report = upkeep.rehearse(report) if dry_run else upkeep.judge(report)
-            return upkeep.replan(lambda plan: report)
+            return upkeep.from_plan(lambda: report)
 
         return self._run(attempt)
 

@@ -16,7 +16,6 @@ from dsh_plan.model import Json
 from dsh_plan.planner.disjoint import disjoint
 from dsh_plan.planner.moves import places
 from dsh_plan.planner.records import Package, Plan, PlanWarning, package_id
-from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
@@ -76,25 +75,21 @@ def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline:
             checkout = (branches.add_worktree if where == "worktree" else branches.switch_to)(root, branch)
         _claim(upkeep, issues, checkout, root)
 
-    related = upkeep.related(issues)
-
-    def started() -> Started:
-        database = upkeep.database
-        planned, bodies = plans.read_issues(database, issues), read_bodies(database, issues)
-        package = plans.read_package_of(database, issues[0])
-        if package is None:
-            raise RefusalError(f"{package_id(issues)} left the plan just as it was started.", "Start another.")
-        in_order = [(planned[number], bodies[number]) for number in package.issues]
-        return Started(
-            package=package,
-            branch=checkout.branch if checkout else None,
-            base=checkout.base if checkout else None,
-            worktree=str(checkout.folder) if checkout and where == "worktree" else None,
-            brief=write_brief(upkeep.repo, package, in_order, related, checkout),
-            warnings=(*stale, *(one for one in plans.read_warnings(database, issues) if one.issue in (None, *issues))),
-        )
-
-    return upkeep.from_plan(started)
+    related, plan = upkeep.related(issues), upkeep.current_plan()
+    package = next((one for one in plan.packages if issues[0] in one.issues), None)
+    with upkeep.database.reading():
+        bodies = read_bodies(upkeep.database, issues)
+    if package is None or not bodies.keys() >= set(package.issues):
+        raise RefusalError(f"{package_id(issues)} left the plan just as it was started.", "Start another.")
+    in_order = [(plan.issues[number], bodies[number]) for number in package.issues]
+    return Started(
+        package=package,
+        branch=checkout.branch if checkout else None,
+        base=checkout.base if checkout else None,
+        worktree=str(checkout.folder) if checkout and where == "worktree" else None,
+        brief=write_brief(upkeep.repo, package, in_order, related, checkout),
+        warnings=(*stale, *(one for one in plan.warnings if one.issue in (None, *issues))),
+    )
 
 
 def _choose_and_look_again(

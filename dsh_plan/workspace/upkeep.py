@@ -152,28 +152,30 @@ class Upkeep:
             self.judge(report)
         return []
 
-    def from_plan(self, read: Callable[[], Result], if_new: Callable[[Plan], Result] | None = None) -> Result:
-        """Read rows of the stored plan. If it is out of date it is rebuilt first, and `if_new` may take that plan."""
+    def from_plan(self, read: Callable[[], Result]) -> Result:
+        """Read rows of the stored plan, which is rebuilt first if it is out of date."""
         reread_if_outdated(self.database, self.repo)
         with self.database.reading():
             if plans.plan_stamp(self.database) == self._stamp():
                 return read()
-        return self.replan(if_new or (lambda plan: read()))
+        return self._keep(*self._plan(None), read)
 
     def current_plan(self) -> Plan:
-        return self.from_plan(lambda: plans.read_plan(self.database), lambda plan: plan)
-
-    def replan(self, use: Callable[[Plan], Result]) -> Result:
-        """Plan from a snapshot with no lock held. `use` runs in the transaction that stores the plan."""
-        plan, stamp = self._plan(None)
+        """The whole plan. One that has to be made anew is given even if it cannot be stored."""
+        reread_if_outdated(self.database, self.repo)
         with self.database.reading():
-            is_stored = plans.plan_stamp(self.database) == stamp
-        rows = None if is_stored else plans.plan_rows(plan)
-        with self.database.writing():
-            mend_overrides(self.database)
-            if plans.plan_stamp(self.database) != stamp:
-                plans.write_plan(self.database, plan, rows or plans.plan_rows(plan), stamp)
-            return use(plan)
+            if plans.plan_stamp(self.database) == self._stamp():
+                return plans.read_plan(self.database)
+        plan, stamp = self._plan(None)
+        try:
+            self._keep(plan, stamp, lambda: None)
+        except StoreDamaged:
+            raise
+        except StoreError as error:
+            notice = PlanWarning("unstored-plan", f"The plan could not be stored. Nothing is lost. {error}")
+            if notice not in self.notices:
+                self.notices.append(notice)
+        return plan
 
     def plan_with(self, overrides: Overrides) -> Plan:
         """The plan that these overrides would give. Nothing is stored."""
@@ -212,6 +214,15 @@ class Upkeep:
         note = _MORE_TO_ASK if judging.get("more") and not failed else self._why_no_model
         notes = (*plan.notes, note) if note else plan.notes
         return replace(plan, synced_until=until, warnings=(*failed, *plan.warnings), notes=notes), stamp
+
+    def _keep(self, plan: Plan, stamp: str, read: Callable[[], Result]) -> Result:
+        """Store a plan that was made with no lock held. `read` runs in the same transaction."""
+        rows = plans.plan_rows(plan)
+        with self.database.writing():
+            mend_overrides(self.database)
+            if plans.plan_stamp(self.database) != stamp:
+                plans.write_plan(self.database, plan, rows, stamp)
+            return read()
 
     def _judgments(self, backlog: Backlog) -> tuple[Judgment, ...]:
         if self.endpoint is None:

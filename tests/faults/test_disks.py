@@ -29,7 +29,9 @@ def test_pins_on_a_full_disk_are_made_all_or_none(user, data, assert_recovers, r
     outcome = on_a_full_disk(user, data, "pin", 2, 3, "--offline", room=room)
     if outcome.status or not room:
         assert_one_message(outcome)
-    assert assert_recovers(data) in ([[12], [2, 3, 12]] if outcome.status else [[2, 3, 12]])
+    else:
+        assert ("Pinned #2 and #3." in outcome.out, "could not be stored" in outcome.err) == (True, True)
+    assert assert_recovers(data) == ([12] if outcome.status else [2, 3, 12])
 
 
 @pytest.mark.parametrize(("place", "room"), [*(("data", room) for room in ROOMS), ("clone", 0), ("clone", 8192)])
@@ -42,8 +44,8 @@ def test_a_start_on_a_full_disk_is_made_whole_or_can_be_repeated(user, data, pla
     outcome = on_a_full_disk(user, data if place == "data" else user.clone, "start", "--offline", room=room)
     if outcome.status or not room:
         assert (outcome.status, outcome.err[:7], outcome.err.count("\n")) == (1, "error: ", 1)
-    if outcome.status and not started():
-        assert user.git("branch", "--show-current") == "main"
+    if outcome.status:
+        assert (started(), user.git("branch", "--show-current")) == ([], "main")
         user.run("start", "--offline")
     assert started() == [user.git("branch", "--show-current")]
 
@@ -69,11 +71,11 @@ def test_files_in_a_clone_on_a_full_disk(user, command):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It sets a POSIX limit.")
-@pytest.mark.parametrize("command", ["sync", "defer 12"])
-def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_recovers, command):
+def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_recovers):
     limited = ["sh", "-c", 'ulimit -f 80; exec "$@"', "sh", sys.executable, "-B", "-m", "dsh_plan"]
-    assert_one_message(user.shell(*limited, *command.split(), status=1))
-    assert_recovers(data)
+    assert_one_message(user.shell(*limited, "sync", status=1))
+    assert "could not be stored" in user.shell(*limited, "defer", "2").err
+    assert assert_recovers(data) == [2, 12]
 
 
 @pytest.mark.parametrize("command", ["sync", "pin 2"])
