@@ -73,8 +73,8 @@ def test_files_in_a_clone_on_a_full_disk(user, command):
 @pytest.mark.skipif(os.name != "posix", reason="It sets a POSIX limit.")
 def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_recovers):
     limited = ["sh", "-c", 'ulimit -f 80; exec "$@"', "sh", sys.executable, "-B", "-m", "dsh_plan"]
-    assert_one_message(user.shell(*limited, "sync", status=1))
     assert "could not be stored" in user.shell(*limited, "defer", "2").err
+    assert_one_message(user.shell(*limited, "sync", status=1))
     assert assert_recovers(data) == [2, 12]
 
 
