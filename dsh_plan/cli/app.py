@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -71,9 +72,17 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         complain("error", str(error))
         status = error.exit_status
     except OSError as error:
-        complain("error", f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        complain("error", _in_words(error))
         status = 1
     sys.exit(status or 0)
+
+
+def _in_words(error: OSError) -> str:
+    try:
+        os.getcwd()  # noqa: PTH109
+    except FileNotFoundError:
+        return "The current folder has been deleted. Change to another."
+    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
 
 
 def _with_command(words: list[str]) -> list[str]:

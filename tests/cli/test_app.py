@@ -1,5 +1,7 @@
 """Finding the subcommand, and exit statuses."""
 
+import os
+
 import pytest
 
 from dsh_plan import __version__
@@ -43,3 +45,12 @@ def test_each_command_has_a_whole_line_in_the_help(user, name):
     (line,) = (line for line in user.run("--help").out.splitlines() if line.startswith(f"  {name}  "))
     assert line.endswith(".")
     assert not line.endswith("...")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not let the current folder be deleted.")
+@pytest.mark.parametrize("command", ["next", "lint"])
+def test_a_deleted_current_folder_is_named(user, tmp_path, monkeypatch, command):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert user.run(command, status=1).err == "error: The current folder has been deleted. Change to another.\n"
