@@ -43,13 +43,13 @@ def find_twins(repo: Repo, store: Path, texts: Texts, reports: Sequence[Report])
 
 def _published(repo: Repo) -> Callable[[Draft], int | None]:
     """Tells which issue a draft has become. Few drafts have a twin, so few runs need the ledger."""
-    from dsh_plan.authoring.ledger import Ledger, key_of, ledger_path
+    from dsh_plan.authoring.ledger import Ledger, ledger_path
 
     try:
         ledger = Ledger(ledger_path(data_folder(), repo))
     except OSError:
         ledger = Ledger(None)
-    return lambda draft: entry[1] if (entry := ledger.find(key_of(draft))) else None
+    return ledger.issue_of
 
 
 def _scores(index: TermIndex, draft: Draft, exclude: Sequence[int]) -> dict[int, float]:
