@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.authoring.front_matter import Draft, DraftError
-from dsh_plan.authoring.reading import read_text as read_text
 from dsh_plan.text.wording import listed, nearest, quoted
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 from pathlib import Path
 
 from dsh_plan.batch.records import BatchError
+from dsh_plan.gitrepo.branches import listed_worktrees
 
-_WORKTREE = re.compile(r"^worktree (.+)\n(?:HEAD .+\n)?(?:branch refs/heads/(.+)\n)?", re.MULTILINE)
 # These would point git at the user's own work tree.
 _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
@@ -44,9 +43,7 @@ def is_ancestor(folder: Path, older: str, newer: str) -> bool:
 
 
 def worktrees(folder: Path) -> list[tuple[Path, str]]:
-    """The path and branch of each, the main one first."""
-    listing = git(folder, "worktree", "list", "--porcelain") + "\n"
-    return [(Path(path), branch) for path, branch in _WORKTREE.findall(listing)]
+    return listed_worktrees(git(folder, "worktree", "list", "--porcelain"))
 
 
 def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dsh_plan.authoring.front_matter import draft_text
-from dsh_plan.authoring.ordering import read_text
 from dsh_plan.authoring.plans import is_checklist, read_plan
+from dsh_plan.authoring.reading import read_text
 from dsh_plan.batch.folder import PLANS, SPLIT, Folder, read_folder
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.batch.source import Source, read_source

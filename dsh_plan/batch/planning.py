@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dsh_plan.authoring.front_matter import MAX_BODY, render_draft
-from dsh_plan.authoring.ordering import read_text
 from dsh_plan.authoring.plans import is_checklist, read_plan
+from dsh_plan.authoring.reading import read_text
 from dsh_plan.batch.actions import Decision, decide, decide_without_source
 from dsh_plan.batch.checklist import render_checklist
 from dsh_plan.batch.folder import SPLIT, STATE

@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 repo_option = click.option("-R", "--repo", metavar="[HOST/]OWNER/REPO", help="The repo, in place of this clone's.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+# For a command that never uses the network, so that a script may pass the flag to it as to any other.
+idle_offline_option = click.option("--offline", is_flag=True, expose_value=False, hidden=True)
 
 
 def reading_options(function: Function) -> Function:

@@ -57,14 +57,18 @@ def switch_to(root: Path, branch: str) -> Checkout:
     return Checkout(branch, root, None if resumed else base or "HEAD")
 
 
+def listed_worktrees(listing: str) -> list[tuple[Path, str]]:
+    """The path and branch of each that `git worktree list --porcelain` has printed, the main one first."""
+    return [(Path(path), branch) for path, branch in _WORKTREE.findall(f"{listing}\n")]
+
+
 def add_worktree(root: Path, branch: str) -> Checkout:
     """Beside the main work tree, in `NAME.worktrees`, so that nothing is written into it."""
     resumed, base = _may_resume(root, branch), _base(root)
     if not _commit(root, "HEAD"):
         raise RefusalError("This repo has no commit to make a worktree from.", "Commit first, or leave out --worktree.")
-    worktrees = _WORKTREE.findall(_git(root, "worktree", "list", "--porcelain") + "\n")
-    main = Path(worktrees[0][0])
-    if earlier := next((Path(path) for path, own in worktrees[1:] if own == branch and Path(path).is_dir()), None):
+    (main, _), *linked = listed_worktrees(_git(root, "worktree", "list", "--porcelain"))
+    if earlier := next((path for path, own in linked if own == branch and path.is_dir()), None):
         return Checkout(branch, earlier, None)
     folder = main.with_name(f"{main.name}.worktrees") / branch.removeprefix(PREFIX)
     if os.path.lexists(folder):

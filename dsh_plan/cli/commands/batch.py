@@ -6,11 +6,9 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import json_option
+from dsh_plan.cli.opening import idle_offline_option, json_option
 
 _INTERRUPTED = 130
-# These commands never use the network, so a script may pass the flag to them as to any other.
-_offline_option = click.option("--offline", is_flag=True, expose_value=False, hidden=True)
 
 
 @click.group("batch")
@@ -31,7 +29,7 @@ def command() -> None:
     help="Your own split, which later runs keep. See `dsh-plan schema modules`.",
 )
 @json_option
-@_offline_option
+@idle_offline_option
 def plan(source: str, modules: Path | None, as_json: bool) -> None:
     """Write a plan for each module, and a checklist.
 
@@ -52,7 +50,7 @@ def plan(source: str, modules: Path | None, as_json: bool) -> None:
 @command.command("status")
 @click.argument("plans", default="plans")
 @json_option
-@_offline_option
+@idle_offline_option
 def status(plans: str, as_json: bool) -> int:
     """Show whether the plans may be executed, and what is merged.
 
@@ -76,7 +74,7 @@ def status(plans: str, as_json: bool) -> int:
 @click.option("--verify", metavar="COMMAND", help="Must succeed there before the work is merged.")
 @click.option("--jobs", metavar="N", type=click.IntRange(min=1), default=1, help="How many run at once; 1 by default.")
 @json_option
-@_offline_option
+@idle_offline_option
 def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_json: bool) -> int:
     """Run a worker on each module, and merge the work into a branch.
 

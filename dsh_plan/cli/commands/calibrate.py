@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stdout
-from dsh_plan.cli.opening import json_option, opened, repo_option
+from dsh_plan.cli.opening import idle_offline_option, json_option, opened, repo_option
 from dsh_plan.text.wording import listed, quoted
 
 # For scripts that pass it to every command.
-_offline_option = click.option("--offline", is_flag=True, hidden=True, expose_value=False)
 
 
 @click.group("calibrate")
@@ -24,7 +23,7 @@ def command() -> None:
 @command.command("judgments")
 @repo_option
 @json_option
-@_offline_option
+@idle_offline_option
 def judgments(repo: str | None, as_json: bool) -> None:
     """Try the planner's thresholds on answers from `feedback`."""
     from dsh_plan.calibrate.judgments import replay_judgments
@@ -42,7 +41,7 @@ def judgments(repo: str | None, as_json: bool) -> None:
 @click.option("--criteria", metavar="FILE", type=click.Path(path_type=Path), help="Replay these rules instead.")
 @repo_option
 @json_option
-@_offline_option
+@idle_offline_option
 def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
     """Try triage's thresholds on tiers from `triage --set`."""
     from dsh_plan.calibrate.tiers import replay_tiers
@@ -61,7 +60,7 @@ def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
 @command.command("search")
 @click.argument("file", type=click.Path(path_type=Path))
 @json_option
-@_offline_option
+@idle_offline_option
 def search(file: Path, as_json: bool) -> None:
     """Try ways to abstain on cases from `similar --capture`.
 

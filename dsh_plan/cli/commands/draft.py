@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import json_option, repo_option
+from dsh_plan.cli.opening import idle_offline_option, json_option, repo_option
 from dsh_plan.cli.views.document import show_document
 from dsh_plan.cli.views.writing import show_advice, show_notices
 from dsh_plan.disk import write_atomically
@@ -58,7 +58,7 @@ class _ListsOfValues(click.Command):
 @click.option("--force", is_flag=True, help="Let -o replace a file.")
 @repo_option
 @json_option
-@click.option("--offline", is_flag=True, expose_value=False, hidden=True)
+@idle_offline_option
 def command(
     title: str | None,
     after: tuple[str, ...],

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import json_option, repo_option
+from dsh_plan.cli.opening import idle_offline_option, json_option, repo_option
 from dsh_plan.cli.views.document import show_document
 from dsh_plan.cli.views.writing import show_outlook
 from dsh_plan.text.wording import listed
@@ -15,7 +15,7 @@ from dsh_plan.text.wording import listed
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @repo_option
 @json_option
-@click.option("--offline", is_flag=True, expose_value=False, hidden=True)
+@idle_offline_option
 def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
     """Print a shell script that files drafts as issues, in order.
 
