@@ -6,6 +6,11 @@ import codecs
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
+
+from dsh_plan.errors import DshPlanError
+
+MIB = 1024 * 1024
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -24,6 +29,22 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes, errors: str = "strict") -> str:
     """Decode UTF-8, or the encoding that a byte order mark names."""
     return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
+
+
+def read_stream(stream: IO[bytes], name: str, most: int = 2 * MIB) -> bytes:
+    """All of it, or a `DshPlanError` as soon as it is past `most` bytes. It may be endless."""
+    data = bytearray()
+    # Asking for the most at once would set all of it aside, however small the input.
+    while chunk := stream.read(MIB):
+        data += chunk
+        if len(data) > most:
+            raise DshPlanError(f"{name} is over {most // MIB} MiB.", "Check that it is the right input, or shorten it.")
+    return bytes(data)
+
+
+def read_file(path: Path, most: int = 2 * MIB) -> bytes:
+    with path.open("rb") as file:
+        return read_stream(file, str(path), most)
 
 
 def write_atomically(path: Path, text: str | bytes, mode: int = 0o600) -> None:

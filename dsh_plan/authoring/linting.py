@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from dsh_plan.authoring.drafts import Drafts, markdown_under
 from dsh_plan.block.canonical import Rewrite
-from dsh_plan.disk import is_inside, real
+from dsh_plan.disk import MIB, is_inside, real
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.lint import MAX_DRAFT_BYTES, Report, lint_bytes, may_hold_block
 from dsh_plan.lint.fix import rewrite_of
@@ -25,6 +26,7 @@ from dsh_plan.settings.layers import read_settings
 
 STDIN = "-"
 _USUAL_BYTES = 32 * 1024
+_MOST_PIPED_BYTES = 64 * MIB
 
 
 @dataclass(slots=True)
@@ -196,5 +198,11 @@ def _lint_stream(stream: BinaryIO, name: str, missing_block: Severity | None) ->
     if len(head) > MAX_DRAFT_BYTES and not missing_block:
         # Too large to lint, which matters only if there is a block somewhere in it.
         rest = iter(partial(stream.read, MAX_DRAFT_BYTES), b"")
-        missing_block = "error" if may_hold_block(chain([head], rest)) else None
+        # A pipe or a device may have no end, and is then too large in any case.
+        searched = rest if _has_end(stream) else islice(rest, _MOST_PIPED_BYTES // MAX_DRAFT_BYTES - 1)
+        missing_block = "error" if may_hold_block(chain([head], searched)) or next(rest, None) else None
     return lint_bytes(head, path=name, missing_block=missing_block)
+
+
+def _has_end(stream: BinaryIO) -> bool:
+    return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)

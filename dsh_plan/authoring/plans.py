@@ -10,7 +10,8 @@ from pathlib import Path
 
 from dsh_plan.authoring.comments import Comment, split_comments
 from dsh_plan.authoring.front_matter import Draft, DraftError, Lineage, draft_name, read_draft
-from dsh_plan.disk import decode
+from dsh_plan.disk import decode, read_file
+from dsh_plan.errors import DshPlanError
 from dsh_plan.text.markdown import unix_lines
 
 CHECKLIST = "checklist.md"
@@ -36,8 +37,8 @@ def is_checklist(path: Path) -> bool:
     if path.name != CHECKLIST or not path.is_file():
         return False
     try:
-        return bool(_MARKED.search(decode(path.read_bytes(), "replace")))
-    except OSError:
+        return bool(_MARKED.search(decode(read_file(path), "replace")))
+    except (OSError, DshPlanError):
         return False
 
 

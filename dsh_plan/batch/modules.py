@@ -20,6 +20,8 @@ from dsh_plan.text.wording import listed, nearest, quoted
 _ISSUE = re.compile(r"#([1-9][0-9]{0,8})")
 # Each plan lists the modules that it can run beside, so the plans grow with the square of their number.
 _MOST_MODULES = 500
+# Each is compared with every title for a "did you mean".
+_MOST_FAULTS = 20
 _ROOM_FOR_FILES = 12_000
 _BLOCK_KEYS = ("areas", "size", "files", "acceptance")
 
@@ -80,6 +82,8 @@ def read_modules(parts: Sequence[Part], constraints: Sequence[Section], warnings
     for at, part in enumerate(parts):
         needs, issues = set[int](), list[int]()
         for name, is_firm, is_labelled in _needs(part, names):
+            if len(faults) == _MOST_FAULTS:
+                raise BatchError("\n".join([*faults, "Mend these first; the rest was not checked."]))
             found, subject = names.find(name), f"{quoted(part.title)} depends on {quoted(name)}"
             if issue := _ISSUE.fullmatch(name):
                 issues.append(int(issue[1]))

@@ -9,12 +9,14 @@ from itertools import count
 from pathlib import Path
 
 from dsh_plan.backlog import Match
-from dsh_plan.disk import decode, encoding_of
+from dsh_plan.disk import MIB, decode, encoding_of, read_file
 from dsh_plan.model import Json
 from dsh_plan.text.similarity import Terms, body_lines, terms_of
 from dsh_plan.text.wording import quoted
 from dsh_plan.triage.given import InputError, finite, json_values, shown
 from dsh_plan.workspace.known import KnownIssues
+
+MAX_CASES_BYTES = 64 * MIB
 
 SPLITS = ("dev", "holdout")
 
@@ -58,7 +60,7 @@ def check_splits(cases: list[Case], name: str) -> None:
 
 def capture(path: Path, query: str, matches: list[Match], known: KnownIssues) -> Json:
     """Append a case. A file that holds something other than cases is refused untouched."""
-    data = path.read_bytes() if path.exists() else b""
+    data = read_file(path, MAX_CASES_BYTES) if path.exists() else b""
     cases, group = read_cases(data, str(path)), " ".join(query.casefold().split())
     taken = {case.id for case in cases}
     title, _, body = query.partition("\n")

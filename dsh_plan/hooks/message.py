@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.disk import decode
+from dsh_plan.disk import MIB, decode, read_file
 from dsh_plan.errors import DshPlanError
 from dsh_plan.gitrepo.worktree import git_settings
 
@@ -70,7 +70,8 @@ def read_conventions(folder: Path) -> Conventions:
 
 def read_message(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        # Under `git commit -v`, the file holds the whole diff.
+        return read_file(path, 256 * MIB)
     except OSError as error:
         raise DshPlanError(f"Cannot read {path}: {error.strerror}.", "Give the file that git gives the hook.") from None
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from importlib.resources import files
 from pathlib import Path
 
+from dsh_plan.disk import read_file
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed, quoted
 from dsh_plan.triage.given import InputError, choices, json_object, probability, shown
@@ -25,7 +26,7 @@ def bundled_text() -> str:
 
 def load_criteria(path: Path | None = None) -> Criteria:
     """The bundled criteria, or those of a file that replaces them."""
-    name, data = (str(path), path.read_bytes()) if path else (BUNDLED, bundled_text().encode())
+    name, data = (str(path), read_file(path)) if path else (BUNDLED, bundled_text().encode())
     document = json_object(data, name, _START)
     try:
         return _criteria(name, document)

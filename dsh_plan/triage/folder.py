@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
-from dsh_plan.disk import decode, is_inside, write_atomically
+from dsh_plan.disk import decode, is_inside, read_file, write_atomically
 from dsh_plan.errors import RefusalError
 from dsh_plan.model import Json
 from dsh_plan.triage.rules import TIERS
@@ -41,11 +41,12 @@ class IssueFolder:
         if not is_inside(path, self._root) or not path.is_file():
             self.warnings.append(f"{self.name}/{name} is not a file within the work tree, and is not read.")
             return None
+        data = read_file(path)
         try:
-            return decode(path.read_bytes())
+            return decode(data)
         except UnicodeDecodeError:
             self.warnings.append(f"{self.name}/{name} is not UTF-8, and may be misread. Save it as UTF-8.")
-            return decode(path.read_bytes(), "replace")
+            return decode(data, "replace")
 
     def records(self) -> list[Json]:
         """Oldest first. A damaged file has none."""

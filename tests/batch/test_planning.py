@@ -281,3 +281,8 @@ def test_a_chinese_source_gets_chinese_headings(desk):
     desk.plan("## 会员\n- 登记读者。\n## 借阅\n- 借出图书。\n")
     assert "## 备注" in desk.read("plans/借阅.md")
     assert "# 检查清单" in desk.read("checklist.md")
+
+
+def test_a_refusal_names_twenty_unknown_dependencies_at_most(desk):
+    refusal = desk.refusal("".join(f"## Part {n}\n\nDepends on: Missing {n}\n\n" for n in range(30)))
+    assert (refusal.count("Unknown dependency"), "the rest was not checked" in refusal) == (20, True)

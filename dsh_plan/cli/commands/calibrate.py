@@ -66,13 +66,15 @@ def search(file: Path, as_json: bool) -> None:
 
     In FILE, first set each case's "relevant" to the issues that answer it, or to [].
     """
+    from dsh_plan.calibrate.cases import MAX_CASES_BYTES
     from dsh_plan.calibrate.search import replay_search
     from dsh_plan.cli.views.calibration import NO_CASES, show_search
+    from dsh_plan.disk import read_file
     from dsh_plan.triage.given import InputError
 
     if not file.exists():
         raise InputError(f"There is no {file}.", "`dsh-plan similar TEXT --capture FILE` starts a file of cases.")
-    replay = replay_search(file.read_bytes(), str(file))
+    replay = replay_search(read_file(file, MAX_CASES_BYTES), str(file))
     if as_json:
         stdout().json(replay.to_json() | {"notes": [] if replay.rows else [NO_CASES]})
     else:

@@ -52,7 +52,7 @@ def command(
 
 
 def _hook_input(argument: str | None, from_stdin: bool) -> HookInput:
-    from dsh_plan.disk import decode
+    from dsh_plan.disk import decode, read_stream
     from dsh_plan.notify.hook_input import HookInput, read_hook_input
 
     if argument is None and not from_stdin:
@@ -60,7 +60,8 @@ def _hook_input(argument: str | None, from_stdin: bool) -> HookInput:
     if argument is None and sys.stdin and sys.stdin.isatty():
         raise click.UsageError("--stdin reads a hook's JSON from a pipe. By hand, give --title and --body.")
     try:
-        return read_hook_input(argument or (decode(sys.stdin.buffer.read(), "replace") if sys.stdin else ""))
+        piped = read_stream(sys.stdin.buffer, "Standard input") if sys.stdin and not argument else b""
+        return read_hook_input(argument or decode(piped, "replace"))
     except DshPlanError as error:
         complain("warning", f"{error} The notification goes without it.")
         return HookInput()

@@ -58,11 +58,13 @@ def command(
         raise click.UsageError("Name the issue: 12, '#12' or its URL.")
     _check_usage(stage, {"--questions": questions, "--scores": scores, "--set": tier}, summary)
     from dsh_plan.cli.views.triage import show_record
+    from dsh_plan.disk import read_stream
     from dsh_plan.triage.given import read_scores
     from dsh_plan.triage.stages import Triage
 
     rules = load_criteria(criteria)
-    own = read_scores(scores.read(), getattr(scores, "name", "stdin"), rules.questions) if scores else None
+    name = getattr(scores, "name", "stdin")
+    own = read_scores(read_stream(scores, name), name, rules.questions) if scores else None
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         triage = Triage(workspace, issue, rules, offline=offline, refresh=refresh)
         if questions:
