@@ -1,6 +1,6 @@
 """Measure dsh-plan beside its peers and as the backlog grows, and print Markdown tables.
 
-python -m benchmarks [hooks] [peers] [growth] [shapes]
+python -m benchmarks [hooks] [peers] [growth] [shapes] [others]
 """
 
 from __future__ import annotations
@@ -14,9 +14,22 @@ from pathlib import Path
 
 from benchmarks.backlog import drafts
 from benchmarks.bench import OURS, PROJECT, Clone, peer
-from benchmarks.timing import Cost, in_turns
+from benchmarks.residents import DRIVERS
+from benchmarks.timing import Cost, in_turns, run_driven
 
 SIZE, LARGE = 10_000, 100_000
+OTHERS = (
+    "sync",
+    "plan --all",
+    "plan --with-drafts",
+    "depend 9000 --on 8999",
+    "done 9000",
+    "lint",
+    "draft --title balad --area shop --size S",
+    "suggest 9001 --offline",
+    "triage 9001 --offline",
+    "doctor",
+)
 
 
 def table(*headings: str) -> Callable[[Iterable[object]], None]:
@@ -100,8 +113,24 @@ def shapes(folder: Path) -> None:
         row([f"`{title}`", *costs])
 
 
+def others(folder: Path) -> None:
+    with Clone(folder).served("mixed", SIZE) as clone:
+        clone.first_sync()
+        clone.run(OURS, "config", "set", "notify.channel", "none")
+        (clone.folder / "a.issue.md").write_text(next(drafts(1))[0])
+        row = table(f"On {SIZE:,} issues", "Time, memory")
+        for words in OTHERS:
+            row([f"`{words}`", clone.run(OURS, *words.split())])
+        row = table("Command", "Step", "Time", "Reply", "Peak memory")
+        for words, drive in DRIVERS.items():
+            steps, peak = run_driven([OURS, *words.split()], clone.folder, clone.variables, drive)
+            for at, (step, seconds, size) in enumerate(steps):
+                name, memory = ("", "") if at else (f"`{words.split()[0]}`", f"{peak:.0f} MB")
+                row([name, step, f"{seconds:.1f} s", f"{size / 1000:,.1f} KB", memory])
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (hooks, peers, growth, shapes)}
+    parts = {part.__name__: part for part in (hooks, peers, growth, shapes, others)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     names = parser.parse_args().parts or list(parts)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +40,25 @@ def run(command: Sequence[str | Path], folder: Path, variables: Mapping[str, str
             output.seek(0)
             sys.exit(f"{command[:3]} exited {process.returncode}:\n{output.read(2000).decode(errors='replace')}")
     return Cost(seconds, usage.ru_maxrss * _BYTES / 1e6)
+
+
+def run_driven(
+    command: Sequence[str | Path],
+    folder: Path,
+    variables: Mapping[str, str],
+    drive: Callable[[subprocess.Popen[bytes]], Iterable[tuple[str, bytes]]],
+) -> tuple[list[tuple[str, float, int]], float]:
+    """For a command that keeps running: each step's name, seconds and bytes of reply, and the peak of memory."""
+    steps, began = [], time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    try:
+        for name, reply in drive(process):
+            steps.append((name, time.perf_counter() - began, len(reply)))
+            began = time.perf_counter()
+    finally:
+        os.kill(process.pid, signal.SIGKILL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+    return steps, usage.ru_maxrss * _BYTES / 1e6
 
 
 def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int, warm_up: bool = True) -> list[Cost]:
