@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dsh_plan.authoring.front_matter import DraftError
+from dsh_plan.authoring.records import DraftError
 from dsh_plan.text.markdown import inline_spans, leaves_from
 
 # Each unclosed comment may cost a reading of the rest of the text, and each comment a copy of its line.

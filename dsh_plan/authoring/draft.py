@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dsh_plan.authoring.front_matter import MAX_BODY, MAX_TITLE, draft_name
+from dsh_plan.authoring.records import MAX_BODY, MAX_TITLE, draft_name
 from dsh_plan.block.given import block_from
 from dsh_plan.block.placing import with_block
 from dsh_plan.block.values import normal_area

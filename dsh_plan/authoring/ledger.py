@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-from dsh_plan.authoring.front_matter import Draft, DraftError, draft_name
 from dsh_plan.authoring.plans import plan_name
+from dsh_plan.authoring.records import Draft, DraftError, draft_name
 from dsh_plan.disk import decode, real
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Repo

@@ -7,7 +7,8 @@ from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 
-from dsh_plan.authoring.front_matter import Draft, DraftError, read_draft, read_front_matter
+from dsh_plan.authoring.front_matter import read_draft, read_front_matter
+from dsh_plan.authoring.records import Draft, DraftError
 from dsh_plan.lint import Report
 from dsh_plan.lint.facts import Twin
 from dsh_plan.model import Repo

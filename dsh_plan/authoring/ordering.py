@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.authoring.front_matter import Draft, DraftError
+from dsh_plan.authoring.records import Draft, DraftError
 from dsh_plan.text.wording import listed, nearest, quoted
 
 

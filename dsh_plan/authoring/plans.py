@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dsh_plan.authoring.comments import Comment, split_comments
-from dsh_plan.authoring.front_matter import Draft, DraftError, Lineage, draft_name, read_draft
+from dsh_plan.authoring.front_matter import read_draft
+from dsh_plan.authoring.records import Draft, DraftError, Lineage, draft_name
 from dsh_plan.disk import decode, read_file
 from dsh_plan.errors import DshPlanError
 from dsh_plan.text.markdown import unix_lines

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dsh_plan.authoring.front_matter import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError
 from dsh_plan.authoring.ledger import Key, Ledger, key_of, ledger_path
 from dsh_plan.authoring.ordering import Step, in_order
 from dsh_plan.authoring.plans import read_plan
 from dsh_plan.authoring.reading import read_text
+from dsh_plan.authoring.records import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError
 from dsh_plan.authoring.script import Filing, write_script
 from dsh_plan.block import read_block
 from dsh_plan.block.placing import followed_by, with_block

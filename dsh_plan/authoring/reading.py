@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from dsh_plan.authoring.drafts import markdown_under
-from dsh_plan.authoring.front_matter import MAX_BODY, Draft, DraftError, draft_name, draft_text, read_draft
+from dsh_plan.authoring.front_matter import draft_text, read_draft
 from dsh_plan.authoring.plans import PlanFile, is_checklist, latest_names, read_plan
+from dsh_plan.authoring.records import MAX_BODY, Draft, DraftError, draft_name
 from dsh_plan.block import read_block
 from dsh_plan.disk import real
 from dsh_plan.lint import MAX_DRAFT_BYTES

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
-from dsh_plan.authoring.front_matter import Draft
 from dsh_plan.authoring.ledger import FOLDER, SUFFIX, Key
+from dsh_plan.authoring.records import Draft
 from dsh_plan.model import Repo
 
 # What a terminal would obey or hide. The script spells these out, so it can be shown, and still files the exact text.

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from dsh_plan.authoring.front_matter import Draft, Lineage
 from dsh_plan.authoring.plans import plan_name
+from dsh_plan.authoring.records import Draft, Lineage
 from dsh_plan.batch.folder import Folder
 from dsh_plan.batch.graph import ModuleGraph
 from dsh_plan.batch.lineage import assign_slugs
-from dsh_plan.batch.outline import fingerprint
 from dsh_plan.batch.plan_file import Plan, order_section, written
 from dsh_plan.batch.records import BatchError, Module, Relations, digest
+from dsh_plan.batch.sections import fingerprint
 from dsh_plan.batch.source import Source
 from dsh_plan.batch.words import say
 from dsh_plan.block import read_block, render_block

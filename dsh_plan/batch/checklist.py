@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from dsh_plan.authoring.plans import CHECKLIST_MARK, parse_name
-from dsh_plan.batch.outline import content
 from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.sections import content
 from dsh_plan.batch.statements import stated_needs
 from dsh_plan.batch.words import say, spellings
 from dsh_plan.text.markdown import leaves, unix_lines

@@ -8,9 +8,9 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_plan.authoring.front_matter import DraftError
 from dsh_plan.authoring.plans import CHECKLIST, is_checklist, parse_name, read_plan
 from dsh_plan.authoring.reading import read_text
+from dsh_plan.authoring.records import DraftError
 from dsh_plan.batch.plan_file import Plan, plan_of
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.disk import is_inside

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from dsh_plan.authoring.front_matter import MAX_TITLE
+from dsh_plan.authoring.records import MAX_TITLE
 from dsh_plan.batch.headings import folded, slug_of
-from dsh_plan.batch.outline import Section, fingerprint
 from dsh_plan.batch.records import BatchError, Module, digest
+from dsh_plan.batch.sections import Section, fingerprint
 from dsh_plan.batch.statements import named_paths, split_names, stated_acceptance, stated_needs
 from dsh_plan.block.given import block_from
 from dsh_plan.model import Json

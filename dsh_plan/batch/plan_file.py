@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from dsh_plan.authoring.comments import Comment
-from dsh_plan.authoring.front_matter import Draft, Lineage
 from dsh_plan.authoring.plans import PlanFile
+from dsh_plan.authoring.records import Draft, Lineage
 from dsh_plan.batch.headings import folded, plain
-from dsh_plan.batch.outline import content, joined, top_headings
 from dsh_plan.batch.records import Relations
+from dsh_plan.batch.sections import content, joined, top_headings
 from dsh_plan.batch.words import say, spellings
 from dsh_plan.block.placing import without_blocks
 

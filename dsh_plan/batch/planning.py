@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from dsh_plan.authoring.front_matter import MAX_BODY, render_draft
+from dsh_plan.authoring.front_matter import render_draft
 from dsh_plan.authoring.plans import is_checklist, read_plan
 from dsh_plan.authoring.reading import read_text
+from dsh_plan.authoring.records import MAX_BODY
 from dsh_plan.batch.actions import Decision, decide, decide_without_source
 from dsh_plan.batch.checklist import render_checklist
 from dsh_plan.batch.folder import SPLIT, STATE

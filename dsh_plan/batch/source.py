@@ -6,8 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from dsh_plan.batch.modules import part_of, read_modules
-from dsh_plan.batch.outline import fingerprint, joined, read_outline
+from dsh_plan.batch.outline import read_outline
 from dsh_plan.batch.records import BatchError, Module, digest
+from dsh_plan.batch.sections import fingerprint, joined
 from dsh_plan.batch.split import Split, apply_split
 from dsh_plan.batch.words import language_of
 from dsh_plan.text.wording import listed, quoted

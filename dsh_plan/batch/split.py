@@ -15,8 +15,9 @@ from dsh_plan.authoring.comments import split_comments
 from dsh_plan.batch.headings import plain, slug_of, split_number
 from dsh_plan.batch.lineage import RESERVED
 from dsh_plan.batch.modules import Part, part_of
-from dsh_plan.batch.outline import Outline, Section, check_count, fingerprint, joined, read_below
+from dsh_plan.batch.outline import Outline
 from dsh_plan.batch.records import BatchError, digest
+from dsh_plan.batch.sections import Section, check_count, fingerprint, joined, read_below
 from dsh_plan.block.given import checked_value
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Json

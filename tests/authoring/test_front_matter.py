@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from dsh_plan.authoring.front_matter import Draft, DraftError, read_draft, render_draft
+from dsh_plan.authoring.front_matter import read_draft, render_draft
+from dsh_plan.authoring.records import Draft, DraftError
 
 
 def read(front):

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from dsh_plan.authoring.front_matter import Draft, DraftError
 from dsh_plan.authoring.ordering import in_order
+from dsh_plan.authoring.records import Draft, DraftError
 
 
 def drafts(after):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from dsh_plan.authoring.comments import split_comments
-from dsh_plan.authoring.front_matter import DraftError
+from dsh_plan.authoring.records import DraftError
 from dsh_plan.batch.records import BatchError
 from dsh_plan.batch.source import read_source
 from dsh_plan.batch.split import read_split
@@ -73,6 +73,7 @@ def test_a_long_module_is_scanned_four_times_at_most(monkeypatch):
         return leaves(text)
 
     monkeypatch.setattr("dsh_plan.batch.outline.leaves", counted)
+    monkeypatch.setattr("dsh_plan.batch.sections.leaves", counted)
     monkeypatch.setattr("dsh_plan.text.visible.leaves", counted)
     text = "## Fines\n\n## Loans\n\n" + "Lend it.\n\n" * 500
     read_source(text, "needs.md")

@@ -7,7 +7,8 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 
-from dsh_plan.authoring.front_matter import Draft, render_draft
+from dsh_plan.authoring.front_matter import render_draft
+from dsh_plan.authoring.records import Draft
 from dsh_plan.block import parse_block
 from tests.support.drafts import BAD, GOOD_BLOCK
 from tests.support.programs import needs, path_with, write_script

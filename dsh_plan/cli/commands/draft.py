@@ -18,7 +18,7 @@ from dsh_plan.schemas import schema
 from dsh_plan.text.wording import listed, quoted
 
 if TYPE_CHECKING:
-    from dsh_plan.authoring.front_matter import Draft
+    from dsh_plan.authoring.records import Draft
 
 
 def _about(key: str) -> str:
@@ -75,7 +75,8 @@ def command(
     issues, and uses no network.
     """
     from dsh_plan.authoring.draft import make_draft
-    from dsh_plan.authoring.front_matter import draft_name, render_draft
+    from dsh_plan.authoring.front_matter import render_draft
+    from dsh_plan.authoring.records import draft_name
     from dsh_plan.authoring.surroundings import look_around
     from dsh_plan.block import read_block
     from dsh_plan.cli.asking import completed
@@ -112,8 +113,9 @@ def command(
 
 
 def _source(name: str | None) -> Draft:
-    from dsh_plan.authoring.front_matter import Draft, draft_text, read_front_matter
+    from dsh_plan.authoring.front_matter import draft_text, read_front_matter
     from dsh_plan.authoring.reading import read_text
+    from dsh_plan.authoring.records import Draft
     from dsh_plan.lint import MAX_DRAFT_BYTES
 
     if name is None:

@@ -22,9 +22,9 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
     with sh. It files each draft once, with `gh issue create`, however often it is run.
     """
-    from dsh_plan.authoring.front_matter import DraftError
     from dsh_plan.authoring.publish import prepare_publication
     from dsh_plan.authoring.reading import read_drafts
+    from dsh_plan.authoring.records import DraftError
     from dsh_plan.authoring.surroundings import find_repo
     from dsh_plan.gitrepo.worktree import find_root
 

@@ -25,7 +25,7 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
     \b
     dsh-plan suggest 12 > body.md && gh issue edit 12 --body-file body.md
     """
-    from dsh_plan.authoring.front_matter import MAX_BODY
+    from dsh_plan.authoring.records import MAX_BODY
     from dsh_plan.authoring.suggest import suggest_block
     from dsh_plan.authoring.surroundings import checkout_of, vocabulary_of
     from dsh_plan.workspace.known import known_issues
