@@ -1,0 +1,3 @@
+maxPackageSize: 6
+notify:
+  sound: false
