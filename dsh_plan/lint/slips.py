@@ -16,6 +16,8 @@ _COMPANIONS = ({"c", "h", "m"}, {"cc", "hh"}, {"cpp", "hpp"}, {"cxx", "hxx"}, {"
 # In a shorter word, one letter makes another word: `fr` and `fi`, `get` and `set`.
 _SHORTEST_FOR_A_WRONG_LETTER, _SHORTEST_OTHERWISE = 4, 3
 _WORD = re.compile(r"[^\W_]+")
+_NOT_A_COMMA = re.compile(r"[ ;]+")
+_LINE_NUMBER = re.compile(r"(?::|#L)[0-9][-:L0-9]*$")
 
 
 class Checkout:
@@ -36,9 +38,15 @@ class Checkout:
         """The path or glob that an entry of `files` is a slip for. None if the entry matches a file, or looks new."""
         choices = spelled_out([_composed(entry)])
         meant = next((one for choice in choices for one in self._corrections(choice) if self._matches(one)), None)
+        meant = meant or self._paths_in(_composed(entry))
         if meant is None or any(self._matches(choice) or self._is_there(_fixed_part(choice)) for choice in choices):
             return None
         return meant
+
+    def _paths_in(self, entry: str) -> str | None:
+        """The tracked paths of an entry that lacks its commas, or that ends in a line number."""
+        parts = [_LINE_NUMBER.sub("", part) for part in _NOT_A_COMMA.split(entry) if part]
+        return ", ".join(parts) if parts != [entry] and all(part.rstrip("/") in self._paths for part in parts) else None
 
     def _matches(self, entry: str) -> bool:
         fixed = _fixed_part(entry)
