@@ -96,7 +96,8 @@ class Console:
         return text
 
     def _columns(self) -> int:
-        if (given := os.environ.get("COLUMNS", "")).isdecimal():
+        # Some containers and CI runners set it to 0, for "unknown".
+        if (given := os.environ.get("COLUMNS", "")[:9]).isdecimal() and int(given):
             return int(given)
         try:
             return (os.get_terminal_size(self._stream.fileno()).columns or 80) if self._stream else _PIPE_WIDTH

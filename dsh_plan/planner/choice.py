@@ -23,7 +23,9 @@ class Narrowing:
         single = [
             (kind, value) for kind, value in (("milestone", self.milestone), ("assignee", self.assignee)) if value
         ]
-        return [*(("label", label) for label in self.labels), *(("area", area) for area in self.areas), *single]
+        terms = [*(("label", label) for label in self.labels), *(("area", area) for area in self.areas), *single]
+        # An argument in another encoding arrives with lone surrogates, which no query can hold.
+        return [(kind, value.encode(errors="replace").decode()) for kind, value in terms]
 
 
 @dataclass(frozen=True, slots=True)

@@ -145,3 +145,16 @@ def test_only_warnings_about_the_chosen_issues_are_printed(user, github):
     errors = user.run("next").err
     assert "block of #1" in errors
     assert "#2" not in errors
+
+
+@pytest.mark.parametrize("flag", ["--label", "--area", "--milestone", "--assignee"])
+def test_an_argument_in_another_encoding_matches_nothing_and_leaves_the_store_alone(user, github, home, flag):
+    github.open(1)
+    assert '"caf?"' in user.run("next", flag, "caf\udce9", status=3).out
+    assert not list(home.rglob("*.damaged*"))
+
+
+def test_narrowing_to_a_colleague_says_why_their_work_is_not_ready(user, github):
+    github.open(1, assignees=["Colleague"])
+    assert "counts as in progress" in user.run("next", "--assignee", "colleague", status=3).out
+    assert "counts as in progress" not in user.run("next", "--assignee", "other", status=3).out

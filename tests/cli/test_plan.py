@@ -94,3 +94,9 @@ def test_demo_uses_no_repo_network_or_store(user, github, home, monkeypatch):
     validate(user.run("demo", "--json").json, schema("plan"))
     assert not github.seen
     assert not (home / "dsh-plan").exists()
+
+
+def test_zero_columns_mean_that_the_width_is_unknown(user, monkeypatch):
+    unset = user.run("demo").out
+    monkeypatch.setenv("COLUMNS", "0")
+    assert user.run("demo").out == unset

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.first import effort, why_first
 from dsh_plan.cli.views.humans import show_needs_human
@@ -89,6 +91,8 @@ def _show_nothing_ready(console: Console, answer: Next) -> None:
         wanted = listed([f"the {kind} {quoted(value)}" for kind, value in terms])
         others = f" Without that, {count(counts['ready'], 'package is', 'packages are')} ready."
         console.paragraph(f"No ready package has an issue with {wanted}.{others if counts['ready'] else ''}", "  ")
+        if _is_held_by(answer.narrowing.assignee, answer.in_progress):
+            console.paragraph("Work that is assigned only to others counts as in progress.", "  ")
     else:
         states = {"in_progress": "in progress", "done": "done but still open", "blocked": "blocked"}
         parts = [f"{count(counts[key], 'package is', 'packages are')} {states[key]}" for key in states if counts[key]]
@@ -99,3 +103,8 @@ def _show_nothing_ready(console: Console, answer: Next) -> None:
         console.heading("Blocked")
         show_packages(console, answer.blocked, answer.issues)
         show_more(console, 0 if terms else counts["blocked"] - len(answer.blocked))
+
+
+def _is_held_by(login: str | None, packages: Iterable[Package]) -> bool:
+    reasons = filter(None, (package.reason("assigned") for package in packages))
+    return (login or "").lower() in {name.lower() for reason in reasons for name in reason.facts["assignees"]}
