@@ -24,6 +24,8 @@ def reference(name: Name, home: Home) -> Ref:
         return Ref(int(number[1]))
     if (match := REFERENCE.fullmatch(text)) and (ref := home.resolve(match)):
         return ref
+    if numbers := package_numbers(text):
+        raise ArgumentError(f"{text} is a package.", f"Name issues here, such as {' '.join(map(str, numbers))}.")
     raise ArgumentError(f"{quoted(text)} is not an issue on {home.host}.", "Write 12, '#12' or the issue's URL.")
 
 

@@ -147,7 +147,9 @@ def _refuse_unless_free(plan: Plan, package: Package, force: bool) -> None:
 
 def _claim(upkeep: Upkeep, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None) -> None:
     folder = checkout.folder if checkout else root
-    branch, worktree = checkout.branch if checkout else None, str(folder) if folder else None
+    # The store holds UTF-8, and a folder's name need not be.
+    worktree = str(folder).encode(errors="replace").decode() if folder else None
+    branch = checkout.branch if checkout else None
     claim = Claim(issues, to_iso(time.time()), branch=branch, worktree=worktree)
 
     def edit(old: Overrides) -> Overrides:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dsh_plan.backlog import Override, Overrides
 from dsh_plan.errors import ArgumentError, RefusalError
 from dsh_plan.model import Ref
 from dsh_plan.planner.explain import path_to
-from dsh_plan.planner.moves import places
+from dsh_plan.planner.moves import NEEDS_HUMAN, Place, places
 from dsh_plan.planner.records import Plan
 from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
+from dsh_plan.workspace.naming import package_numbers
+from dsh_plan.workspace.planned import require_planned
 from dsh_plan.workspace.upkeep import Upkeep
 
 _NOT_TO_GROUP = {"in_progress": "is in progress", "done": "is done", "needs_human": "needs a human"}
@@ -25,7 +27,7 @@ _STEPS_SHOWN = 12
 
 def mark(upkeep: Upkeep, numbers: Sequence[int], action: str, until: str | None = None) -> Outcome:
     before, now = stored_places(upkeep), to_iso(time.time())
-    require_open(upkeep, numbers, before)
+    require_planned(upkeep, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         others = (own for own in old.marks if own.issue not in numbers)
@@ -33,7 +35,28 @@ def mark(upkeep: Upkeep, numbers: Sequence[int], action: str, until: str | None 
 
     done = f"{'Pinned' if action == 'pin' else 'Deferred'} {hashes(numbers)}{f' until {until}' if until else ''}."
     passed = " That date has come, so the deferral is over already." if until and until <= now[:10] else ""
-    return change(upkeep, before, numbers, edit, done + passed)
+    outcome = change(upkeep, before, numbers, edit, done + passed)
+    after = before | {move.issue: move.after for move in outcome.moves}
+    caveat = _why_not_first(outcome, numbers, after) if action == "pin" else _why_not_last(upkeep, outcome, numbers)
+    return replace(outcome, message=f"{outcome.message} {caveat}") if caveat else outcome
+
+
+def _why_not_first(outcome: Outcome, pinned: Sequence[int], place_of: Mapping[int, Place]) -> str | None:
+    for number in pinned:
+        if place_of[number].status == NEEDS_HUMAN:
+            return f"#{number} lies on a dependency cycle, which no pin overrides: `dsh-plan why {number}` shows it."
+        if place_of[number].status == "blocked" and outcome.next == outcome.was_next:
+            return f"#{number} is still blocked: `dsh-plan why {number}` says by what."
+    return None
+
+
+def _why_not_last(upkeep: Upkeep, outcome: Outcome, deferred: Sequence[int]) -> str | None:
+    if set(deferred).isdisjoint(package_numbers(outcome.next or "") or ()):
+        return None
+    first = upkeep.current_plan().ready[:1]
+    if first and (pinned := first[0].reason("blocks-pinned")):
+        return f"{first[0].id} stays first, since the pinned #{pinned.facts['issue']} waits for it."
+    return "All that is ready is deferred." if first and first[0].reason("deferred") else None
 
 
 def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
@@ -41,7 +64,7 @@ def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
     with upkeep.database.reading():
         marked = {own.issue for own in read_overrides(upkeep.database).marks}
     # A mark outlives its issue's closing, and can be cleared then too.
-    require_open(upkeep, [number for number in numbers if number not in marked], before)
+    require_planned(upkeep, [number for number in numbers if number not in marked], before)
 
     def edit(old: Overrides) -> Overrides:
         new = replace(old, marks=tuple(own for own in old.marks if own.issue not in numbers))
@@ -54,7 +77,7 @@ def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
 def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
     before = stored_places(upkeep)
     here = [ref.number for ref in blockers if not ref.repo]
-    require_open(upkeep, [number], before)
+    require_planned(upkeep, [number], before)
     with upkeep.database.reading():
         # An open pull request can block too.
         require_open(upkeep, here, Items(upkeep.database).known(here))
@@ -75,7 +98,7 @@ def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
 
 def undepend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
     before = stored_places(upkeep)
-    require_open(upkeep, [number], before)
+    require_planned(upkeep, [number], before)
 
     def edit(old: Overrides) -> Overrides:
         new = replace(old, added=tuple(pair for pair in old.added if pair[0] != number or pair[1] not in blockers))
@@ -93,7 +116,7 @@ def group(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
     if len(numbers) < 2:
         raise ArgumentError("A group needs two issues or more.", "Name the others too.")
     before = stored_places(upkeep)
-    require_open(upkeep, numbers, before)
+    require_planned(upkeep, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         joined = set(numbers).union(*(own for own in old.groups if not set(own).isdisjoint(numbers)))
@@ -108,7 +131,7 @@ def group(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
 
 def ungroup(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
     before = stored_places(upkeep)
-    require_open(upkeep, numbers, before)
+    require_planned(upkeep, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         for claim in old.claims:

@@ -121,3 +121,9 @@ def test_next_and_the_brief_name_issues_that_read_alike(user, github):
     assert [match["issue"] for match in user.run("next", "--json").json["related"]] == [3]
     assert "  #3  Wrong rounding of a coupon\n" in user.run("next").out
     assert "```untrusted\n#3 Wrong rounding of a coupon\n```" in user.run("start", "--no-branch").out
+
+
+def test_why_does_not_call_a_waiting_parent_a_sub_issue(user, github):
+    github.open(1)
+    github.open(2, parent=github[1])
+    assert "set as parent and sub-issue on GitHub" in user.run("why", 2).out

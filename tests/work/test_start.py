@@ -1,5 +1,7 @@
 """`start`, `done` and `stop`, in real clones."""
 
+import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -201,3 +203,17 @@ def test_after_three_idle_days_the_plan_points_a_claim_out(clone, github, two, m
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"{github.clock} +0000")
     clone.git("commit", "--allow-empty", "--message", "Still at it")
     assert "idle" not in clone.run("plan").err
+
+
+def test_the_json_has_the_same_keys_when_nothing_is_ready(clone, github):
+    github.open(1)
+    started = clone.run("start", "--no-branch", "--json").json
+    assert clone.run("start", "--no-branch", "--json", status=3).json.keys() == started.keys()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_clone_whose_name_is_not_utf_8_can_start_work(clone, github, order, monkeypatch):
+    github.open(1)
+    monkeypatch.chdir(shutil.copytree(clone.clone, clone.clone.with_name("caf\udce9")))
+    clone.run("start")
+    assert order() == ["wp-1:in_progress"]

@@ -211,3 +211,30 @@ def test_all_that_the_user_said_outlives_the_store(user, github, three, home, or
     next(home.rglob("*.db")).write_bytes(b"not a store" * 500)
     assert "damaged" in user.run("sync").err
     assert order() == before == ["wp-3:in_progress", "wp-5:blocked", "wp-1-2", "wp-4"]
+
+
+@pytest.mark.parametrize("command", ["pin", "defer", "clear", "ungroup", "why", "start", "done"])
+def test_a_pull_request_is_called_one(github, clone, refused, command):
+    github.open(1)
+    github.open(2, is_pull=True)
+    assert "#2 is a pull request" in refused(command, 2)
+
+
+def test_a_package_id_in_place_of_issues_is_answered_with_its_issues(three, refused):
+    assert "wp-3-1 is a package. Name issues here, such as 3 1." in refused("pin", "wp-3-1", status=2)
+
+
+def test_a_pin_that_cannot_bring_an_issue_forward_says_why(user, github):
+    github.open(1, "Blocked by #2")
+    github.open(2, "Blocked by #1")
+    github.open(3, "Blocked by #1")
+    assert "#1 lies on a dependency cycle" in user.run("pin", 1).out
+    assert "#3 is still blocked" in user.run("pin", 3).out
+
+
+def test_a_deferred_issue_that_is_still_next_says_why(user, github):
+    github.open(1)
+    github.open(2, "Blocked by #1")
+    assert lines(user.run("defer", 1))[0] == "Deferred #1. All that is ready is deferred."
+    user.run("pin", 2)
+    assert lines(user.run("defer", 1))[0] == "Deferred #1. wp-1 stays first, since the pinned #2 waits for it."

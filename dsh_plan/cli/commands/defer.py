@@ -13,5 +13,8 @@ from dsh_plan.cli.opening import reading_options
 @click.option("--until", metavar="YYYY-MM-DD", help="The day on which they come back.")
 @reading_options
 def command(issues: tuple[str, ...], until: str | None, **shared: Any) -> None:
-    """Put issues last."""
+    """Put issues last.
+
+    It holds on this machine only, until the day given or until `dsh-plan clear` takes it back.
+    """
     run_change(lambda workspace: workspace.defer(*issues, until=until), **shared)

@@ -14,6 +14,6 @@ from dsh_plan.cli.opening import reading_options
 def command(issues: tuple[str, ...], **shared: Any) -> None:
     """Put issues in one package, whatever their files and size.
 
-    It refuses if that would make one of them wait longer.
+    It refuses if that would make one of them wait longer. `dsh-plan clear --grouping` undoes it.
     """
     run_change(lambda workspace: workspace.group(*issues), **shared)

@@ -12,5 +12,8 @@ from dsh_plan.cli.opening import reading_options
 @issues_argument
 @reading_options
 def command(issues: tuple[str, ...], **shared: Any) -> None:
-    """Put issues first, with all that they wait for."""
+    """Put issues first, with all that they wait for.
+
+    An ISSUE is 12, '#12' or its URL. The pin holds on this machine only, until `dsh-plan clear` takes it back.
+    """
     run_change(lambda workspace: workspace.pin(*issues), **shared)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @package_argument
 @click.option("--worktree", is_flag=True, help="Put the branch in a new worktree, and stay where you are.")
 @click.option("--no-branch", is_flag=True, help="Leave git alone.")
-@click.option("--force", is_flag=True, help="Start it even if it is blocked or someone else's.")
+@click.option("--force", is_flag=True, help="Start it even if it is blocked, someone else's, held or an umbrella.")
 @reading_options
 def command(
     package: str | None,
@@ -42,7 +42,7 @@ def command(
             started = workspace.start(package, worktree=worktree, branch=not no_branch, force=force, offline=offline)
         except NothingReadyError:
             if as_json:
-                stdout().json(dict.fromkeys(("package", "branch", "worktree", "brief")))
+                stdout().json(dict.fromkeys(("package", "branch", "base", "worktree", "brief")) | {"warnings": []})
             raise
     if as_json:
         stdout().json(started.to_json())

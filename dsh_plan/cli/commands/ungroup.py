@@ -12,5 +12,8 @@ from dsh_plan.cli.opening import reading_options
 @issues_argument
 @reading_options
 def command(issues: tuple[str, ...], **shared: Any) -> None:
-    """Keep an issue in a package of its own."""
+    """Keep an issue in a package of its own.
+
+    `dsh-plan clear --grouping` undoes it.
+    """
     run_change(lambda workspace: workspace.ungroup(*issues), **shared)

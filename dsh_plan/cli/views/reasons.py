@@ -42,7 +42,7 @@ _ORIGINS = {
     "native": 'set as "blocked by" on GitHub',
     "block": "dependsOn in its block",
     "local": "added on this machine, with `dsh-plan depend`",
-    "sub-issue": "that is its sub-issue",
+    "sub-issue": "set as parent and sub-issue on GitHub",
 }
 
 
