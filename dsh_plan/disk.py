@@ -5,12 +5,15 @@ from __future__ import annotations
 import codecs
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
 from dsh_plan.errors import DshPlanError
 
 MIB = 1024 * 1024
+_TEMPORARY = ".dsh-plan.tmp"
+_ABANDONED_SECONDS = 3600
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -52,7 +55,7 @@ def write_atomically(path: Path, text: str | bytes, mode: int = 0o600) -> None:
     import tempfile
 
     target = real(path)
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name[:40]}.", suffix=".tmp")
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name[:40]}.", suffix=_TEMPORARY)
     temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -67,6 +70,29 @@ def write_atomically(path: Path, text: str | bytes, mode: int = 0o600) -> None:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+    _flush_folder(target.parent)
+    _sweep(target.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Until then a power cut can undo a rename. Windows and some network disks cannot do it."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@cache
+def _sweep(folder: Path) -> None:
+    """Remove what killed writers left. Once a process, or writing all the files of a folder would be quadratic."""
+    with suppress(OSError):
+        # The folder has just changed, so this is the present by the disk's own clock.
+        now = folder.stat().st_mtime
+        for path in folder.glob(f".*{_TEMPORARY}"):
+            if now - path.lstat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
 
 
 def real(path: Path) -> Path:
