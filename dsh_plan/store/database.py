@@ -18,6 +18,7 @@ from dsh_plan.store.layout import MIGRATIONS
 
 BUSY_SECONDS = 30.0
 _SIGNS_OF_DAMAGE = ("no such table", "no such column", "table ", "malformed", "unsupported file", "Could not decode")
+_FETCHED_AGAIN = "A sync fetches the issues again."
 
 dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -41,6 +42,11 @@ def decoding() -> Iterator[None]:
 
 def store_path(data_folder: Path, repo: Repo) -> Path:
     return data_folder / repo.host.replace(":", "_") / f"{repo.owner}__{repo.name}.db"
+
+
+def aside_path(path: Path) -> Path:
+    """A new name under which to keep a damaged file."""
+    return Path(f"{path}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}")
 
 
 def create_private(path: Path) -> None:
@@ -182,7 +188,7 @@ class Database:
                 raise self._set_aside() from None
             if not isinstance(error, sqlite3.OperationalError):
                 raise
-            raise self._failure(words) from None
+            raise (self._set_aside() if self._is_gone() else self._failure(words)) from None
         except OSError as error:
             raise self._failure(error.strerror or str(error)) from None
 
@@ -199,16 +205,22 @@ class Database:
         self.close()
         if self.path is None:
             return StoreError("The store in memory is damaged.")
-        aside = Path(f"{self.path}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}")
+        # Another process may have been first, and have started the new file already.
+        if self._is_gone():
+            cause = f"{self.path} was deleted while in use, or moved aside in its folder as damaged."
+            return StoreDamaged(cause, _FETCHED_AGAIN)
+        aside = aside_path(self.path)
         try:
-            # Another process may have been first, and have started the new file already.
-            if not self.path.exists() or self.path.stat().st_ino != self._inode:
-                return StoreDamaged(f"The store was damaged, and has been moved aside in {self.path.parent}.")
             for suffix in ("-wal", "-shm", ""):
                 with suppress(FileNotFoundError):
                     Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
         except OSError as error:
             return StoreError(f"{self.path} is damaged, and cannot be moved: {error.strerror}.", "Move it yourself.")
-        return StoreDamaged(
-            f"The store was damaged, and has been moved to {aside}.", "A sync fetches the issues again."
-        )
+        return StoreDamaged(f"The store was damaged, and has been moved to {aside}.", _FETCHED_AGAIN)
+
+    def _is_gone(self) -> bool:
+        """Whether the path no longer leads to the file that was opened."""
+        try:
+            return bool(self.path and self._inode and self.path.stat().st_ino != self._inode)
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)

@@ -10,7 +10,7 @@ from dsh_plan.backlog import Answer, Claim, Correction, Override, Overrides, Tie
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Json, Ref
-from dsh_plan.store.database import Database, decoding
+from dsh_plan.store.database import Database, aside_path, decoding
 from dsh_plan.store.items import Items
 
 _FORMAT = 1
@@ -56,6 +56,8 @@ def mend_overrides(database: Database) -> None:
 def _keep(database: Database, values: Json) -> None:
     database.set("overrides", values)
     if path := _copy_path(database):
+        if path.exists() and _read_copy(database) is None:
+            write_atomically(aside_path(path), path.read_bytes())
         write_atomically(path, json.dumps(values, indent=1) + "\n")
 
 
@@ -79,6 +81,8 @@ def _read_copy(database: Database) -> Json | None:
             raise StoreError(f"{path} was written by a later dsh-plan, and is left untouched.", "Upgrade dsh-plan.")
         _from_json(copy)
         return copy | {"serial": int(copy["serial"])}
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {error.strerror}.", "Check its owner and permissions.") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         if database.get("overrides"):
             return None

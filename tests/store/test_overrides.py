@@ -64,3 +64,19 @@ def test_a_copy_from_a_later_version_is_refused_untouched(store, copy):
     with pytest.raises(StoreError, match="Upgrade"):
         within(store, mend_overrides)
     assert json.loads(copy.read_text()) == {"format": 2}
+
+
+def test_a_damaged_copy_is_kept_aside_when_it_is_written_again(store, copy):
+    copy.write_text("{ half an edit")
+    for _ in range(2):
+        within(store, mend_overrides)
+    assert [path.read_text() for path in store.parent.glob("*.damaged-*")] == ["{ half an edit"]
+    store.unlink()
+    assert within(store, read_overrides) == TOLD
+
+
+def test_a_copy_that_cannot_be_read_is_named(store, copy):
+    copy.unlink()
+    copy.mkdir()
+    with pytest.raises(StoreError, match=r"Cannot read .*overrides\.json"):
+        within(store, read_overrides)
