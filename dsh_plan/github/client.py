@@ -53,11 +53,16 @@ class Allowance:
     seconds: float
 
 
+class ServerFault(SyncError):
+    """GitHub answered each attempt with an error of its own, and named no time to wait."""
+
+
 class _Passing(Exception):
     """A fault that may be gone on the next attempt."""
 
-    def __init__(self, cause: str, wait: float = 0.0, *, slow: bool = False) -> None:
+    def __init__(self, cause: str, wait: float = 0.0, *, slow: bool = False, at_server: bool = False) -> None:
         self.cause, self.wait, self.slow = cause, wait, slow
+        self.error = ServerFault if at_server and not wait else SyncError
 
 
 class Client:
@@ -102,7 +107,7 @@ class Client:
                 # Three attempts that each ran into the timeout have taken long enough.
                 if len(pauses) <= fault.slow or fault.wait > min(self._sleep_left, self._time_left()):
                     remedy = f"Try again in {duration(fault.wait)}." if fault.wait else "Try again later."
-                    raise SyncError(fault.cause, remedy) from None
+                    raise fault.error(fault.cause, remedy) from None
                 pause = min(max(pauses.pop(0), fault.wait), self._sleep_left)
                 self._sleep_left -= pause
                 self._sleep(pause)
@@ -142,7 +147,7 @@ class Client:
             self._raise_if_limited(response, reply)
         if reply.status >= 500 or reply.status == 408:
             wait = _seconds(response.headers.get("Retry-After"))
-            raise _Passing(f"GitHub answered with an error ({reply.status}).", wait or 0.0)
+            raise _Passing(f"GitHub answered with an error ({reply.status}).", wait or 0.0, at_server=True)
         if reply.status < 400 and not (reply.status == 304 and etag) and not isinstance(data, dict | list):
             raise _Passing(f"{urlsplit(url).netloc} answered with something other than JSON, as a Wi-Fi portal does.")
         return reply

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from dsh_plan.backlog import Reading
 from dsh_plan.github.api import PAGE_SIZE, Page
+from dsh_plan.github.client import ServerFault
 from dsh_plan.items import Remark
 from dsh_plan.planner.reading import read_comment
 from dsh_plan.store.comments import Gap
@@ -34,10 +36,13 @@ def fill_gaps(session: Session) -> None:
         session.comments.settle(session.comments.doubted() - gaps.keys())
     total = len(gaps)
     if not state.comment_list_given_up:
-        _fill_from_list(session, gaps)
+        # GitHub can time out on a long list every time. Its cursor stays, in case the threads fail too.
+        with suppress(ServerFault):
+            _fill_from_list(session, gaps)
     for done, number in enumerate(gaps, total - len(gaps)):
         session.progress("comments", done, total)
         _fetch_thread(session, number)
+    state.walks.pop(_ALL, None)
     state.comment_list_given_up = False
 
 

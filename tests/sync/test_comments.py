@@ -131,3 +131,28 @@ def test_full_drops_a_deleted_comment_when_the_others_arrive_as_changes(github, 
     chatter(github, 2, 1)
     mirror.sync(full=True)
     assert mirror.waits() == {}
+
+
+@pytest.fixture
+def talkative(github, fill):
+    fill(6)
+    for number in range(2, 7):
+        github.say(number, "Blocked by #1")
+    github.wait()
+
+
+def test_where_the_server_fails_on_the_list_the_threads_take_over(github, mirror, talkative):
+    github.fail(lambda seen: seen.path.endswith("/issues/comments"))
+    mirror.sync()
+    assert (set(mirror.waits()), mirror.warnings()) == ({2, 3, 4, 5, 6}, [])
+
+
+def test_an_outage_is_no_reason_to_give_up_the_list(github, mirror, talkative):
+    github.fail(lambda seen: seen.path.endswith("/comments"))
+    with pytest.raises(SyncError):
+        mirror.sync()
+    github.recover()
+    github.asked()
+    mirror.sync()
+    assert {path for path in github.asked() if "comments" in path} == {"issues/comments"}
+    assert set(mirror.waits()) == {2, 3, 4, 5, 6}
