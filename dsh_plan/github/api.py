@@ -34,6 +34,8 @@ class Page(Generic[Row]):
     etag: str | None = None
     unchanged: bool = False
     redirected: bool = False
+    # Why an item was withheld, where the answer does not say that it is gone.
+    refusal: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,7 +107,9 @@ class Api:
         """A page with the one item, or with none if it is out of reach. A transferred one is in another repo."""
         reply = self.client.get(self._url(f"/issues/{number}", repo), etag)
         item = parse_item(reply.data) if reply.status == 200 else None
-        return Page([item] if item else [], reply.date, None, reply.etag if item else None, reply.status == 304)
+        if item or reply.status == 304:
+            return Page([item] if item else [], reply.date, etag=reply.etag, unchanged=not item)
+        return Page([], reply.date, refusal=None if reply.status in _GONE or reply.redirected else reply.message)
 
     def blockers(self, number: int) -> list[Item] | None:
         return self._related(f"/issues/{number}/dependencies/blocked_by")

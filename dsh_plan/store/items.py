@@ -24,6 +24,13 @@ class Due(IntEnum):
     UNREAD = 2
 
 
+class Check(IntEnum):
+    """Why an item is to be fetched by itself: a listing left it out, or it is about to be started."""
+
+    UNLISTED = 1
+    SUSPECT = 2
+
+
 @dataclass(frozen=True, slots=True)
 class Known:
     """What the store last heard of an item, at `seen_at` on the server's clock."""
@@ -105,7 +112,7 @@ class Items:
         self._db.run(sql, seen_at, dumps(list(numbers)))
 
     def end_listing(self, first_url: str) -> None:
-        self._db.run("UPDATE items SET unlisted = 0, check_due = 1 WHERE unlisted")
+        self._db.run("UPDATE items SET unlisted = 0, check_due = ? WHERE unlisted", int(Check.UNLISTED))
         self._db.run(
             "DELETE FROM pages WHERE url != ?1 AND url NOT IN (SELECT next_url FROM pages WHERE next_url IS NOT NULL)",
             first_url,
@@ -117,13 +124,15 @@ class Items:
             """WITH RECURSIVE family (number) AS (
                    SELECT value FROM json_each(?) UNION SELECT parent FROM items JOIN family USING (number)
                )
-               UPDATE items SET check_due = 1, blockers_due = max(blockers_due, all_blockers > 0)
+               UPDATE items SET check_due = coalesce(nullif(check_due, 0), ?),
+                   blockers_due = max(blockers_due, all_blockers > 0)
                WHERE number IN family""",
             dumps(list(numbers)),
+            int(Check.SUSPECT),
         )
 
-    def checks_due(self) -> list[int]:
-        return self._db.column("SELECT number FROM items WHERE check_due")
+    def checks_due(self) -> dict[int, int]:
+        return dict(self._db.run("SELECT number, check_due FROM items WHERE check_due"))
 
     def page(self, url: str) -> CachedPage | None:
         """None once its items have changed in the store: a 304 would then vouch for what we no longer have."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from dsh_plan.errors import SyncError
 from dsh_plan.github.api import PAGE_SIZE, CursorExpired
-from dsh_plan.store.items import CachedPage
+from dsh_plan.store.items import CachedPage, Check
 from dsh_plan.store.state import CHANGES, LISTING
 from dsh_plan.sync.intake import Intake
 from dsh_plan.sync.session import Session, since
@@ -68,10 +69,15 @@ def list_changes(session: Session) -> None:
 def check_unlisted(session: Session) -> None:
     """Ask after each item that the listing left out. It may only have slipped between two pages."""
     with session.database.reading():
-        numbers = session.items.checks_due()
-    for done, number in enumerate(numbers):
-        session.progress("removed issues", done, len(numbers))
+        checks = session.items.checks_due()
+    for done, (number, check) in enumerate(checks.items()):
+        session.progress("removed issues", done, len(checks))
         page = session.api.item(number)
+        if page.refusal and check == Check.SUSPECT:
+            # Nothing says that it has gone. It is not asked for again, or it could stop every later sync.
+            with session.step():
+                session.items.mark_seen([number], None)
+            raise SyncError(f"GitHub refused to show #{number} ({page.refusal}).", "Try again later.")
         still_here = [item for item in page.rows if item.issue.number == number and not session.ref(item).repo]
         intake = Intake(session, still_here, page.date)
         with session.step():

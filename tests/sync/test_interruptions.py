@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -5,7 +6,7 @@ import pytest
 
 from dsh_plan.errors import SyncError
 from tests.support.github import HANG_UP
-from tests.support.hub import SLUG, stamp
+from tests.support.hub import SLUG, Answer, stamp
 
 
 def cut_short(mirror, github, allowance):
@@ -73,3 +74,46 @@ def test_a_killed_sync_keeps_its_pages_and_leaves_no_lock(github, mirror, fill):
     assert (len(mirror.numbers()), mirror.warnings()) == (200, ["partial-sync"])
     mirror.sync()
     assert mirror.content() == mirror.fresh_content()
+
+
+def test_a_refusal_to_show_an_issue_neither_removes_it_nor_stops_later_syncs(github, mirror, fill, monkeypatch):
+    monkeypatch.setattr("dsh_plan.sync.run.ALWAYS_RELISTED", 0)
+    fill(2)
+    mirror.sync()
+    github.fail(lambda seen: seen.path.endswith("/issues/2"), Answer(403, {"message": "Not now"}))
+    mirror.workspace.start(2, branch=False)
+    assert any(seen.status == 403 for seen in github.seen)
+    mirror.sync()
+    assert mirror.status(2) == "in_progress"
+
+
+def test_an_item_that_is_neither_listed_nor_shown_is_gone(github, mirror, fill):
+    fill(2)
+    mirror.sync()
+    github.delete(2)
+    github.fail(lambda seen: seen.path.endswith("/issues/2"), Answer(403, {"message": "Not for this token"}))
+    mirror.sync()
+    assert mirror.numbers() == {1}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Elsewhere an open file cannot be deleted.")
+def test_a_sync_outlasts_the_deletion_of_its_store(github, mirror, fill, user):
+    fill(250)
+    mirror.sync()
+    mirror.workspace.pin(7)
+    mirror.workspace.close()
+    for number in range(1, 121):
+        github.update(number, body="")
+
+    def replace_store(seen):
+        if "after" in seen.query:
+            github.recover()
+            mirror.workspace.store.unlink()
+            user.run_apart("next", "--offline", status=1)
+
+    github.intercept = replace_store
+    mirror.sync()
+    mirror.workspace.close()
+    mirror.sync()
+    assert [mark.issue for mark in mirror.plan().overrides] == [7]
+    assert len(mirror.numbers()) == 250
