@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Collection, Mapping
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_plan.backlog import Claim
+from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Ref
 from dsh_plan.store.database import Database, connect_to_read
@@ -65,6 +65,17 @@ def examine(store: Path) -> SyncState | None:
             return read_state(database)
     except sqlite3.Error as error:
         raise StoreError(f"Cannot open {store}: {error}.", "Check its owner and permissions.") from None
+
+
+def told_under_other_names(store: Path, repo_id: int) -> Iterator[tuple[str, Overrides]]:
+    """The name and overrides of each store beside this one that has the same repo id, the last synced first."""
+    found: list[tuple[SyncState, Overrides]] = []
+    for other in sorted(set(store.parent.glob("*.db")) - {store}):
+        with suppress(StoreError, sqlite3.Error), closing(_Untouched(other)) as database, database.reading():
+            if database.is_readable() and (state := read_state(database)).repo_id == repo_id:
+                found.append((state, read_overrides(database)))
+    found.sort(key=lambda pair: pair[0].finished_at or 0, reverse=True)
+    return ((state.names[-1], overrides) for state, overrides in found if overrides != Overrides())
 
 
 def _blockers(database: Database, numbers: Collection[int]) -> dict[int, tuple[Ref, ...]]:

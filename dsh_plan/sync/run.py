@@ -16,6 +16,7 @@ from dsh_plan.store.state import LISTING, SyncState
 from dsh_plan.sync.comments import fetch_changed_comments, fill_gaps
 from dsh_plan.sync.listing import check_unlisted, list_changes, list_open_items
 from dsh_plan.sync.relations import fetch_blockers, fetch_children, look_up_elsewhere
+from dsh_plan.sync.renaming import inherit_overrides
 from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.sync.session import Session
@@ -92,6 +93,8 @@ def _identify(session: Session, full: bool) -> None:
     credential = hashlib.sha256(f"{session.repo} {token.secret}".encode()).hexdigest()[:12] if token else ""
     if full or session.state.credential != credential:
         facts = api.repo()
+        if session.state.repo_id is None:
+            inherit_overrides(session, facts)
         try:
             viewer = api.viewer()
         except SyncError:

@@ -1,6 +1,7 @@
 import pytest
 
-from dsh_plan.errors import LoginError
+from dsh_plan.errors import LoginError, SyncError
+from dsh_plan.workspace.repo import open_repo
 from tests.support.hub import SLUG, Answer
 from tests.support.user import TOKEN
 
@@ -97,3 +98,45 @@ def test_a_failure_to_name_the_user_is_made_up_for_later(github, mirror):
     github.asked()
     mirror.sync()
     assert "/user" in github.asked()
+
+
+def pinned(name):
+    with open_repo(name) as workspace:
+        return [mark.issue for mark in workspace.plan(refresh=True).overrides]
+
+
+@pytest.fixture
+def renamed(github, mirror, fill):
+    fill(3)
+    mirror.sync()
+    mirror.workspace.pin(2)
+    github.rename(NEW_NAME)
+
+
+@pytest.mark.parametrize("has_seen_the_rename", [False, True])
+def test_overrides_follow_a_repo_to_its_new_name(mirror, renamed, has_seen_the_rename):
+    if has_seen_the_rename:
+        mirror.sync()
+    assert pinned(NEW_NAME) == pinned(SLUG) == [2]
+
+
+def test_overrides_follow_though_the_first_try_is_cut_short(github, renamed):
+    github.fail(lambda seen: SLUG in seen.path)
+    with pytest.raises(SyncError):
+        pinned(NEW_NAME)
+    github.recover()
+    assert pinned(NEW_NAME) == [2]
+
+
+def test_what_was_cleared_under_the_new_name_stays_cleared(renamed):
+    with open_repo(NEW_NAME) as workspace:
+        workspace.sync()
+        workspace.clear(2)
+    workspace.store.unlink()
+    assert pinned(NEW_NAME) == []
+
+
+@pytest.mark.parametrize("answer", [Answer(404, {}), Answer(200, {"id": 4242, "full_name": SLUG})])
+def test_the_same_id_on_another_repo_brings_no_overrides(github, renamed, answer):
+    github.fail(lambda seen: SLUG in seen.path, answer)
+    assert pinned(NEW_NAME) == []
