@@ -12,6 +12,7 @@ from dsh_plan.planner.moves import Move, Place, moves_between, places
 from dsh_plan.planner.records import PlannedIssue, PlanWarning
 from dsh_plan.store import plans
 from dsh_plan.store.database import StoreDamaged
+from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides, write_overrides
 from dsh_plan.text.wording import listed
 from dsh_plan.workspace.upkeep import Upkeep
@@ -46,7 +47,13 @@ def stored_places(upkeep: Upkeep) -> dict[int, Place]:
 
 
 def require_open(upkeep: Upkeep, numbers: Iterable[int], known: Mapping[int, object]) -> None:
+    """Refuse a number that is not in `known`, and say what it is instead."""
     if unknown := [number for number in numbers if number not in known]:
+        with upkeep.database.reading():
+            stored = Items(upkeep.database).known(unknown)
+        # Only what is open is stored, and every open issue is planned.
+        if pull := min(stored, default=None):
+            raise RefusalError(f"#{pull} is a pull request, and only issues are planned.", "Name its issue instead.")
         words = ("is not an open issue", "it is") if len(unknown) == 1 else ("are not open issues", "they are")
         remedy = f"If {words[1]} new or reopened, run `dsh-plan sync` first."
         raise RefusalError(f"{hashes(unknown)} {words[0]} of {upkeep.repo}.", remedy)

@@ -14,9 +14,8 @@ from dsh_plan.planner.records import Package, PlanWarning, package_id
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso, to_seconds
-from dsh_plan.workspace.changing import Outcome, change, stored_places
+from dsh_plan.workspace.changing import Outcome, change, require_open, stored_places
 from dsh_plan.workspace.naming import Name, issue_number, package_numbers
-from dsh_plan.workspace.planned import require_planned
 from dsh_plan.workspace.upkeep import Upkeep
 
 
@@ -30,7 +29,7 @@ def find_package(upkeep: Upkeep, name: Name, places: Mapping[int, Place]) -> tup
     numbers = package_numbers(name)
     if numbers is None:
         number = issue_number(name, upkeep.home)
-        require_planned(upkeep, [number], places)
+        require_open(upkeep, [number], places)
         return package_numbers(places[number].package or "") or (number,)
     now_in = {number: places[number].package for number in numbers if number in places}
     if len(set(now_in.values())) == 1 and set(own := package_numbers(now_in[min(now_in)] or "") or ()) == set(now_in):

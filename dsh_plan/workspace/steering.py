@@ -18,7 +18,6 @@ from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
 from dsh_plan.workspace.naming import package_numbers
-from dsh_plan.workspace.planned import require_planned
 from dsh_plan.workspace.upkeep import Upkeep
 
 _NOT_TO_GROUP = {"in_progress": "is in progress", "done": "is done", "needs_human": "needs a human"}
@@ -27,7 +26,7 @@ _STEPS_SHOWN = 12
 
 def mark(upkeep: Upkeep, numbers: Sequence[int], action: str, until: str | None = None) -> Outcome:
     before, now = stored_places(upkeep), to_iso(time.time())
-    require_planned(upkeep, numbers, before)
+    require_open(upkeep, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         others = (own for own in old.marks if own.issue not in numbers)
@@ -64,7 +63,7 @@ def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
     with upkeep.database.reading():
         marked = {own.issue for own in read_overrides(upkeep.database).marks}
     # A mark outlives its issue's closing, and can be cleared then too.
-    require_planned(upkeep, [number for number in numbers if number not in marked], before)
+    require_open(upkeep, [number for number in numbers if number not in marked], before)
 
     def edit(old: Overrides) -> Overrides:
         new = replace(old, marks=tuple(own for own in old.marks if own.issue not in numbers))
@@ -77,10 +76,11 @@ def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
 def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
     before = stored_places(upkeep)
     here = [ref.number for ref in blockers if not ref.repo]
-    require_planned(upkeep, [number], before)
+    require_open(upkeep, [number], before)
     with upkeep.database.reading():
         # An open pull request can block too.
-        require_open(upkeep, here, Items(upkeep.database).known(here))
+        stored = Items(upkeep.database).known(here)
+    require_open(upkeep, here, stored)
     if number in here:
         raise RefusalError(f"#{number} cannot wait for itself: that is a cycle.", "Name another issue.")
     pairs = [(number, ref) for ref in blockers]
@@ -98,7 +98,7 @@ def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
 
 def undepend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
     before = stored_places(upkeep)
-    require_planned(upkeep, [number], before)
+    require_open(upkeep, [number], before)
 
     def edit(old: Overrides) -> Overrides:
         new = replace(old, added=tuple(pair for pair in old.added if pair[0] != number or pair[1] not in blockers))
@@ -116,7 +116,7 @@ def group(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
     if len(numbers) < 2:
         raise ArgumentError("A group needs two issues or more.", "Name the others too.")
     before = stored_places(upkeep)
-    require_planned(upkeep, numbers, before)
+    require_open(upkeep, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         joined = set(numbers).union(*(own for own in old.groups if not set(own).isdisjoint(numbers)))
@@ -131,7 +131,7 @@ def group(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
 
 def ungroup(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
     before = stored_places(upkeep)
-    require_planned(upkeep, numbers, before)
+    require_open(upkeep, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         for claim in old.claims:

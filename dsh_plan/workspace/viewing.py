@@ -17,9 +17,9 @@ from dsh_plan.store.backlog import read_bodies
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
 from dsh_plan.times import to_iso
+from dsh_plan.workspace.changing import require_open
 from dsh_plan.workspace.claims import unless_committed_to
 from dsh_plan.workspace.naming import Name, issue_number, package_numbers
-from dsh_plan.workspace.planned import require_planned
 from dsh_plan.workspace.upkeep import Upkeep
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def why(upkeep: Upkeep, name: Name, offline: bool, refresh: bool) -> Why:
 
     number = (package_numbers(name) or (issue_number(name, upkeep.home),))[0]
     plan = whole_plan(upkeep, offline, refresh)
-    require_planned(upkeep, [number], plan.issues)
+    require_open(upkeep, [number], plan.issues)
     with upkeep.database.reading():
         lifted = tuple(ref for own, ref in read_overrides(upkeep.database).lifted if own == number)
     return explain(plan, number, lifted)
@@ -105,7 +105,7 @@ def issue_texts(upkeep: Upkeep, numbers: Sequence[int], most: int) -> list[Issue
 
     database = upkeep.database
     planned, bodies = upkeep.from_plan(lambda: (plans.read_issues(database, numbers), read_bodies(database, numbers)))
-    require_planned(upkeep, numbers, {number: body for number, body in bodies.items() if number in planned})
+    require_open(upkeep, numbers, {number: body for number, body in bodies.items() if number in planned})
     return [
         IssueText(n, planned[n].url, author_of(bodies[n].author), issue_text(planned[n], bodies[n], most))
         for n in numbers
