@@ -88,10 +88,15 @@ def add_worktree(root: Path, branch: str) -> Checkout:
 def _may_resume(root: Path, branch: str) -> bool:
     if not _commit(root, f"refs/heads/{branch}"):
         return False
-    if git_output(root, "config", "--get", _MARK.format(branch)):
-        return True
-    remedy = "To work on it, switch to it and start with --no-branch. Otherwise rename or delete it."
-    raise RefusalError(f"The branch {branch} already exists.", remedy)
+    if not git_output(root, "config", "--get", _MARK.format(branch)):
+        remedy = "To work on it, switch to it and start with --no-branch. Otherwise rename or delete it."
+        raise RefusalError(f"The branch {branch} already exists.", remedy)
+    for path, own in listed_worktrees(_git(root, "worktree", "list", "--porcelain")):
+        # Not pruned here: it may be on a disk that is unplugged, with work in it.
+        if own == branch and not path.is_dir():
+            remedy = "If you deleted it, run `git worktree prune`. If you moved it, run `git worktree repair` in it."
+            raise RefusalError(f"The worktree of {branch}, {path}, is missing.", remedy)
+    return True
 
 
 def _base(root: Path) -> str | None:

@@ -113,6 +113,16 @@ def test_a_package_that_was_given_back_goes_on_from_its_branch(clone, two, order
     assert clone.git("log", "-1", "--format=%s", cwd=folder) == "Half"
 
 
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_a_worktree_that_was_deleted_by_hand_is_named_with_the_way_out(clone, two, flags):
+    folder = clone.run("start", "--worktree", "--json").json["worktree"]
+    clone.run("stop", 1)
+    shutil.rmtree(folder)
+    assert "git worktree prune" in clone.run("start", *flags, status=1).err
+    clone.git("worktree", "prune")
+    assert "existing branch" in clone.run("start", *flags).err
+
+
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
