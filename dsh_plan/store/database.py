@@ -36,6 +36,9 @@ def decoding() -> Iterator[None]:
     """For code that turns rows into records. SQLite has no checksums, so damage inside a value first shows there."""
     try:
         yield
+    except UnicodeEncodeError:
+        # What was asked for is at fault, not what is stored: SQLite takes no lone surrogate as a parameter.
+        raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise _Nonsense from error
 

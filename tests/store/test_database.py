@@ -8,7 +8,7 @@ import pytest
 
 from dsh_plan.errors import StoreError, SyncError
 from dsh_plan.model import Repo
-from dsh_plan.store.database import Database, StoreDamaged, store_path
+from dsh_plan.store.database import Database, StoreDamaged, decoding, store_path
 from dsh_plan.store.layout import MIGRATIONS
 from dsh_plan.store.lock import sync_lock
 
@@ -79,6 +79,13 @@ def test_each_damaged_file_is_kept_where_the_message_says(path):
             get(path)
         assert [file.read_bytes() for file in path.parent.iterdir() if f"{file}." in str(caught.value)] == [junk]
         assert get(path) is None
+
+
+def test_a_parameter_that_sqlite_refuses_is_not_taken_for_damage(path):
+    put(path, "kept")
+    with closing(Database(path)) as database, pytest.raises(UnicodeEncodeError), database.reading(), decoding():
+        database.get("\udcff")
+    assert get(path) == "kept"
 
 
 def test_a_locked_store_can_be_read_and_names_the_lock_to_a_writer(path):
