@@ -54,3 +54,15 @@ def test_a_deleted_current_folder_is_named(user, tmp_path, monkeypatch, command)
     monkeypatch.chdir(gone)
     gone.rmdir()
     assert user.run(command, status=1).err == "error: The current folder has been deleted. Change to another.\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "span"),
+    [
+        ("similar cart --limit 0", "of at least 1, not 0"),
+        ("batch execute plans --worker true --jobs -1", "of at least 1, not -1"),
+        ("board --port 65536", "from 0 to 65535, not 65536"),
+    ],
+)
+def test_a_number_out_of_range_is_refused_in_words(user, words, span):
+    assert f"give a number {span}" in " ".join(user.run(*words.split(), status=2).err.split())

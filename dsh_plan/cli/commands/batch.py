@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
+from dsh_plan.cli.numbers import within
 from dsh_plan.cli.opening import idle_offline_option, json_option
 
 _INTERRUPTED = 130
@@ -71,8 +72,8 @@ def status(plans: str, as_json: bool) -> int:
 @command.command("execute")
 @click.argument("plans")
 @click.option("--worker", metavar="COMMAND", required=True, help="Does one module's work, in its worktree.")
-@click.option("--verify", metavar="COMMAND", help="Must succeed there before the work is merged.")
-@click.option("--jobs", metavar="N", type=click.IntRange(min=1), default=1, help="How many run at once; 1 by default.")
+@click.option("--verify", metavar="COMMAND", help="Must succeed in that worktree before the work is merged.")
+@click.option("--jobs", metavar="N", callback=within(1), default=1, help="How many run at once; 1 by default.")
 @json_option
 @idle_offline_option
 def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_json: bool) -> int:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dsh_plan.cli.console import Span, complain, stderr, stdout
+from dsh_plan.cli.numbers import within
 from dsh_plan.cli.opening import Function, repo_option
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ USUAL_PORT = 7341
 
 def serving_options(function: Function) -> Function:
     words = f"The port, by default {USUAL_PORT}. 0 picks a free one."
-    port = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help=words)
+    port = click.option("--port", type=int, callback=within(0, 65535), metavar="N", help=words)
     return port(click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")(function))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
+from dsh_plan.cli.numbers import within
 from dsh_plan.cli.opening import opened, reading_options
 from dsh_plan.cli.views.warnings import show_warnings
 from dsh_plan.cli.views.writing import show_matches
@@ -13,7 +14,7 @@ from dsh_plan.cli.views.writing import show_matches
 @click.command("similar")
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @reading_options
-@click.option("--limit", metavar="N", type=click.IntRange(1), default=10, show_default=True, help="The most to list.")
+@click.option("--limit", metavar="N", callback=within(1), default=10, show_default=True, help="The most to list.")
 @click.option(
     "--capture",
     "cases",

@@ -19,8 +19,8 @@ from dsh_plan.text.references import Home
 def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: bool) -> None:
     """Propose a block for an open issue, and print its new body.
 
-    ISSUE is 12, #12 or a URL. The evidence for each value goes to stderr. It always syncs first, unless --offline,
-    so that the new body undoes no recent edit.
+    ISSUE is 12, '#12' or its URL. The evidence for each value goes to stderr. It always syncs first, unless
+    --offline, so that the new body undoes no recent edit.
 
     \b
     dsh-plan suggest 12 > body.md && gh issue edit 12 --body-file body.md
