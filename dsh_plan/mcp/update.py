@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-
 from dsh_plan.errors import ArgumentError
 from dsh_plan.mcp.arguments import about, shown
 from dsh_plan.mcp.place import Place
@@ -97,7 +95,7 @@ def _change(workspace: Workspace, action: str, arguments: Json) -> Outcome:
 
 def _move(move: Move) -> Json:
     before, after = (
-        asdict(one) | {"package": one.package and short_id(one.package)} for one in (move.before, move.after)
+        one._asdict() | {"package": one.package and short_id(one.package)} for one in (move.before, move.after)
     )
     return {"issue": move.issue, "before": before, "after": after}
 

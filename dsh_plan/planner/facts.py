@@ -79,14 +79,18 @@ def gather_facts(
     worked_on_since = days_before(backlog.synced_at, ACTIVE_PULL_REQUEST_DAYS)
 
     facts = {}
+    # Many issues have the same labels.
+    labelled: dict[tuple[str, ...], tuple[str | None, tuple[str, str] | None, str | None]] = {}
     for number, issue in items.items():
         if issue.is_pull_request:
             continue
         reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
-        labelled_size = size_of(issue)
+        if issue.labels not in labelled:
+            labelled[issue.labels] = size_of(issue), labels.priority(issue), labels.hold(issue)
+        labelled_size, priority, hold_label = labelled[issue.labels]
         size = reading.block.size if reading.block else labelled_size or "M"
         size_from = "block" if reading.block else "label" if labelled_size else "default"
-        importance, priority_label = labels.priority(issue) or ("medium", None)
+        importance, priority_label = priority or ("medium", None)
         questions = open_questions(size_from, priority_label is not None) if verdicts else ()
         judged = {question: verdict for question in questions if (verdict := verdicts.of(question, number))}
         # The model goes by the author's words, and a stranger's act on no other issue and win no place by size.
@@ -110,7 +114,7 @@ def gather_facts(
             lent_importance=lent_importance,
             judged=judged,
             priority_label=priority_label,
-            hold_label=labels.hold(issue),
+            hold_label=hold_label,
             is_bug="bug" in kinds,
             is_umbrella="umbrella" in kinds,
             is_active=issue.updated_at >= active_since,

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -120,7 +120,7 @@ def _back_edges(graph: Graph, candidates: list[Edge]) -> Iterator[Edge]:
                 on_path |= 1 << place[node]
 
 
-def _within(members: set[int], graph: Graph) -> tuple[dict[int, list[int]], dict[int, int]]:
+def _within(members: Set[int], graph: Graph) -> tuple[dict[int, list[int]], dict[int, int]]:
     """Among some nodes: those that wait for each, and the number that each waits for."""
     inner = {node: [blocker for blocker in graph[node] if blocker in members] for node in members if node in graph}
     return reverse(inner), {node: len(blockers) for node, blockers in inner.items()}
@@ -128,17 +128,18 @@ def _within(members: set[int], graph: Graph) -> tuple[dict[int, list[int]], dict
 
 def in_order(nodes: Iterable[int], graph: Graph, key: Callable[[int], Any]) -> list[int]:
     """The nodes of an acyclic graph with blockers first; among those that are free, the lowest key first."""
-    members = set(nodes)
-    waiters, unplaced = _within(members, graph)
-    free = [(key(node), node) for node in members if not unplaced.get(node)]
-    heapq.heapify(free)
+    # Keys are compared in one sort. The heap then holds only places in it, which are much cheaper to compare.
+    ranked = sorted(sorted(set(nodes)), key=key)
+    place = {node: index for index, node in enumerate(ranked)}
+    waiters, unplaced = _within(place.keys(), graph)
+    free = [index for node, index in place.items() if not unplaced.get(node)]
     order = []
     while free:
-        order.append(node := heapq.heappop(free)[1])
+        order.append(node := ranked[heapq.heappop(free)])
         for waiter in waiters.get(node, ()):
             unplaced[waiter] -= 1
             if not unplaced[waiter]:
-                heapq.heappush(free, (key(waiter), waiter))
+                heapq.heappush(free, place[waiter])
     return order
 
 
@@ -177,17 +178,23 @@ def in_advised_order(
 def count_waiting(graph: Graph, weight: Callable[[int], int]) -> dict[int, int]:
     """For each blocker in an acyclic graph, the total weight of all that waits for it, each counted once."""
     waiters = reverse(graph)
-    nodes = {*graph, *waiters}
-    island = spread({node: [*graph.get(node, ()), *waiters.get(node, ())] for node in nodes}, nodes)
+    island = spread({**waiters, **{node: [*own, *waiters.get(node, ())] for node, own in graph.items()}}, graph)
+    uncounted = {node: len(own) for node, own in waiters.items()}
+    # The newest is taken first: blockers tend to be older than what waits for them, so few sets are alive at once.
+    free = sorted(graph.keys() - waiters.keys())
     # Bits are numbered per island, and a set is dropped once it is passed on: both keep the bitsets small.
-    used: Counter[int] = Counter()
+    used = dict.fromkeys(island.values(), 0)
     behind: dict[int, int] = {}
     counts = {}
-    for node in in_order(nodes, waiters, lambda node: (island[node], -node)):
-        bits = behind.pop(node, 0)
+    while free:
+        bits = behind.pop(node := free.pop(), 0)
         counts[node] = bits.bit_count()
-        bits |= ((1 << weight(node)) - 1) << used[island[node]]
-        used[island[node]] += weight(node)
+        width, own = weight(node), island[node]
+        bits |= ((1 << width) - 1) << used[own]
+        used[own] += width
         for blocker in graph.get(node, ()):
             behind[blocker] = behind[blocker] | bits if blocker in behind else bits
+            uncounted[blocker] -= 1
+            if not uncounted[blocker]:
+                free.append(blocker)
     return counts

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsh_plan.model import Json
 from dsh_plan.planner.changes import Outline, changes_between
@@ -12,8 +13,7 @@ from dsh_plan.planner.records import Plan
 NEEDS_HUMAN = "needs_human"
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Where an issue stands. `position` is its package's, from 1. An issue that needs a human has neither."""
 
     status: str = NEEDS_HUMAN
@@ -28,7 +28,7 @@ class Move:
     after: Place
 
     def to_json(self) -> Json:
-        return asdict(self)
+        return {"issue": self.issue, "before": self.before._asdict(), "after": self.after._asdict()}
 
 
 def places(plan: Plan) -> dict[int, Place]:

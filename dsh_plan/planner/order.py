@@ -25,6 +25,7 @@ from dsh_plan.planner.verdicts import Verdict
 
 TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
 _NO_DATE = "~"  # sorts after every date
+_LEVEL = {level: index for index, level in enumerate(LEVELS)}
 
 Rank = tuple[int | str, ...]
 
@@ -53,7 +54,7 @@ class _Candidate(NamedTuple):
 
 # The lower value comes first. The `order` setting names these keys.
 _KEYS: dict[str, Callable[[_Candidate], int | str]] = {
-    "importance": lambda c: LEVELS.index(c.importance),
+    "importance": lambda c: _LEVEL[c.importance],
     # A hint is about two packages, so its value is known only once they are placed: 1 for one that gave way.
     "hint": lambda c: 0,
     "unblocks": lambda c: -c.unblocks,
@@ -109,7 +110,7 @@ class Ordering:
         self._trusted = dependencies.graph(strangers=False)
         self._cycle_leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
         self._pinned_by = spread(graph, [number for number, own in facts.items() if own.pinned])
-        by_importance = sorted(self._trusted, key=lambda number: (LEVELS.index(facts[number].lent_importance), number))
+        by_importance = sorted(self._trusted, key=lambda number: (_LEVEL[facts[number].lent_importance], number))
         lender: dict[int, int] = {}
         for number in by_importance if options.inherit_importance else ():
             for blocker in self._trusted[number]:
@@ -137,16 +138,17 @@ class Ordering:
         )
         order = self._in_order(issues, waits_for, ranks, last)
         position = {lowest: index for index, lowest in enumerate(order)}
+        ids = {lowest: package_id(own) for lowest, own in issues.items()}
 
         packages = []
         for lowest in order:
             candidate, own = candidates[lowest], issues[lowest]
-            blockers = sorted((node for node in waits_for.get(lowest, ()) if node in issues), key=position.__getitem__)
+            blockers = sorted(issues.keys() & waits_for.get(lowest, ()), key=position.__getitem__)
             waiting = "blocked" if blockers or outside.get(lowest) else "ready"
             packages.append(
                 Package(
                     issues=own,
-                    depends_on=tuple(package_id(issues[node]) for node in blockers),
+                    depends_on=tuple(map(ids.__getitem__, blockers)),
                     size=candidate.totals.size,
                     status=waiting if lowest in idle else candidate.tier,
                     importance=candidate.importance,
@@ -162,8 +164,8 @@ class Ordering:
     ) -> list[int]:
         """A hint counts between two that no earlier key tells apart. It sets its value in `ranks`."""
 
-        def key(node: int) -> tuple[bool, Rank]:
-            return node in last, ranks[node]
+        def key(node: int) -> Rank:
+            return node in last, *ranks[node]
 
         if not self._hints:
             return in_order(issues, graph, key)
@@ -187,11 +189,12 @@ class Ordering:
     def _candidate(self, issues: tuple[int, ...], unblocks: int) -> _Candidate:
         members = [self._facts[number] for number in issues]
         # On a tie an issue's own label is named, not one that it inherits.
-        offers = [(own, own.importance) for own in members]
+        leading = min(members, key=lambda own: _LEVEL[own.importance])
+        importance = leading.importance
         for number in filter(self._leading.__contains__, issues):
             lender = self._facts[self._leading[number]]
-            offers.append((lender, lender.lent_importance))
-        leading, importance = min(offers, key=lambda offer: LEVELS.index(offer[1]))
+            if _LEVEL[lender.lent_importance] < _LEVEL[importance]:
+                leading, importance = lender, lender.lent_importance
         if members[0].taken:
             tier = "done" if members[0].taken.kind == "marked-done" else "in_progress"
         elif not self._pinned_by.keys().isdisjoint(issues):

@@ -42,6 +42,9 @@ class Overlap:
                 self._below[wide].add(narrow)
         self.entries = {number: self._issues_of.keys() & entries for number, entries in named.items()}
 
+    def entries_of(self, number: int) -> frozenset[str]:
+        return frozenset(self.entries.get(number, ()))
+
     def shared(self, one: Set[str], other: Set[str]) -> set[str]:
         """The entries on which two sets of them overlap. Of a glob and a path that it covers, that is the path."""
         return {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations, filterfalse
 
 from dsh_plan.backlog import Overrides
@@ -35,11 +35,11 @@ class Bundle:
     issues: list[int]
     weight: int = 0
     waits: frozenset[Ref] = frozenset()
-    entries: set[str] = field(default_factory=set)
+    entries: frozenset[str] = frozenset()
     deferred: bool = False
-    shared: set[str] = field(default_factory=set)
-    grouped: set[int] = field(default_factory=set)
-    judged: list[Verdict] = field(default_factory=list)
+    shared: frozenset[str] = frozenset()
+    grouped: frozenset[int] = frozenset()
+    judged: tuple[Verdict, ...] = ()
 
     @property
     def lowest(self) -> int:
@@ -62,7 +62,7 @@ def pack(
     joinable = {number for number, entries in overlap.entries.items() if entries}.union(*overrides.groups)
     joinable.update(number for verdict in merges if verdict.answer == "yes" for number in verdict.issues)
     free = {
-        n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), set(overlap.entries.get(n, ())), own.deferred)
+        n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), overlap.entries_of(n), own.deferred)
         for n in sorted(joinable.difference(outside, dependencies.unread, overrides.apart))
         if (own := facts.get(n)) and not own.taken
     }
@@ -73,7 +73,7 @@ def pack(
     packer.run(merges)
     for verdict in merges:
         if verdict.answer == "yes" and (bundle := free[verdict.issues[0]]) is free[verdict.issues[1]]:
-            bundle.judged.append(verdict)
+            bundle.judged += (verdict,)
     bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
     placed = outside.union(*(bundle.issues for bundle in bundles))
     return bundles + [Bundle([number]) for number in facts if number not in placed]

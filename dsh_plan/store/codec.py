@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from dsh_plan.backlog import Author, Issue, Reading, Statement
@@ -16,6 +17,8 @@ WAITS_ELSEWHERE = '*"waits","[^#]*'
 
 _EMPTY = Reading()
 _PLAIN_FIELDS = ("title", "labels", "type", "milestone", "due", "assignees", "votes", "comment_count")
+# Few people write most of a repo's issues.
+_author = lru_cache(maxsize=1024)(Author)
 
 
 def dump_refs(refs: Iterable[Ref]) -> str:
@@ -31,7 +34,7 @@ def dump_author(author: Author) -> str:
 
 
 def load_author(text: str) -> Author:
-    return Author(*json.loads(text))
+    return _author(*json.loads(text))
 
 
 def dump_fields(issue: Issue) -> str:
@@ -43,8 +46,11 @@ def dump_fields(issue: Issue) -> str:
 def load_fields(text: str) -> Json:
     """Keyword arguments for `Issue`."""
     fields: Json = json.loads(text)
-    lists = {name: tuple(fields[name]) for name in ("labels", "assignees") if name in fields}
-    return fields | lists | {"author": Author(*fields["author"])}
+    fields["author"] = _author(*fields["author"])
+    for name in ("labels", "assignees"):
+        if name in fields:
+            fields[name] = tuple(fields[name])
+    return fields
 
 
 def dump_reading(reading: Reading) -> str:

@@ -20,7 +20,7 @@ BUSY_SECONDS = 30.0
 _SIGNS_OF_DAMAGE = ("no such table", "no such column", "table ", "malformed", "unsupported file", "Could not decode")
 _FETCHED_AGAIN = "A sync fetches the issues again."
 
-dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 class StoreDamaged(StoreError):

@@ -30,9 +30,10 @@ def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
     """The rows of each table. They are made apart from `write_plan` to keep its transaction short."""
     packages = list(enumerate(plan.packages))
     position_of = {number: position for position, package in packages for number in package.issues}
-    by_id = {package.id: position for position, package in packages}
+    package_rows = [_package_row(position, package) for position, package in packages]
+    by_id = {row[1]: row[0] for row in package_rows}
     return {
-        "plan_packages": [(at, one.id, one.status, dumps(one.rank), dumps(one.to_json())) for at, one in packages],
+        "plan_packages": package_rows,
         "plan_issues": [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()],
         "plan_tags": sorted({tag for issue in plan.issues.values() for tag in _tags(issue)}),
         "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
@@ -155,7 +156,7 @@ def read_next(database: Database, narrowing: Narrowing) -> Next:
 @decoding()
 def read_places(database: Database) -> dict[int, Place]:
     rows = database.run(f"SELECT number, status, id, position + 1 FROM {_PLACED}")
-    return {number: Place(*place) if place[0] else Place() for number, *place in rows}
+    return {number: Place(status, package, at) if status else Place() for number, status, package, at in rows}
 
 
 def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
@@ -164,10 +165,17 @@ def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
     return list(database.run(f"SELECT {columns} FROM {_PLACED} ORDER BY position IS NULL, position, number"))
 
 
+def _package_row(position: int, package: Package) -> tuple[int, str, str, str, str]:
+    data = package.to_json()
+    return position, data["id"], package.status, dumps(package.rank), dumps(data)
+
+
 def _tags(issue: PlannedIssue) -> Iterator[tuple[str, str, int]]:
-    milestones = (issue.milestone,) if issue.milestone else ()
-    kinds = {"label": issue.labels, "area": issue.areas, "milestone": milestones, "assignee": issue.assignees}
-    return ((kind, value.casefold(), issue.number) for kind, values in kinds.items() for value in values)
+    for kind, values in (("label", issue.labels), ("area", issue.areas), ("assignee", issue.assignees)):
+        for value in values:
+            yield kind, value.casefold(), issue.number
+    if issue.milestone:
+        yield "milestone", issue.milestone.casefold(), issue.number
 
 
 def _matching(narrowing: Narrowing) -> tuple[str, list[str]]:

@@ -12,6 +12,8 @@ MAX_ALTERNATIVES = 100
 
 def alternatives(glob: str) -> list[str] | None:
     """The glob with its braces spelled out, or None if that makes more than `MAX_ALTERNATIVES`."""
+    if "{" not in glob:
+        return [glob]
     # For each open brace: the spellings of what stands before it, and of the choices that it has had so far.
     groups: list[tuple[list[str], list[str]]] = []
     spelled, position = [""], 0

@@ -29,6 +29,7 @@ from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.text.references import Home
 from dsh_plan.text.wording import duration
 from dsh_plan.times import to_iso
+from dsh_plan.workspace.collector import collector_paused
 from dsh_plan.workspace.known import KnownIssues
 
 if TYPE_CHECKING:
@@ -152,6 +153,7 @@ class Upkeep:
             self.judge(report)
         return []
 
+    @collector_paused()
     def from_plan(self, read: Callable[[], Result]) -> Result:
         """Read rows of the stored plan, which is rebuilt first if it is out of date."""
         reread_if_outdated(self.database, self.repo)
@@ -160,6 +162,7 @@ class Upkeep:
                 return read()
         return self._keep(*self._plan(None), read)
 
+    @collector_paused()
     def current_plan(self) -> Plan:
         """The whole plan. One that has to be made anew is given even if it cannot be stored."""
         reread_if_outdated(self.database, self.repo)
@@ -195,6 +198,7 @@ class Upkeep:
         """Under a deadline, a large repo's index is not worth the risk."""
         return self.deadline == math.inf or (self.state().expected_items or 0) <= _MOST_TO_INDEX_IN_HASTE
 
+    @collector_paused()
     def _plan(
         self, overrides: Overrides | None, change: Callable[[Backlog], Backlog] = lambda backlog: backlog
     ) -> tuple[Plan, str]:
