@@ -13,7 +13,8 @@ from dsh_plan.lint import Report
 from dsh_plan.lint.facts import Twin
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
-from dsh_plan.store.term_index import IndexFile, TermIndex
+from dsh_plan.store.index_file import IndexFile
+from dsh_plan.store.term_index import TermIndex
 from dsh_plan.store.texts import Texts
 from dsh_plan.text.similarity import RELATED, Terms, cosine, vector
 

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import os
-import stat
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import cache, partial
-from itertools import chain, islice
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from dsh_plan.authoring.drafts import Drafts, markdown_under
+from dsh_plan.authoring.drafts import Drafts
+from dsh_plan.authoring.lint_inputs import (
+    STDIN,
+    absolute,
+    by_relative_path,
+    is_batch_checklist,
+    links_out,
+    lint_stream,
+    named_files,
+)
 from dsh_plan.block.canonical import Rewrite
-from dsh_plan.disk import MIB, is_inside, real
+from dsh_plan.disk import real
 from dsh_plan.gitrepo.worktree import find_root
-from dsh_plan.lint import MAX_DRAFT_BYTES, Report, lint_bytes, may_hold_block
+from dsh_plan.lint import Report, lint_bytes
 from dsh_plan.lint.fix import rewrite_of
 from dsh_plan.lint.rules import LEVELS, severity_of, with_warnings
 from dsh_plan.model import Json, Severity
 from dsh_plan.schemas import schema
 from dsh_plan.settings.layers import read_settings
-
-STDIN = "-"
-_USUAL_BYTES = 32 * 1024
-_MOST_PIPED_BYTES = 64 * MIB
 
 
 @dataclass(slots=True)
@@ -75,23 +78,23 @@ def lint_paths(
     here = clone or Path.cwd()
     # Most files share a folder, so what is asked of a folder is asked once.
     tree_at, root_of = cache(_WorkTree), cache(lambda parts: find_root(Path(*parts)) or here)
-    is_behind_link = cache(lambda parts: real(place := _absolute(Path(*parts))) != place)
+    is_behind_link = cache(lambda parts: real(place := absolute(Path(*parts))) != place)
     run, trees = tree_at(here).new_run(), []
     if not paths:
         tree_at(here).settings.checked()
-    for name, path in _files(paths, here) if paths else _relative(tree_at(here).drafts.find()):
+    for name, path in named_files(paths, here) if paths else by_relative_path(tree_at(here).drafts.find()):
         folder = path.parts[:-1]
         may_link = is_behind_link(folder) or ".." in path.parts or os.path.islink(path)  # noqa: PTH114
-        if clone and may_link and _links_out(path, clone):
+        if clone and may_link and links_out(path, clone):
             run.unreadable.append(f"{name} is behind a link that leads out of the work tree. Lint it by its real path.")
             continue
-        if _is_checklist(path):
+        if is_batch_checklist(path):
             continue
         tree = tree_at(root_of(folder))
         missing_block = "error" if require_block else tree.missing_block(path)
         try:
             with nullcontext(stdin) if name == STDIN and stdin else path.open("rb") as file:
-                run.reports.append(_lint_stream(file, name, missing_block))
+                run.reports.append(lint_stream(file, name, missing_block))
             trees.append(tree)
         except OSError as error:
             run.unreadable.append(f"Cannot read {name}: {error.strerror}. Check the path.")
@@ -102,7 +105,7 @@ def lint_contents(files: Iterable[tuple[str, bytes]]) -> LintRun:
     """Lint contents as if they stood at their paths, in the work tree round the current folder."""
     tree = _WorkTree(find_root(Path.cwd()) or Path.cwd())
     run = tree.new_run()
-    files = [(name, data) for name, data in files if not _is_checklist(Path(name))]
+    files = [(name, data) for name, data in files if not is_batch_checklist(Path(name))]
     run.reports += [lint_bytes(data, path=name, missing_block=tree.missing_block(Path(name))) for name, data in files]
     return _finished(run, [tree] * len(run.reports), fix=False)
 
@@ -146,63 +149,8 @@ def _fixed(report: Report, run: LintRun) -> Report:
     return lint_bytes(data, path=report.path)
 
 
-def _absolute(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
-
-
-def _is_checklist(path: Path) -> bool:
-    """The one that `batch plan` writes, which is no draft. Only a file of that name pays for the import."""
-    if path.name != "checklist.md":
-        return False
-    from dsh_plan.authoring.plans import is_checklist
-
-    return is_checklist(path)
-
-
-def _links_out(path: Path, root: Path) -> bool:
-    """A shell's `issues/*.md` names whatever links the repo holds, and findings quote lines."""
-    place = _absolute(path)
-    return place.is_relative_to(root) and real(place) != place and not is_inside(place, root)
-
-
 def _look_usable(values: Json) -> bool:
     drafts, rules = values["drafts"], values["rules"]
     are_known = values.keys() <= schema("config")["properties"].keys()
     are_globs = isinstance(drafts, list) and all(isinstance(glob, str) and glob for glob in drafts)
     return are_known and are_globs and isinstance(rules, dict) and str(rules["missing-block"]) in LEVELS
-
-
-def _relative(paths: Iterable[Path]) -> list[tuple[str, Path]]:
-    return [(name, Path(name)) for name in map(os.path.relpath, paths)]
-
-
-def _files(paths: Sequence[str], root: Path) -> list[tuple[str, Path]]:
-    """Each file, with its name as it was given."""
-    # `./a.md` and the `a.md` that a folder gives are one file.
-    first_spellings: dict[tuple[str, ...], tuple[str, Path]] = {}
-    here = Path.cwd()
-    for given in paths:
-        path = Path(given)
-        is_folder = given not in ("", STDIN) and path.is_dir()
-        for file in markdown_under(path, root) if is_folder else [path]:
-            parts = (here / file).parts if file.anchor else here.parts + file.parts
-            first_spellings.setdefault(() if given == STDIN else parts, (str(file) if is_folder else given, file))
-    return list(first_spellings.values())
-
-
-def _lint_stream(stream: BinaryIO, name: str, missing_block: Severity | None) -> Report:
-    # Asking for the most at once would set 2 MiB aside for each file.
-    head = stream.read(_USUAL_BYTES)
-    if len(head) == _USUAL_BYTES:
-        head += stream.read(MAX_DRAFT_BYTES + 1 - _USUAL_BYTES)
-    if len(head) > MAX_DRAFT_BYTES and not missing_block:
-        # Too large to lint, which matters only if there is a block somewhere in it.
-        rest = iter(partial(stream.read, MAX_DRAFT_BYTES), b"")
-        # A pipe or a device may have no end, and is then too large in any case.
-        searched = rest if _has_end(stream) else islice(rest, _MOST_PIPED_BYTES // MAX_DRAFT_BYTES - 1)
-        missing_block = "error" if may_hold_block(chain([head], searched)) or next(rest, None) else None
-    return lint_bytes(head, path=name, missing_block=missing_block)
-
-
-def _has_end(stream: BinaryIO) -> bool:
-    return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)

@@ -13,13 +13,11 @@ import sqlite3
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 from dsh_plan.backlog import Issue
-from dsh_plan.store.database import create_private, dumps
+from dsh_plan.store.database import dumps
 from dsh_plan.store.texts import Texts
 from dsh_plan.text.similarity import SHARED_BY, Terms, Vector, body_lines, rarity, terms_of
 
@@ -36,7 +34,6 @@ _TABLES = (
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _ENTRY_BYTES, _WEIGHT_BITS, _TOP_WEIGHT = 8, 8, 255
-_BUSY_SECONDS = 0.5
 # A shortlist is drawn from a query's rarest terms, until they have named this many holders.
 _HOLDERS_READ = 20_000
 
@@ -174,33 +171,6 @@ class TermIndex:
 
     def _among(self, sql: str, values: Iterable[str | int]) -> sqlite3.Cursor:
         return self._db.execute(f"{sql} {_AMONG}", [dumps(list(values))])
-
-
-class IndexFile:
-    """A damaged file is made anew. Where none can be used, the index lives in memory until `close`."""
-
-    def __init__(self, store: Path) -> None:
-        self.path = store.with_suffix(".index")
-        self._memory: sqlite3.Connection | None = None
-
-    def close(self) -> None:
-        if self._memory:
-            self._memory.close()
-        self._memory = None
-
-    def ask(self, texts: Texts, question: Callable[[TermIndex], Result]) -> Result:
-        for _ in range(0 if self._memory else 2):
-            try:
-                create_private(self.path)
-                with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
-                    return TermIndex(connection).ask(texts, question)
-            except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as fault:
-                if "locked" in str(fault):
-                    break
-                with suppress(OSError):
-                    self.path.unlink()
-        self._memory = self._memory or sqlite3.connect(":memory:", isolation_level=None)
-        return TermIndex(self._memory).ask(texts, question)
 
 
 # By number: an issue's title, and its lines by their keys.

@@ -25,7 +25,8 @@ from dsh_plan.text.wording import count
 from dsh_plan.workspace.agenda import Agenda, Request
 from dsh_plan.workspace.casebook import Casebook
 from dsh_plan.workspace.known import KnownIssues
-from dsh_plan.workspace.upkeep import JUDGING, Upkeep
+from dsh_plan.workspace.stored_plan import JUDGING
+from dsh_plan.workspace.upkeep import Upkeep
 
 _MOST_ROUNDS = 4
 _NEAREST = 8

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dsh_plan.backlog import Issue, Match
 from dsh_plan.errors import StoreError
-from dsh_plan.store.term_index import IndexFile, TermIndex
+from dsh_plan.store.index_file import IndexFile
+from dsh_plan.store.term_index import TermIndex
 from dsh_plan.store.texts import Texts, reading_texts
 from dsh_plan.text.similarity import RELATED, Terms, cosine, keyword_match, vector
 

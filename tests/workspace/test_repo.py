@@ -169,7 +169,7 @@ def test_changes_count_from_the_plan_last_shown(synced, github):
 
 
 def test_a_new_planner_replans_once(synced, replans, monkeypatch):
-    monkeypatch.setattr("dsh_plan.workspace.upkeep.PLANNER_VERSION", -1)
+    monkeypatch.setattr("dsh_plan.workspace.stored_plan.PLANNER_VERSION", -1)
     assert synced.next() == synced.next()
     assert len(replans) == 1
 
