@@ -14,6 +14,8 @@ _URL = re.compile(
     rf"(?P<scheme>[a-z+]+)://(?:[^/]*@)?(?P<host>{_HOST})(?::(?P<port>[0-9]*))?(?P<path>/[^@]*)?", _ANY_CASE
 )
 _SCP = re.compile(rf"(?:[^/]*@)?(?P<host>{_HOST}):(?!//)(?P<path>[^@]*)", _ANY_CASE)
+# The short form takes a port only inside brackets: `[git@host:22]:path` or `git@[host:22]:path`.
+_SCP_WITH_PORT = re.compile(rf"(?:[^/]*@)?\[(?:[^/@]*@)?(?P<host>{_HOST})(?::[0-9]+)?\]:(?P<path>[^@]*)", _ANY_CASE)
 _WINDOWS_DRIVE = re.compile(r"[a-z]:[/\\]", _ANY_CASE)
 # No login has a dot, so HOST/OWNER is not taken for OWNER/REPO.
 _SLUG = re.compile(r"/*(?P<owner>[a-z0-9_][a-z0-9_-]{0,99})/(?!\.\.?(?:/|$))(?P<name>[a-z0-9_.-]{1,100}?)(?:\.git)?/*")
@@ -48,7 +50,7 @@ def parse_url(url: str) -> Address | None:
         port = match["port"] if scheme == "https" else None
         address = Address(usual_host(match["host"]), match["path"] or "", ssh_name, port or "")
         return None if scheme == "file" else address
-    if not _WINDOWS_DRIVE.match(url) and (match := _SCP.fullmatch(url)):
+    if not _WINDOWS_DRIVE.match(url) and (match := _SCP_WITH_PORT.fullmatch(url) or _SCP.fullmatch(url)):
         return Address(usual_host(match["host"]), match["path"], match["host"])
     return None
 

@@ -20,6 +20,8 @@ FORMS = [
     "git@{host}:{slug}",
     "git@{host}:/{slug}",
     "{host}:{slug}",
+    "[git@{host}:2222]:{slug}",
+    "git@[{host}:2222]:{slug}",
 ]
 HOSTS = {"github.com": "github.com", "WWW.GitHub.com": "github.com", "ssh.github.com": "github.com", "a.ghe.com": None}
 
