@@ -78,7 +78,7 @@ def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_rec
     assert assert_recovers(data) == [2, 12]
 
 
-@pytest.mark.parametrize("command", ["sync", "pin 2"])
+@pytest.mark.parametrize("command", ["sync", "pin 2", "next --offline"])
 def test_a_read_only_data_folder_gets_one_message(user, data, assert_recovers, command):
     before = contents(data)
     with read_only(data, *data.rglob("*")) as bound:
