@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from dsh_plan.authoring.records import MAX_BODY, MAX_TITLE, draft_name
 from dsh_plan.block.given import block_from
+from dsh_plan.block.normal import normal_area
 from dsh_plan.block.placing import with_block
-from dsh_plan.block.values import normal_area
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block, Json
 from dsh_plan.text.similarity import RELATED

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsh_plan.block.values import normal_area
+from dsh_plan.block.normal import normal_area
 from dsh_plan.disk import is_inside
 from dsh_plan.errors import StoreError
 from dsh_plan.gitrepo.worktree import git_output

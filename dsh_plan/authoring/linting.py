@@ -32,7 +32,7 @@ from dsh_plan.schemas import schema
 from dsh_plan.settings.layers import read_settings
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class LintRun:
     """`unreadable` has a message for each path that could not be linted or fixed. `notices` fail nothing.
 

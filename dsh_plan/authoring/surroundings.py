@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.block.values import normal_area
+from dsh_plan.block.normal import normal_area
 from dsh_plan.disk import real
 from dsh_plan.errors import RepoError
 from dsh_plan.gitrepo.worktree import find_root

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_plan.block.reader import read_block
 from dsh_plan.block.source import Piece
 from dsh_plan.block.typed import Typed
-from dsh_plan.block.values import Value
 from dsh_plan.block.writer import render_entry, render_item
 from dsh_plan.model import Block
 from dsh_plan.schemas import schema
 from dsh_plan.text.markdown import leaves
+
+if TYPE_CHECKING:
+    from dsh_plan.block.values import Value
 
 _LIST_MARGIN = re.compile(r"[ \t]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]+)*")
 

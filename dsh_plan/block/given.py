@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 
 from dsh_plan.block.entries import split_entries
 from dsh_plan.block.locate import locate
+from dsh_plan.block.normal import normal_area, normal_path
 from dsh_plan.block.validate import objections
-from dsh_plan.block.values import Value, normal_area, normal_path, read_value
+from dsh_plan.block.values import Value, read_value
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block, Json
 from dsh_plan.schemas import schema
@@ -49,8 +50,8 @@ def checked_value(key: str, given: object) -> object:
         return None
     faults = []
     for objection in objections({key: value}):
-        wrong = value[objection.index] if isinstance(value, list) and objection.index is not None else value
-        subject = key if isinstance(value, list) and objection.index is None else f"{key} {quoted(str(wrong))}"
+        wrong = value[objection.item] if isinstance(value, list) and objection.item is not None else value
+        subject = key if isinstance(value, list) and objection.item is None else f"{key} {quoted(str(wrong))}"
         faults.append(f"{subject} {objection.complaint}")
     if faults:
         raise BlockError("\n".join(faults))
@@ -65,7 +66,7 @@ def salvaged(body: str) -> Json:
     for key, entry in split_entries(lines, schema("block")["properties"])[0].items():
         value = read_value(entry)
         if isinstance(value, Value) and value.data:
-            faulty = {objection.index for objection in objections({key: value.data})}
+            faulty = {objection.item for objection in objections({key: value.data})}
             if isinstance(value.data, list):
                 values[key] = [item for at, item in enumerate(value.data) if at not in faulty]
             elif not faulty:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from dsh_plan.block.entries import Entry, split_entries
 from dsh_plan.block.locate import Located
 from dsh_plan.block.source import Piece
-from dsh_plan.block.values import Value, read_value
 from dsh_plan.model import Finding, Json
 from dsh_plan.schemas import schema
+
+if TYPE_CHECKING:
+    from dsh_plan.block.entries import Entry
+    from dsh_plan.block.values import Value
 
 
 class Typed:
@@ -47,6 +49,9 @@ class Typed:
 
     @cached_property
     def _read(self) -> tuple[dict[str, Entry], dict[str, Value], list[Finding]]:
+        from dsh_plan.block.entries import split_entries
+        from dsh_plan.block.values import Value, read_value
+
         entries, errors = split_entries(self.located.lines or [], schema("block")["properties"])
         results = {name: read_value(entry) for name, entry in entries.items()}
         values = {name: result for name, result in results.items() if isinstance(result, Value)}

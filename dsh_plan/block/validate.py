@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dsh_plan.block.values import normal_path
+from dsh_plan.block.normal import normal_path
 from dsh_plan.model import Json
 from dsh_plan.schemas import schema, validator
 from dsh_plan.text.globs import MAX_ALTERNATIVES, alternatives
@@ -32,12 +31,11 @@ _COMPLAINTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Objection:
+class Objection(NamedTuple):
     """What is wrong with a key's value, or with one item of it. `complaint` completes a sentence about that value."""
 
     key: str
-    index: int | None
+    item: int | None
     complaint: str
 
 
@@ -46,9 +44,9 @@ def objections(values: Json) -> list[Objection]:
     found: dict[tuple[str, int | None], Objection] = {}
     # "must be an integer" says less than any other complaint about the same value.
     for _, objection in sorted(_all_objections(values), key=lambda pair: pair[0] == "type"):
-        found.setdefault((objection.key, objection.index), objection)
+        found.setdefault((objection.key, objection.item), objection)
     for objection in _brace_objections(values):
-        found.setdefault((objection.key, objection.index), objection)
+        found.setdefault((objection.key, objection.item), objection)
     return list(found.values())
 
 

@@ -5,17 +5,16 @@ This is no YAML load, which would take `#12` for a comment, `*.ts` for an alias 
 
 from __future__ import annotations
 
-import posixpath
 import re
 import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
 from dsh_plan.block.entries import BULLET, Entry
+from dsh_plan.block.normal import normal_area, normal_path
 from dsh_plan.block.scan import QUOTED_ITEM, QUOTED_LINE, scan, unquote
 from dsh_plan.block.source import Piece
 from dsh_plan.model import Finding
-from dsh_plan.text.globs import is_glob
 from dsh_plan.text.wording import quoted
 
 _NUMBER = re.compile(r"#?([0-9]{1,18})")
@@ -23,7 +22,6 @@ _NUMBER_RUN = re.compile(r"#?[0-9]+(?: +#?[0-9]+)+")
 _YAML_MARK = re.compile(r"!!|[!&]\w+ ")
 _BRACKET = re.compile(r"[\[\]]")
 _BRACE_OR_COMMA = re.compile(r"[{},]")
-_SLASHES = re.compile(r"/(?:\.?/)+")
 _PLAIN_LIST = re.compile(r"\[[^\[\]]*\]")
 _NOTHING = ("~", "null")
 
@@ -165,20 +163,6 @@ def _items(line: Piece, mask: str) -> list[Piece]:
 def _number(word: str) -> int | str:
     digits = _NUMBER.fullmatch(unicodedata.normalize("NFKC", word).strip())
     return int(digits[1]) if digits else word
-
-
-def normal_area(word: str) -> str:
-    # Some systems save accents and voicing marks as separate characters.
-    return unicodedata.normalize("NFC", word).lower()
-
-
-def normal_path(path: str) -> str:
-    path = _SLASHES.sub("/", path.replace("\\", "/"))
-    if path.startswith("./"):
-        path = path[2:] or "."
-    if ".." in path.split("/") and not is_glob(path) and "{" not in path:
-        return posixpath.normpath(path)
-    return path
 
 
 _SPELLINGS: dict[str, Callable[[str], object]] = {"areas": normal_area, "files": normal_path}

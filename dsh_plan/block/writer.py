@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from dsh_plan.block.locate import MAX_BLOCK_BYTES
+from dsh_plan.block.normal import normal_area, normal_path
 from dsh_plan.block.validate import objections
-from dsh_plan.block.values import normal_area, normal_path
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block
 from dsh_plan.text.wording import quoted
@@ -24,7 +24,7 @@ def render_block(block: Block) -> str:
     if block.files:
         values["files"] = list(dict.fromkeys(map(normal_path, block.files)))
     for objection in objections(values):
-        value = values[objection.key] if objection.index is None else values[objection.key][objection.index]
+        value = values[objection.key] if objection.item is None else values[objection.key][objection.item]
         raise BlockError(f"{objection.key} {quoted(str(value))} {objection.complaint}")
     lines = "".join(f"\n{render_entry(name, value)}" for name, value in values.items()) + "\n"
     if len(lines.encode("utf-8", "replace")) > MAX_BLOCK_BYTES:

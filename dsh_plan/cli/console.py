@@ -6,8 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from dsh_plan.cli.cells import cut, safe, width, wrapped
 
@@ -18,8 +17,7 @@ _GAP = "  "
 _LEAST_STRETCH = 24
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     text: str
     style: str = ""
     link: str = ""
@@ -69,11 +67,11 @@ class Console:
         span, indent = _span(text), sum(width(_span(cell).text) for cell in lead)
         lines = wrapped(safe(span.text), self.width - indent) if self.is_terminal else [span.text]
         for at, line in enumerate(lines):
-            self.line(*([" " * indent] if at else lead), replace(span, text=line))
+            self.line(*([" " * indent] if at else lead), span._replace(text=line))
 
     def table(self, rows: Sequence[Sequence[Cell]], stretch: int) -> None:
         """Indented columns, less the empty ones. To make the lines fit, `stretch` is cut, and then the last."""
-        cells = [[replace(span, text=safe(span.text)) for span in map(_span, row)] for row in rows]
+        cells = [[span._replace(text=safe(span.text)) for span in map(_span, row)] for row in rows]
         widths = [max(width(span.text) for span in column) for column in zip(*cells, strict=True)]
         for column in (stretch, -1) if cells else ():
             excess = sum(own + len(_GAP) for own in widths if own) - self.width
@@ -83,7 +81,7 @@ class Console:
             line: list[Cell] = []
             for span, most in zip(row, widths, strict=True):
                 text = cut(span.text, most)
-                line += [_GAP, replace(span, text=text), " " * (most - width(text))] if most else []
+                line += [_GAP, span._replace(text=text), " " * (most - width(text))] if most else []
             self.line(*line)
 
     def _painted(self, cell: Cell) -> str:

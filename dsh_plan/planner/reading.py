@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from dsh_plan.backlog import Issue, Reading
 from dsh_plan.block import read_block
+from dsh_plan.block.normal import normal_path
 from dsh_plan.block.validate import is_path
-from dsh_plan.block.values import normal_path
 from dsh_plan.schemas import schema
 from dsh_plan.text.files_line import named_files
 from dsh_plan.text.markdown import unix_lines

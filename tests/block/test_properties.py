@@ -7,8 +7,8 @@ import yaml
 from dsh_plan.block import parse_block, read_block, render_block
 from dsh_plan.block.canonical import canonical_rewrite
 from dsh_plan.block.locate import locate
+from dsh_plan.block.normal import normal_area, normal_path
 from dsh_plan.block.reader import read_located
-from dsh_plan.block.values import normal_area, normal_path
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block
 

@@ -26,7 +26,7 @@ def test_what_the_schema_spares_its_rules_would_pass_them(key):
 def test_values_judged_apart_and_remembered_fare_as_under_the_whole_schema(key):
     for value in VALUES * 2:
         whole = {(*error.path, None)[:2] for error in validator("block").iter_errors({key: value}) if error.path}
-        assert {(one.key, one.index) for one in objections({key: value})} == whole, value
+        assert {(one.key, one.item) for one in objections({key: value})} == whole, value
 
 
 def test_no_rule_of_a_list_looks_at_more_than_its_length_and_its_repeats():

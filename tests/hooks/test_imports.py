@@ -58,6 +58,13 @@ def test_before_any_sync_lint_loads_nothing_of_the_store_and_not_the_fixer(user)
     assert imported & spared == set()
 
 
+def test_a_canonical_block_needs_no_forgiving_reader(user):
+    forgiving = {f"dsh_plan.block.{name}" for name in ("entries", "faults", "scan", "values")}
+    canonical = "<!-- dsh-plan\nv: 1\nareas: [cart]\nsize: S\n-->\n"
+    assert imported_by(user, "lint", user.write("a.md", canonical)) & forgiving == set()
+    assert imported_by(user, "lint", user.write("a.md", canonical.replace(": S", ":  s"))) >= forgiving
+
+
 def test_a_whole_commit_on_a_started_branch_loads_nothing_heavy_and_asks_github_nothing(started, github, home):
     started.run("install", "hooks")
     started.git("add", started.write("issues/a.md", NO_BLOCK))
