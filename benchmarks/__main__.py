@@ -15,9 +15,11 @@ from pathlib import Path
 from benchmarks.backlog import drafts
 from benchmarks.bench import OURS, PROJECT, Clone, peer
 from benchmarks.residents import DRIVERS
-from benchmarks.timing import Cost, in_turns, run_driven
+from benchmarks.timing import in_turns, ratio, run_driven
 
 SIZE, LARGE = 10_000, 100_000
+# For the quick commands, which the noise of a machine moves most.
+ROUNDS = 51
 OTHERS = (
     "sync",
     "plan --all",
@@ -44,10 +46,6 @@ def table(*headings: str) -> Callable[[Iterable[object]], None]:
     return row
 
 
-def ratio(one: Cost, other: Cost) -> str:
-    return f"{one.seconds / other.seconds:.2f}×"
-
-
 def hooks(folder: Path) -> None:
     clone, checker, gitlint = Clone(folder), peer("check-jsonschema"), peer("gitlint")
     (clone.folder / "issues").mkdir()
@@ -60,10 +58,10 @@ def hooks(folder: Path) -> None:
     schema = ("--schemafile", PROJECT / "schema/dsh-plan.schema.json")
     for title, some in (("`lint`, one draft", names[:1]), ("`lint`, 1,000 drafts", names)):
         ours = clone.command(OURS, "lint", *(f"{name}.md" for name in some))
-        costs = in_turns([ours, clone.command(checker, *schema, *(f"{name}.yaml" for name in some))], 11)
+        costs = in_turns([ours, clone.command(checker, *schema, *(f"{name}.yaml" for name in some))], ROUNDS)
         row([title, costs[0], "check-jsonschema", costs[1], ratio(*costs)])
     ours = clone.command(OURS, "hook", "commit-msg", "message")
-    costs = in_turns([ours, clone.command(gitlint, "--msg-filename", "message")], 11)
+    costs = in_turns([ours, clone.command(gitlint, "--msg-filename", "message")], ROUNDS)
     row(["`hook commit-msg`", costs[0], "gitlint", costs[1], ratio(*costs)])
 
 
@@ -74,7 +72,7 @@ def peers(folder: Path) -> None:
         clone.first_sync()
     clone.load_taskwarrior(SIZE)
     *ours, theirs = in_turns(
-        [clone.command(OURS, "next", "--offline"), clone.pin, clone.command("task", "ready", "limit:1")], 5
+        [clone.command(OURS, "next", "--offline"), clone.pin, clone.command("task", "ready", "limit:1")], 11
     )
     row = table(f"Ours, {SIZE:,} issues", "Time, memory", "Peer", "Time, memory", "Ratio")
     for title, cost in zip(("`next`", "`pin`, with its replan"), ours, strict=True):
@@ -91,7 +89,7 @@ def growth(folder: Path) -> None:
     row(["first `sync`", *costs, ratio(*costs[::-1])])
     costs = in_turns([small.pin, large.pin], 3, warm_up=False)
     row(["`pin`, with its replan", *costs, ratio(*costs[::-1])])
-    costs = in_turns([clone.command(OURS, "next", "--offline") for clone in (small, large)], 11)
+    costs = in_turns([clone.command(OURS, "next", "--offline") for clone in (small, large)], ROUNDS)
     row(["`next`", *costs, ratio(*costs[::-1])])
 
 

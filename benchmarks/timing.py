@@ -21,6 +21,7 @@ _BYTES = 1 if sys.platform == "darwin" else 1024
 class Cost:
     seconds: float
     megabytes: float
+    rounds: tuple[float, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -64,7 +65,14 @@ def run_driven(
 def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int, warm_up: bool = True) -> list[Cost]:
     """For each, the median time and the highest peak of memory."""
     table = [[one() for one in runs] for _ in range(rounds + warm_up)][warm_up:]
-    return [
-        Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
-        for costs in zip(*table, strict=True)
-    ]
+    return [_summed_up(costs) for costs in zip(*table, strict=True)]
+
+
+def ratio(one: Cost, other: Cost) -> str:
+    """The median over the rounds. Two medians could fall in a slow and a quick spell of the machine."""
+    return f"{statistics.median(a / b for a, b in zip(one.rounds, other.rounds, strict=True)):.2f}×"
+
+
+def _summed_up(costs: Sequence[Cost]) -> Cost:
+    times = tuple(cost.seconds for cost in costs)
+    return Cost(statistics.median(times), max(cost.megabytes for cost in costs), times)
