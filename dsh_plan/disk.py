@@ -12,6 +12,7 @@ from typing import IO
 from dsh_plan.errors import DshPlanError
 
 MIB = 1024 * 1024
+MARKDOWN_SUFFIXES = (".md", ".markdown")
 _TEMPORARY = ".dsh-plan.tmp"
 _ABANDONED_SECONDS = 3600
 

@@ -8,11 +8,10 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from dsh_plan.disk import is_inside, real
+from dsh_plan.disk import MARKDOWN_SUFFIXES, is_inside, real
 from dsh_plan.gitrepo.worktree import visible_files
 from dsh_plan.text.globs import covers, is_glob, spelled_out
 
-_SUFFIXES = (".md", ".markdown")
 # A folder that holds one of these is another work tree, or a Python environment.
 _FOREIGN = (".git", "pyvenv.cfg")
 
@@ -58,7 +57,7 @@ def markdown_under(folder: Path, root: Path) -> Iterator[Path]:
 
 
 def _is_markdown(path: Path) -> bool:
-    return path.suffix.lower() in _SUFFIXES
+    return path.suffix.lower() in MARKDOWN_SUFFIXES
 
 
 def _is_own(path: Path, folder: Path) -> bool:

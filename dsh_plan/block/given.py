@@ -6,11 +6,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 
-from dsh_plan.block.entries import split_entries
 from dsh_plan.block.locate import locate
 from dsh_plan.block.normal import normal_area, normal_path
+from dsh_plan.block.typed import Typed
 from dsh_plan.block.validate import objections
-from dsh_plan.block.values import Value, read_value
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block, Json
 from dsh_plan.schemas import schema
@@ -61,11 +60,9 @@ def checked_value(key: str, given: object) -> object:
 def salvaged(body: str) -> Json:
     """The values and list items of a body's block that are right, even if others are not."""
     located = locate(unix_lines(body))
-    lines = located.lines if located and located.lines else []
     values: Json = {}
-    for key, entry in split_entries(lines, schema("block")["properties"])[0].items():
-        value = read_value(entry)
-        if isinstance(value, Value) and value.data:
+    for key, value in Typed(located, {}).values.items() if located else ():
+        if value.data:
             faulty = {objection.item for objection in objections({key: value.data})}
             if isinstance(value.data, list):
                 values[key] = [item for at, item in enumerate(value.data) if at not in faulty]

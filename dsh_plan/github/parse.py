@@ -8,6 +8,7 @@ from typing import Any
 from dsh_plan.backlog import Author, Comment, Issue
 from dsh_plan.items import Item, Remark
 from dsh_plan.model import Json
+from dsh_plan.text.forms import encodable
 
 _REPO = re.compile(r"/repos/([^/]+/[^/]+)/?$")
 _PLACE = re.compile(r"/([^/]+/[^/]+)/(?:issues|pull)/([0-9]{1,15})/?$")
@@ -15,8 +16,8 @@ _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}")
 
 
 def text(value: Any) -> str:
-    # JSON can carry half of a surrogate pair, which no file or terminal can.
-    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+    # JSON can carry half of a surrogate pair.
+    return encodable(value) if isinstance(value, str) else ""
 
 
 def count(value: Any) -> int:

@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 
 from dsh_plan.model import Json
+from dsh_plan.text.forms import encodable
 
 _LONGEST_ERROR = 2000
 
@@ -19,19 +20,15 @@ class Reply:
 
 
 def success(data: Json) -> Reply:
-    text = _encodable(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+    # A file name that is not UTF-8 would otherwise stop the SDK's writer, and the server with it.
+    text = encodable(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
     return Reply(text, json.loads(text))
 
 
 def failure(message: str) -> Reply:
-    return Reply(_encodable(message if len(message) <= _LONGEST_ERROR else f"{message[:_LONGEST_ERROR]}…"), None)
+    return Reply(encodable(message if len(message) <= _LONGEST_ERROR else f"{message[:_LONGEST_ERROR]}…"), None)
 
 
 def wire_size(data: Json) -> int:
     """Both copies, in the widest JSON that a host may pass them on in: spaced, and escaped to ASCII."""
     return len(json.dumps([success(data).text, data]))
-
-
-def _encodable(text: str) -> str:
-    # A file name that is not UTF-8 would otherwise stop the SDK's writer, and the server with it.
-    return text.encode(errors="replace").decode()

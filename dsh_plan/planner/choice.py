@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from dsh_plan.backlog import Match
 from dsh_plan.model import Json
 from dsh_plan.planner.records import Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
+from dsh_plan.text.forms import encodable
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,8 +25,8 @@ class Narrowing:
             (kind, value) for kind, value in (("milestone", self.milestone), ("assignee", self.assignee)) if value
         ]
         terms = [*(("label", label) for label in self.labels), *(("area", area) for area in self.areas), *single]
-        # An argument in another encoding arrives with lone surrogates, which no query can hold.
-        return [(kind, value.encode(errors="replace").decode()) for kind, value in terms]
+        # An argument in another encoding arrives with lone surrogates.
+        return [(kind, encodable(value)) for kind, value in terms]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Unicode's normal forms, in linear time."""
+"""Unicode's normal forms, in linear time, and text that UTF-8 can hold."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ from typing import Literal
 _LONGEST_RUN = 128
 # Every combining mark is among these, as are the two half-width letters that turn into one.
 _MARKS = rf"(?:[^\w\0-\x7f]|[\uff9e\uff9f]){{1,{_LONGEST_RUN}}}"
+
+
+def encodable(text: str) -> str:
+    """With `?` for each lone surrogate, which no file, terminal or query can hold."""
+    return text.encode(errors="replace").decode()
 
 
 def composed(text: str) -> str:

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.notify import Delivery, Event, send
-from dsh_plan.planner.records import Plan, PlanWarning
+from dsh_plan.planner.records import Plan
 from dsh_plan.store.announced import read_seen, swap_failing, write_seen
-from dsh_plan.store.database import Database, StoreDamaged
+from dsh_plan.store.database import Database
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
 from dsh_plan.watch.events import events_since, seen_in, syncs_failing, with_starts
+from dsh_plan.workspace.direct import with_store
 from dsh_plan.workspace.repo import Workspace
 
 _PATIENCE_SECONDS = 30
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,22 +38,12 @@ class Round:
 
 def play_round(workspace: Workspace) -> Round:
     """Sync, and notify the user of what is new since any process's last round."""
-    return _despite_damage(workspace, lambda database: _play(workspace, database))
+    return with_store(workspace, lambda database: _play(workspace, database))
 
 
 def look(workspace: Workspace) -> Plan:
     """The plan as stored. The user is notified of what other commands have synced or changed."""
-    return _despite_damage(workspace, lambda database: _compare(workspace, database, 0)[0])
-
-
-def _despite_damage(workspace: Workspace, attempt: Callable[[Database], Result]) -> Result:
-    with closing(Database(workspace.store)) as database:
-        try:
-            return attempt(database)
-        except StoreDamaged as damage:
-            workspace.notices.append(PlanWarning("damaged-store", str(damage)))
-            workspace.close()
-            return attempt(database)
+    return with_store(workspace, lambda database: _compare(workspace, database, 0)[0])
 
 
 def _play(workspace: Workspace, database: Database) -> Round:

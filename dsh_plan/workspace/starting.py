@@ -17,6 +17,7 @@ from dsh_plan.planner.disjoint import disjoint
 from dsh_plan.planner.moves import places
 from dsh_plan.planner.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.store.backlog import read_bodies
+from dsh_plan.text.forms import encodable
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.brief import write_brief
@@ -148,7 +149,7 @@ def _refuse_unless_free(plan: Plan, package: Package, force: bool) -> None:
 def _claim(upkeep: Upkeep, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None) -> None:
     folder = checkout.folder if checkout else root
     # The store holds UTF-8, and a folder's name need not be.
-    worktree = str(folder).encode(errors="replace").decode() if folder else None
+    worktree = encodable(str(folder)) if folder else None
     branch = checkout.branch if checkout else None
     claim = Claim(issues, to_iso(time.time()), branch=branch, worktree=worktree)
 

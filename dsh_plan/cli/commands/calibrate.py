@@ -8,8 +8,6 @@ from dsh_plan.cli.console import complain, stdout
 from dsh_plan.cli.opening import idle_offline_option, json_option, opened, repo_option
 from dsh_plan.text.wording import listed, quoted
 
-# For scripts that pass it to every command.
-
 
 @click.group("calibrate")
 def command() -> None:

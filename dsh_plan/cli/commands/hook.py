@@ -10,7 +10,6 @@ from dsh_plan.cli.console import complain, stdout
 from dsh_plan.errors import DshPlanError, RepoError
 
 _MESSAGE = click.argument("file", type=click.Path(path_type=Path, readable=False))
-_MARKDOWN = (".md", ".markdown")
 
 
 @click.group("hook")
@@ -21,12 +20,13 @@ def command() -> None:
 @command.command("pre-commit")
 def pre_commit() -> int:
     """Lint the staged content of Markdown files."""
+    from dsh_plan.disk import MARKDOWN_SUFFIXES
     from dsh_plan.gitrepo.staged import read_blobs, staged_files
     from dsh_plan.gitrepo.worktree import find_root
 
     if not (root := find_root(Path.cwd())):
         raise RepoError("This folder is not in a git repo.", "To lint files, run `dsh-plan lint`.")
-    if not (blobs := staged_files(root, _MARKDOWN)):
+    if not (blobs := staged_files(root, MARKDOWN_SUFFIXES)):
         return 0
     from dsh_plan.authoring.linting import lint_contents
     from dsh_plan.cli.views.findings import show_findings
