@@ -8,6 +8,7 @@ from contextlib import suppress
 from dsh_plan.cli.commands.board import USUAL_PORT
 from dsh_plan.store.database import Database
 from dsh_plan.store.state import read_state, write_state
+from tests.faults.disks import snapshot
 from tests.support.programs import write_script
 
 
@@ -93,17 +94,14 @@ def test_the_demo_works_and_leaves_nothing_behind(serve, user, github, home, con
     (temporary := home / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
 
-    def files():
-        return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
-
-    before, board = files(), serve("demo", "--board")
+    before, board = snapshot(home), serve("demo", "--board")
     assert board.call("GET", "plan")["workPackages"] == user.run("demo", "--json").json["workPackages"]
     assert "Closes #12" in board.call("POST", "next", {"id": "wp-12-7"})["brief"]
     board.call("POST", "next", {"id": "wp-5", "where": "branch"}, status=400)
     assert board.call("PUT", "settings", {"sound": False})["channel"] == "auto"
     board.call("POST", "sync")
     board.stop(signal.SIGTERM)
-    assert (files(), github.seen) == (before, [])
+    assert (snapshot(home), github.seen) == (before, [])
 
 
 def test_the_demos_board_options_need_the_board(user):

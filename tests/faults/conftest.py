@@ -25,15 +25,18 @@ def data(user, github, home):
 
 @pytest.fixture
 def assert_recovers(user, home, data, monkeypatch):
-    """The pin is still there, and a sync gives the plan of a fresh store."""
+    """The pin is still there, even offline, and a sync gives the plan of a fresh store."""
     fresh = {}
 
-    def plan(folder):
+    def plan(folder, *flags):
         monkeypatch.setenv("DSH_PLAN_HOME", str(folder))
-        return user.run("plan", "--json", "-R", SLUG).json
+        return user.run("plan", "--json", "-R", SLUG, *flags).json
 
     def check(folder):
         fresh.update(fresh or plan(home / "fresh")["issues"])
+        # Where the fault met a first sync, there may be no issues to show yet.
+        if any(data.glob("*/*.db")):
+            assert 12 in [row["issue"] for row in plan(folder, "--offline")["overrides"]]
         recovered = plan(folder)
         assert 12 in [row["issue"] for row in recovered["overrides"]]
         assert recovered["issues"] == fresh

@@ -1,4 +1,4 @@
-"""Folders that a process really cannot write to."""
+"""Folders that a process really cannot write to, and what a folder holds."""
 
 import os
 import shutil
@@ -61,3 +61,10 @@ def on_a_full_disk(user, folder, *arguments, room=0):
     if outcome.status == 77:
         pytest.skip("A process may not mount a tmpfs here.")
     return outcome
+
+
+def snapshot(folder):
+    return {
+        path: (path.lstat().st_mode, path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes())
+        for path in folder.rglob("*")
+    }

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.faults.disks import on_a_full_disk, read_only
+from tests.faults.disks import on_a_full_disk, read_only, snapshot
 
 # From none to nearly enough, so that the command fails at a different write each time.
 ROOMS = [0, 36_864, 65_536]
@@ -52,9 +52,9 @@ def test_a_start_on_a_full_disk_is_made_whole_or_can_be_repeated(user, data, pla
 
 def test_config_set_on_a_full_disk(user, home):
     user.run("config", "set", "maxPackageSize", 6)
-    before = contents(home / "dsh-plan")
+    before = snapshot(home / "dsh-plan")
     assert_one_message(on_a_full_disk(user, home / "dsh-plan", "config", "set", "maxPackageSize", 7))
-    assert contents(home / "dsh-plan") == before
+    assert snapshot(home / "dsh-plan") == before
 
 
 @pytest.mark.parametrize(
@@ -64,10 +64,10 @@ def test_config_set_on_a_full_disk(user, home):
 def test_files_in_a_clone_on_a_full_disk(user, command):
     user.write("issues/a.md", "# Title\n\n<!-- dsh-plan\nv: 1\nareas: cart\nsize: s\n-->\n")
     user.write(".git/hooks/pre-commit", "#!/bin/sh\n")
-    before = contents(user.clone)
+    before = snapshot(user.clone)
     outcome = on_a_full_disk(user, user.clone, *command.split())
     assert (outcome.status, "No space left" in outcome.out + outcome.err) == (1, True)
-    assert contents(user.clone) == before
+    assert snapshot(user.clone) == before
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It sets a POSIX limit.")
@@ -80,13 +80,9 @@ def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_rec
 
 @pytest.mark.parametrize("command", ["sync", "pin 2", "next --offline"])
 def test_a_read_only_data_folder_gets_one_message(user, data, assert_recovers, command):
-    before = contents(data)
+    before = snapshot(data)
     with read_only(data, *data.rglob("*")) as bound:
         message = user.shell(*bound, sys.executable, "-m", "dsh_plan", *command.split(), status=1).err
     assert (message.count("\n"), "DSH_PLAN_HOME" in message) == (1, True)
-    assert contents(data) == before
+    assert snapshot(data) == before
     assert_recovers(data)
-
-
-def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}

@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from tests.faults.disks import read_only
+from tests.faults.disks import read_only, snapshot
 from tests.support.drafts import BAD, BAD_BLOCK
 from tests.support.programs import write_script
 
@@ -31,13 +31,6 @@ def hooks(user):
 @pytest.fixture
 def commit(user):
     return lambda text="Work", **options: user.shell("git", "commit", "--allow-empty", "-m", text, **options).err
-
-
-def snapshot(folder):
-    return {
-        path: (path.lstat().st_mode, path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes())
-        for path in folder.rglob("*")
-    }
 
 
 def test_installing_twice_changes_nothing_and_uninstalling_restores_everything(user, hooks):
