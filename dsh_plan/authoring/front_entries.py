@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from dsh_plan.authoring.comments import split_comments
 from dsh_plan.authoring.records import KEYS, DraftError
 from dsh_plan.block.scan import scan, unquote
 from dsh_plan.block.source import Piece
@@ -17,8 +18,9 @@ _MAX_LINE = 4000
 _OPENING, _CLOSING = re.compile(r"-{3,}"), re.compile(r"-{3,}|\.\.\.")
 KEY = re.compile(r"""["']?([^\W\d][\w -]{0,40}?)["']?\s*[:：](?!//)(.*)""")
 _STRING = r"""(?:'(?:[^']|'')*'|"(?:[^"\\]|\\.)*"|“[^“”]*”|‘[^‘’]*’)"""
-_QUOTED_VALUE = re.compile(rf"({_STRING})(?:\s+#.*)?")
+_QUOTED_VALUE = re.compile(rf"({_STRING})(?:\s+#.*|\s*<!--.*-->)?")
 _COMMENT = r"(?:(?<!\S)#(?!\d).*)"
+_NOTE = re.compile(r"<!--(?:(?!<!--).)*-->$")
 _ITEM = re.compile(rf"\s*(?:({_STRING})\s*|([^,，、]*?))(?:[,，、]|{_COMMENT}|$)")
 _BRACKETED = re.compile(r"[\[［](.*)[\]］][ ,]*", re.DOTALL)
 _BULLET = re.compile(r"[-*+•・](?:\s+|$)|[-•・](?=\w)")
@@ -100,11 +102,13 @@ def as_scalar(lines: list[Piece], has_comments: bool) -> str:
     text = " ".join(words).strip()
     if string := _QUOTED_VALUE.fullmatch(text):
         return _unquoted(string[1])
+    text = split_comments(text)[0].strip()
     text = re.sub(_COMMENT, "", text).strip() if has_comments else text
     return "" if text in _NOTHING else text
 
 
 def as_list(key: str, lines: list[Piece], name: str) -> list[str]:
+    lines = [Piece(_NOTE.sub("", line.text), line.line, line.column) for line in lines]
     text = "\n".join(line.text for line in lines).strip()
     uncommented = "\n".join(scan(line, numbers=True)[0].text for line in lines).strip()
     if bracketed := _BRACKETED.fullmatch(uncommented):

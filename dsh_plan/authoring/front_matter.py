@@ -7,15 +7,19 @@ from collections.abc import Mapping
 from dataclasses import MISSING, asdict, fields, replace
 from typing import Any
 
+from dsh_plan.authoring.comments import split_comments
 from dsh_plan.authoring.front_entries import KEY, as_list, as_scalar, entries_of, extent_of, past_blanks
 from dsh_plan.authoring.records import KEYS, Draft, DraftError, Lineage, draft_name
+from dsh_plan.block.locate import MARKER
 from dsh_plan.block.source import Piece
 from dsh_plan.block.writer import render_entry, render_item
 from dsh_plan.disk import decode
 from dsh_plan.lint import MAX_DRAFT_BYTES
-from dsh_plan.text.markdown import leaves, unix_lines
+from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 
 _LONG_LINE = 500
+# Markdown wants "#" and a plain space. "#12" is an issue, and "#!" opens a script.
+_LOOSE_HEADING = re.compile(r"\A[\s\u200b\ufeff]*[#＃]{1,6}(?![#＃!]|\d+\b)(?:[^\S\n]|\u200b)*(?=\S)")
 _LINEAGE_RULES = {"rev": "[0-9]{1,9}", "id": "[0-9a-f]+", "status": "active|obsolete", "source": r"[^/\\]+"}
 
 
@@ -31,12 +35,18 @@ def draft_text(data: bytes, name: str) -> str:
 
 
 def read_draft(text: str, name: str) -> Draft:
-    """With no title in its front matter, a draft has its first heading for one. Raises `DraftError`."""
+    """With no title in its front matter, a draft has its main heading for one. Raises `DraftError`."""
     draft = read_front_matter(text, name)
     if draft.title:
         return draft
     body = draft.body
-    heading = next((leaf for leaf in leaves(body) if leaf.kind == "heading" and not leaf.quoted), None)
+    first = next((leaf for leaf in leaves(body) if leaf.kind != "comment"), None)
+    top = body.rfind("\n", 0, first.start) + 1 if first else 0
+    body = body[:top] + _LOOSE_HEADING.sub("# ", body[top:])
+    heading = _main_heading(body, top)
+    if heading and "<!--" in body[heading.start : heading.end]:
+        body = _without_comments(body, heading, name)
+        heading = _main_heading(body, top)
     title = " ".join(body[start:end].strip() for start, end in heading.lines) if heading else ""
     title = re.sub(r"(?:^|\s)#+$", "", title).strip()
     if not heading or not title:
@@ -46,6 +56,23 @@ def read_draft(text: str, name: str) -> Draft:
     if "\n" not in body[: heading.start]:
         skipped = past_blanks(lines, len(heading.lines) + (not body[: heading.start].strip()))
     return replace(draft, title=title, body="\n".join(lines[skipped:]), body_line=draft.body_line + skipped)
+
+
+def _main_heading(body: str, top: int) -> Leaf | None:
+    """Below other text, a heading of a lower level names only its section."""
+    heading = next((leaf for leaf in leaves(body) if leaf.kind == "heading" and not leaf.quoted), None)
+    return heading if heading and (heading.level == 1 or "\n" not in body[top : heading.start]) else None
+
+
+def _without_comments(body: str, heading: Leaf, name: str) -> str:
+    """A title hides nothing, so the comments that start in it go. A block moves to a line of its own."""
+    rest = body[heading.start :]
+    for comment in (one for one in split_comments(rest)[1] if one.line <= len(heading.lines)):
+        if not comment.is_closed:
+            raise DraftError(f"{name} has an unclosed comment in its heading.", 'End it with "-->", or use backticks.')
+        before, _, after = rest.partition(comment.raw)
+        rest = before.rstrip(" ") + (f"\n{comment.raw}" if MARKER.match(comment.raw) else "") + after
+    return body[: heading.start] + rest
 
 
 def read_front_matter(text: str, name: str) -> Draft:
@@ -87,7 +114,9 @@ def _rendered(values: Mapping[str, object]) -> list[str]:
     lines = []
     for key, one in values.items():
         line = render_entry(key, list(one) if isinstance(one, tuple) else one)
-        if isinstance(one, tuple) and len(line) > _LONG_LINE:
+        if isinstance(one, str) and "<!--" in one:
+            lines.append(f"{key}: {render_item(one)}")
+        elif isinstance(one, tuple) and len(line) > _LONG_LINE:
             lines += [f"{key}:", *(f"  - {render_item(item)}" for item in one)]
         else:
             lines.append(line)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from dsh_plan.authoring.drafts import markdown_under
 from dsh_plan.authoring.front_matter import draft_text, read_draft
+from dsh_plan.authoring.lint_inputs import absolute, links_out
 from dsh_plan.authoring.plans import PlanFile, is_checklist, latest_names, read_plan
 from dsh_plan.authoring.records import MAX_BODY, Draft, DraftError, draft_name
 from dsh_plan.block import read_block
 from dsh_plan.disk import real
+from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.lint import MAX_DRAFT_BYTES
 
 
@@ -61,6 +64,9 @@ def _plan_at(path: Path) -> PlanFile:
 
 
 def read_text(path: Path) -> str:
+    holder = next((folder for folder in absolute(path).parents if os.path.lexists(folder / ".git")), None)
+    if any(root and links_out(path, root) for root in (find_root(Path()), holder)):
+        raise DraftError(f"{path} is behind a link that leads out of the work tree.", "Name it by its real path.")
     try:
         with path.open("rb") as file:
             return draft_text(file.read(MAX_DRAFT_BYTES + 1), str(path))

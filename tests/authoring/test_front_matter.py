@@ -25,6 +25,9 @@ def read(front):
         ("title: Two\n  lines", "Two lines"),
         ("title: 1.10", "1.10"),
         ("title:", "Heading"),
+        ("title: Tax <!-- for Acme -->", "Tax"),
+        ("title: 'Keep <!-- a -->' <!-- b -->", "Keep <!-- a -->"),
+        ("title: Keep `<!-- a -->`", "Keep `<!-- a -->`"),
         ("batch:\n  title: Other\n  labels: [x]", "Heading"),
     ],
 )
@@ -40,6 +43,7 @@ def test_a_title_is_taken_as_typed(typed, title):
         "label:\n- no\n- area: tax\n- no",
         'LABELS:\n\t* no # first\n\n\t* "area: tax"',
         "labels: [\n  no,\n  area: tax,\n]",
+        "labels:\u00a0[no,\u00a0area: tax] <!-- two -->",
         "labels： no、“area: tax”",
     ],
 )
@@ -57,8 +61,13 @@ def test_logins_lose_their_at_sign_and_drafts_their_folder_and_suffix():
     ("text", "body", "line"),
     [
         ("\ufeff\r\n# Tax ##\r\n\r\nText", "Text", 4),
+        *((f"{start}Tax\n\n## Steps", "## Steps", 3) for start in ("#", "#\u00a0", "＃\u3000", "\u200b# ", "\t##")),
+        ("<!-- a -->\n#Tax\n## Steps", "<!-- a -->\n# Tax\n## Steps", 1),
+        ("# <!-- a --> Tax <!-- b -->\nText <!-- c -->", "Text <!-- c -->", 2),
+        ("# Tax <!-- a\nb -->\nText", "Text", 2),
+        ("# Tax <!-- dsh-plan\nv: 1\n-->", "<!-- dsh-plan\nv: 1\n-->", 2),
         ("Tax\n===\nText", "Text", 3),
-        ("```\n# code\n```\n## Tax", "```\n# code\n```\n## Tax", 1),
+        ("```\n# code\n```\n# Tax", "```\n# code\n```\n# Tax", 1),
         ("---\n\nSome words\n\n---\n# Tax", "---\n\nSome words\n\n---\n# Tax", 1),
         ("\n--- \ntitle: Tax\n...\n\n# Stays", "# Stays", 6),
     ],
@@ -72,6 +81,9 @@ def test_only_a_heading_that_opens_the_body_and_gives_the_title_leaves_it(text, 
     ("text", "words"),
     [
         ("Only text", "a.md has no title"),
+        ("**Tax**\n\n## Steps", "a.md has no title"),
+        ("#12 is back.\n\n## Steps", "a.md has no title"),
+        ("# Tax <!-- a\n\nText", "unclosed comment"),
         ("---\ntitle: A\n\nText", "a.md:1: the front matter is not closed"),
         ("---\ntitle: A\ntitle: B\n---", 'a.md:3: "title" is repeated'),
         ("---\ntitle: A\nafer: b\n---", 'Did you mean "after"'),
@@ -86,7 +98,7 @@ def test_a_slip_is_reported_with_its_place(text, words):
 
 def test_what_is_written_reads_back_here_and_as_yaml():
     rng = random.Random(3)
-    parts = [*"ab'\"#:,[]{}-\\|>~、：税 ", "null", "no", "12", ": ", " #", "---"]
+    parts = [*"ab'\"#:,[]{}-\\|>~、：税 ", "null", "no", "12", ": ", " #", "---", "<!--", "-->"]
 
     def word():
         return "".join(rng.choices(parts, k=rng.randrange(1, 6))).strip() or "x"

@@ -282,3 +282,16 @@ def test_real_gh_files_once_an_issue_for_which_it_reports_only_an_error(user, fi
         finally:
             server.shutdown()
     assert server.issues == [{"number": 7, "title": title}]
+
+
+@pytest.mark.parametrize("given", ["issues/a.md", "linked", "linked/keys.md"])
+def test_a_link_out_of_the_work_tree_is_not_followed(user, home, given, monkeypatch):
+    secret = user.write(home / "private/keys.md", "# Keys\nhunter2\n")
+    user.write("issues/b.md", "# B").with_name("a.md").symlink_to(secret)
+    (user.clone / "linked").symlink_to(secret.parent)
+    assert "out of the work tree" in user.run("publish", given, status=1).err
+    draft = ["draft", "--title", "A", "--area", "a", "--size", "S", "--body-file", "issues/a.md"]
+    assert "out of the work tree" in user.run(*draft, status=1).err
+    monkeypatch.chdir(home)
+    assert "out of the work tree" in user.run("publish", user.clone / given, "-R", "octo/shop", status=1).err
+    assert "hunter2" in user.run("publish", secret, "-R", "octo/shop").out
