@@ -1,7 +1,8 @@
-"""The only way out to stdout and stderr. All text passes through `safe`, so no issue can steer the terminal."""
+"""The only way out to stdout and stderr. Issue text passes through `safe`, so that it cannot steer the terminal."""
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sys
@@ -37,14 +38,14 @@ class Console:
         """Text that is known to be safe. When the reader has gone, the command goes on and keeps its exit status."""
         if not self._stream:
             return
-        encoding = self._stream.encoding or "utf-8"
         try:
-            self._stream.write(text.encode(encoding, "replace").decode(encoding))
+            self._stream.write(text)
             self._stream.flush()
         except OSError as error:
             # Python would try again to flush it on the way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
-            if not isinstance(error, BrokenPipeError):
+            # Windows reports a closed pipe as EINVAL.
+            if error.errno not in (errno.EPIPE, errno.EINVAL):
                 raise
 
     def json(self, document: Any) -> None:

@@ -1,7 +1,6 @@
 """Brief commands spare themselves the garbage collector. Those that run for days, and callers of `main`, keep it."""
 
 import gc
-import os
 import subprocess
 import sys
 
@@ -22,14 +21,6 @@ main()
 def test_only_a_brief_command_collects_less(command, state):
     done = subprocess.run([sys.executable, "-c", PROBE, command, "--help"], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == state
-
-
-@pytest.mark.parametrize(("words", "status"), [("lint --help", 0), ("hook --help", 0), ("lint --no-such", 2)])
-def test_a_hook_skips_the_shutdown_but_keeps_its_output_and_status(words, status):
-    command = [sys.executable, "-c", f"print('unflushed'){PROBE}", *words.split()]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONUNBUFFERED": ""})
-    assert (done.returncode, done.stdout.split()[0], "True" in done.stdout) == (status, "unflushed", False)
-    assert "Usage:" in done.stdout + done.stderr
 
 
 def test_a_caller_that_gives_the_arguments_keeps_its_collector(user):

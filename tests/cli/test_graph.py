@@ -62,10 +62,3 @@ def test_passing_mermaids_limits_brings_a_warning_and_the_whole_graph(user, gith
     assert all(words in outcome.err for words in ("501 edges", "50,000", "--format dot"))
     assert outcome.out.count("==>") == 501
     assert user.run("graph", "--format", "dot").err == ""
-
-
-@pytest.mark.parametrize(("language", "entity"), [("mermaid", "#35373;"), ("dot", "&#35373;")])
-def test_japanese_is_written_as_entities_only_where_the_locale_cannot_hold_it(user, chain, language, entity):
-    assert "設計" in user.run_apart("graph", "--format", language).out
-    ascii_locale = {"LANG": "C", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert entity in user.run_apart("graph", "--format", language, env=ascii_locale).out

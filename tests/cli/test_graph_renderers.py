@@ -27,8 +27,8 @@ PIECES = (
 )
 
 
-def read_by_dot(diagram, ascii_only):
-    svg = ElementTree.fromstring(_run(["dot", "-Tsvg"], as_dot(diagram, ascii_only=ascii_only), ascii_only))
+def read_by_dot(diagram):
+    svg = ElementTree.fromstring(_run(["dot", "-Tsvg"], as_dot(diagram)))
     nodes, edges = {}, []
     for group in svg.iterfind(".//{*}g"):
         name = group.findtext("{*}title")
@@ -39,14 +39,14 @@ def read_by_dot(diagram, ascii_only):
     return nodes, edges
 
 
-def read_by_mermaid(diagram, ascii_only):
-    seen = loads(_run(["node", MERMAID / "read.js"], as_mermaid(diagram, ascii_only=ascii_only), ascii_only))
+def read_by_mermaid(diagram):
+    seen = loads(_run(["node", MERMAID / "read.js"], as_mermaid(diagram)))
     assert set(seen["tags"]) <= {"p"}
     return seen["nodes"], seen["edges"]
 
 
-def _run(command, text, ascii_only):
-    done = subprocess.run(command, input=text.encode("ascii" if ascii_only else "utf-8"), capture_output=True)
+def _run(command, text):
+    done = subprocess.run(command, input=text.encode(), capture_output=True)
     assert done.returncode == 0, done.stderr.decode(errors="replace")
     return done.stdout
 
@@ -70,14 +70,12 @@ def edges_of(diagram):
     return sorted([edge.blocker, edge.waiter, edge.on_longest_chain] for edge in diagram.edges)
 
 
-@pytest.mark.parametrize("ascii_only", [False, True], ids=["utf-8", "ascii"])
-def test_any_title_comes_back_as_text(read, ascii_only):
-    rng = random.Random(ascii_only)
+def test_any_title_comes_back_as_text(read):
+    rng = random.Random(0)
     titles = dict(enumerate([*PIECES, *("".join(rng.choices(PIECES, k=5)) for _ in range(80))], 1))
     diagram = diagram_of(plan_of(*(issue(n, title=title, blocked_by=[n // 2]) for n, title in titles.items())))
-    nodes, edges = read(diagram, ascii_only)
-    emoji = "?" if ascii_only and read is read_by_dot else "🎉"
-    expected = {f"wp-{n}": ink(f"#{n} {safe(title)}".replace("🎉", emoji)) for n, title in titles.items()}
+    nodes, edges = read(diagram)
+    expected = {f"wp-{n}": ink(f"#{n} {safe(title)}") for n, title in titles.items()}
     assert {name: ink(text.partition("\n")[2]) for name, text in nodes.items()} == expected
     assert sorted(edges) == edges_of(diagram)
     assert len(edges) == len(titles) - 1
@@ -93,7 +91,7 @@ def test_each_box_says_what_it_is(read):
         told=overrides(started=[[2]], done=[[3]]),
         elsewhere={"octo/my.lib--x#1": "open"},
     )
-    nodes, edges = read(diagram_of(plan), False)
+    nodes, edges = read(diagram_of(plan))
     assert {name: text.lower().split("\n") for name, text in nodes.items()} == {
         "wp-1": ["ready", "#1"],
         "wp-2": ["in progress", "#2"],
@@ -110,10 +108,10 @@ def test_each_box_says_what_it_is(read):
 def test_a_huge_package_with_huge_titles_is_cut_short_among_many_small_ones(read):
     huge = (touching(n, "a.py", title="\uffff" + "long " * 5000) for n in range(1, 11))
     plan = plan_of(*huge, *(touching(n, f"{n}.py") for n in range(11, 51)), settings={"maxPackageSize": 10})
-    nodes, _ = read(diagram_of(plan), False)
+    nodes, _ = read(diagram_of(plan))
     label = max(nodes.values(), key=len)
     assert (len(nodes), label.count("..."), label.split("\n")[-1]) == (41, 8, "and 2 more")
 
 
 def test_an_empty_plan_is_a_valid_diagram(read):
-    assert read(diagram_of(plan_of()), False) == ({}, [])
+    assert read(diagram_of(plan_of())) == ({}, [])

@@ -1,12 +1,16 @@
 """What reaches a real terminal, a pipe, or a locale without Unicode."""
 
+import errno
+import io
 import os
 import re
 import subprocess
 import sys
+from contextlib import redirect_stdout
 
 import pytest
 
+from dsh_plan.cli import main
 from dsh_plan.cli.cells import cut, safe, width, wrapped
 
 HOSTILE = "Pay \x1b]0;title\x07\x1b[2J\x9b1A\u202eyap\r\nerror: fake"
@@ -73,11 +77,39 @@ def test_columns_line_up_with_japanese_text(user, github):
     assert rows == ["  wp-1  #1  合計が合わない  bug", "  wp-2  #2  Café totals     bug"]
 
 
-def test_output_survives_an_ascii_locale(user, github):
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_pipe_gets_utf_8_in_any_locale(user, github, encoding):
     github.open(1, title="合計 total")
-    ascii_only = {"LANG": "C", "PYTHONIOENCODING": "ascii"}
-    assert "?? total" in user.run_apart("next", env=ascii_only).out
-    assert user.run_apart("next", "--json", env=ascii_only).json["issues"]["1"]["title"] == "合計 total"
+    locale = {"PYTHONIOENCODING": encoding}
+    assert "合計 total" in user.run_apart("next", env=locale).out
+    assert "合計 total" in user.run_apart("graph", env=locale).out
+    assert "合計.md" in user.run_apart("lint", "合計.md", env=locale, status=1).err
+    assert user.run_apart("next", "--json", env=locale).json["issues"]["1"]["title"] == "合計 total"
+
+
+def test_a_terminal_keeps_its_own_encoding(user, github):
+    github.open(1, title="合計 total")
+    assert "?? total" in on_terminal("next", PYTHONIOENCODING="ascii")
+
+
+def test_a_body_is_exact_in_a_pipe_and_harmless_on_a_terminal(user, github):
+    body = "It prints:\r\n```\r\n10%\r20% \x1b[31mFAIL\x9b\u202e\r\n```"
+    github.open(1, body)
+    assert user.run_apart("suggest", 1).out.startswith(body)
+    assert "20% ?[31mFAIL??" in on_terminal("suggest", "1", TERM="dumb")
+
+
+def test_a_pipe_that_windows_calls_invalid_is_closed_too(user, tmp_path):
+    class Closed(io.FileIO):
+        def write(self, data):
+            if not os.path.samestat(os.fstat(self.fileno()), os.stat(os.devnull)):  # noqa: PTH116
+                raise OSError(errno.EINVAL, "Invalid argument")
+            return len(data)
+
+    with io.TextIOWrapper(Closed(tmp_path / "pipe", "w")) as pipe, redirect_stdout(pipe):
+        with pytest.raises(SystemExit) as ending:
+            main(["next"])
+        assert ending.value.code == 3
 
 
 @pytest.mark.parametrize(("command", "status"), [("plan", 0), ("next", 3)])

@@ -1,8 +1,5 @@
 from __future__ import annotations
 
-import codecs
-import sys
-
 import click
 
 from dsh_plan.cli.console import complain, stdout
@@ -38,9 +35,7 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, langu
     if as_json:
         stdout().json(shown.to_json())
     else:
-        # Both renderers read UTF-8, so in any other encoding only ASCII reaches them unharmed.
-        is_utf8 = codecs.lookup(getattr(sys.stdout, "encoding", None) or "utf-8").name == "utf-8"
-        text = _LANGUAGES[language](shown, ascii_only=not is_utf8)
+        text = _LANGUAGES[language](shown)
         stdout().write(text)
         for message in advice(whole, shown, text if language == "mermaid" else None):
             complain("warning", message)

@@ -11,11 +11,4 @@ from dsh_plan.schemas import FILES, schema_text
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def command(name: str) -> None:
     """Print the JSON Schema of the block, or of another format."""
-    stdout().write(_in_ascii(schema_text(name)))
-
-
-def _in_ascii(document: str) -> str:
-    """So that it survives any locale. Outside ASCII, a JSON document has characters only in its strings."""
-    import json
-
-    return "".join(character if character.isascii() else json.dumps(character)[1:-1] for character in document)
+    stdout().write(schema_text(name))

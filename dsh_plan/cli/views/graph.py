@@ -40,11 +40,10 @@ _MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'()/+-]|_|(?<=direction) |(?<=www)\.", r
 # Mermaid marks entities with these pairs, and replaces them in the finished picture too.
 _MERMAID_MARKS = re.compile("(?<=\ufb02)(?=\xb0)|(?<=\xb6)(?=\xdf)")
 _WORD_JOINER = "\u2060"
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def as_mermaid(diagram: Diagram, *, ascii_only: bool = False) -> str:
+def as_mermaid(diagram: Diagram) -> str:
     lines = ["flowchart LR"]
     for node in diagram.nodes:
         # With a `<br>` in a label, Mermaid decodes the entities early and then takes `$$` for mathematics.
@@ -62,11 +61,10 @@ def as_mermaid(diagram: Diagram, *, ascii_only: bool = False) -> str:
     if diagram.longest_chain:
         places = ",".join(str(place) for place, edge in enumerate(diagram.edges) if edge.on_longest_chain)
         lines.append(f"  linkStyle {places} stroke:{_CHAIN},stroke-width:4px")
-    text = "\n".join([*lines, ""])
-    return _NOT_ASCII.sub(_mermaid_entity, text) if ascii_only else text
+    return "\n".join([*lines, ""])
 
 
-def as_dot(diagram: Diagram, *, ascii_only: bool = False) -> str:
+def as_dot(diagram: Diagram) -> str:
     connected = diagram.connected().nodes
     joined = {node.id for node in connected}
     alone = [node for node in diagram.nodes if node.id not in joined]
@@ -91,8 +89,7 @@ def as_dot(diagram: Diagram, *, ascii_only: bool = False) -> str:
     for edge in diagram.edges:
         marked = f' [color="{_CHAIN}", penwidth=3, weight=10]' if edge.on_longest_chain else ""
         lines.append(f'  "{edge.blocker}" -> "{edge.waiter}"{marked};')
-    text = "\n".join([*lines, "}", ""])
-    return _NOT_ASCII.sub(lambda match: _dot_entity(ord(match[0])), text) if ascii_only else text
+    return "\n".join([*lines, "}", ""])
 
 
 def advice(whole: Diagram, shown: Diagram, mermaid: str | None) -> Iterator[str]:
@@ -143,8 +140,3 @@ def _mermaid_entity(match: re.Match[str]) -> str:
 
 def _dot_text(text: str) -> str:
     return text.translate(_DOT_ESCAPES)
-
-
-def _dot_entity(code: int) -> str:
-    # Graphviz turns a higher entity, such as an emoji's, into invalid UTF-8.
-    return f"&#{code};" if code <= 0xFFFF else "?"
