@@ -50,3 +50,10 @@ def test_a_result_has_its_rule_its_level_and_its_place_from_the_root(user, log):
 
 def test_json_and_sarif_at_once_is_a_usage_error(user):
     assert "Give one" in user.run("lint", "--json", "--format", "sarif", status=2).err
+
+
+def test_a_value_or_a_name_cannot_become_a_link_or_a_placeholder(user):
+    user.write("a.md", GOOD.replace("size: S", r"size: \[a](b){0}"))
+    (run,) = user.run("lint", "--format", "sarif", "a.md", "[c](d).md", status=1).json["runs"]
+    assert r"\\\[a\](b){{0}}" in run["results"][0]["message"]["text"]
+    assert r"\[c\](d).md" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]

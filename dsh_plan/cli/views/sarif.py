@@ -15,12 +15,14 @@ from dsh_plan.model import Finding, Json
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _ROOT = "%SRCROOT%"
+# In a message, `[a](b)` is a link and `{0}` is a placeholder.
+_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def sarif_log(run: LintRun) -> Json:
     root = real(run.root)
     notifications = [
-        {"level": level, "message": {"text": text}}
+        {"level": level, "message": _message(text)}
         for level, texts in (("warning", run.notices), ("error", run.unreadable))
         for text in texts
     ]
@@ -35,8 +37,12 @@ def sarif_log(run: LintRun) -> Json:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [only_run]}
 
 
+def _message(text: str) -> Json:
+    return {"text": text.translate(_ESCAPES)}
+
+
 def _rule(rule: Rule) -> Json:
-    summary = {"text": rule.summary}
+    summary = _message(rule.summary)
     about = dict.fromkeys(("shortDescription", "fullDescription", "help"), summary)
     return {"id": rule.name, **about, "defaultConfiguration": {"level": rule.severity}}
 
@@ -47,7 +53,7 @@ def _result(finding: Finding, artifact: Json) -> Json:
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.severity,
-        "message": {"text": finding.message},
+        "message": _message(finding.message),
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
 
