@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.backlog import Issue
-from dsh_plan.block.given import salvaged
 from dsh_plan.block.locate import MAX_BLOCK_BYTES
 from dsh_plan.block.normal import normal_area
-from dsh_plan.block.placing import with_block, without_blocks
+from dsh_plan.block.placing import salvaged, with_block, without_blocks
 from dsh_plan.block.validate import objections
 from dsh_plan.gitrepo.worktree import visible_files
 from dsh_plan.model import Block, Json, Repo

@@ -6,14 +6,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 
-from dsh_plan.block.locate import locate
 from dsh_plan.block.normal import normal_area, normal_path
-from dsh_plan.block.typed import Typed
 from dsh_plan.block.validate import objections
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block, Json
 from dsh_plan.schemas import schema
-from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.wording import listed, nearest, quoted
 
 _NUMBER = re.compile(r"#?([0-9]{1,18})")
@@ -55,20 +52,6 @@ def checked_value(key: str, given: object) -> object:
     if faults:
         raise BlockError("\n".join(faults))
     return value
-
-
-def salvaged(body: str) -> Json:
-    """The values and list items of a body's block that are right, even if others are not."""
-    located = locate(unix_lines(body))
-    values: Json = {}
-    for key, value in Typed(located, {}).values.items() if located else ():
-        if value.data:
-            faulty = {objection.item for objection in objections({key: value.data})}
-            if isinstance(value.data, list):
-                values[key] = [item for at, item in enumerate(value.data) if at not in faulty]
-            elif not faulty:
-                values[key] = value.data
-    return values
 
 
 def _list(key: str, given: object, rules: Json) -> list[object]:

@@ -97,8 +97,17 @@ def _list_value(entry: Entry, place: Piece, pieces: list[Piece], comments: tuple
             message = f"{entry.name} {quoted(piece.text)} {slip}; mend it, or put it in quotes if that is its name"
             slips.append(piece.error("syntax", message))
         else:
-            items.setdefault(convert(unquote(piece)), piece)
+            items.setdefault(convert(_path_in(piece) if convert is normal_path else unquote(piece)), piece)
     return Value(list(items), place, tuple(items.values()), tuple(slips), comments)
+
+
+def _path_in(item: Piece) -> str:
+    """A full-width character is part of a file's name, unless it is a comma between a glob's choices."""
+    if QUOTED_ITEM.fullmatch(item.text):
+        return unquote(item)
+    return "".join(
+        folded if typed in "，、､\t\u00a0" else typed for typed, folded in zip(item.text, item.folded, strict=True)
+    )
 
 
 def _comments(lines: list[Piece], uncommented: list[Piece]) -> tuple[Piece, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from dsh_plan.backlog import Issue
-from dsh_plan.block.given import salvaged
+from dsh_plan.block.placing import salvaged
 from dsh_plan.model import Json
 from dsh_plan.planner.labels import kinds_of, size_of
 from dsh_plan.text.markdown import unix_lines

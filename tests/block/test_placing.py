@@ -5,8 +5,8 @@ import random
 import pytest
 
 from dsh_plan.block import parse_block, render_block
-from dsh_plan.block.given import block_from, salvaged
-from dsh_plan.block.placing import with_block
+from dsh_plan.block.given import block_from
+from dsh_plan.block.placing import salvaged, with_block
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block
 
@@ -23,6 +23,13 @@ OLD = "<!-- dsh-plan\nv: 1\nareas: [old]\nsize: S\n-->\n"
         ("<!-- dsh-plan\nacceptance: a --> b\n-->\nTwo", "Two"),
         ("<!-- dsh-plan v: 1 --> Two", " Two"),
         (f"```\n{OLD}```", f"```\n{OLD}```"),
+        ("a\r\nb\rc\r\n```\r\nd", "a\r\nb\rc\r\n```\r\nd\n```"),
+        ("<!-- dsh-plan\nv: 1\n\nWe lost orders.\n\nFlow: login -->\nhome", "We lost orders.\n\nFlow: login -->\nhome"),
+        ("<!-- dsh-plan\nv: 1\n\nFiles: see the log", "Files: see the log"),
+        ("<!-- dsh-plan\nv: 1\n\n# Why\n\nWe lost it.\n-->", "<!-- From the old block:\n\n# Why\n\nWe lost it.\n-->"),
+        ("<!-- dsh-plan\nfiles:\n\nWe lost it.\n-->", "<!-- From the old block:\nfiles:\n\nWe lost it.\n-->"),
+        ("<!-- dsh-plan\nv: 1 # a\ndependsOn: b/c#4\n-->", "<!-- From the old block:\n     # a\ndependsOn: b/c#4\n-->"),
+        pytest.param(f"<!-- dsh-plan\n{'x' * 17000}\n-->", f"<!-- From the old block:\n{'x' * 17000}\n-->", id="huge"),
         ("~~~~sh\nlog", "~~~~sh\nlog\n~~~~"),
         ("<pre>\nlog", "<pre>\nlog\n</pre>"),
         ("<!-- note", "<!-- note\n-->"),
@@ -88,3 +95,10 @@ def test_a_wrong_value_is_refused_by_name(wrong):
 def test_what_is_right_in_a_bad_block_can_be_salvaged():
     body = "<!-- dsh-plan\nareas: tax, two words\nsize: huge\ndependsOn: 4\nowner: me\n-->"
     assert salvaged(body) == {"areas": ["tax"], "dependsOn": [4]}
+
+
+@pytest.mark.parametrize("end", ["", "\nProse", "\nFlow: a -->", "-->\n<!-- dsh-plan\ndependsOn: 4\n-->"])
+def test_the_values_of_an_unclosed_or_second_block_are_salvaged_too(end):
+    body = f"<!-- dsh-plan\nfiles:\n- a.py\ndependsOn: 4\n{end}"
+    assert salvaged(body) == {"files": ["a.py"], "dependsOn": [4]}
+    assert salvaged(OLD + body) == {"v": 1, "areas": ["old"], "size": "S", "files": ["a.py"], "dependsOn": [4]}

@@ -90,7 +90,7 @@ def retyped_entry(random, key, value):
         ]
         items = [random.choice(layouts)]
     entry = start + items[0] + comment
-    return entry.translate(FULL_WIDTH) if not quote and random.random() < 0.3 else entry
+    return entry.translate(FULL_WIDTH) if not quote and key != "files" and random.random() < 0.3 else entry
 
 
 def retyped(random, block):

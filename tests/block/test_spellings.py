@@ -130,6 +130,10 @@ def test_issue_numbers_are_decimal_and_may_have_a_hash(typed):
         ("[lang]/index.vue", ["[lang]/index.vue"]),
         ("\n  - [lang]\n  - *.vue", ["[lang]", "*.vue"]),
         ("[{cli,api}/{a,b{1,2}}.go, c.go]", ["{cli,api}/{a,b{1,2}}.go", "c.go"]),
+        (
+            "［docs/第１章.md，\u3000［案］\u3000Ａ－２：＃３.md］\u3000＃ note",
+            ["docs/第１章.md", "［案］\u3000Ａ－２：＃３.md"],
+        ),
         ("lib/{a，b}.go、c.go", ["lib/{a,b}.go", "c.go"]),
         (r"./lib/a.go, .\lib\a.go, lib//./a.go, lib/x/../a.go", ["lib/a.go"]),
         (r'"lib\new\tax.go", "lib\\b.go"', ["lib/new/tax.go", "lib/b.go"]),
