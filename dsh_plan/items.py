@@ -14,6 +14,9 @@ class Item:
     issue: Issue
     repo: str
     is_open: bool
+    reopened: bool = False
+    closed_at: str = ""
+    merged: bool = False
     open_blockers: int = 0
     all_blockers: int = 0
     open_children: int = 0

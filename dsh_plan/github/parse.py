@@ -54,6 +54,9 @@ def parse_item(row: Any) -> Item | None:
         issue=issue,
         repo=repo,
         is_open=row.get("state") != "closed",
+        reopened=row.get("state_reason") == "reopened",
+        closed_at=_time(row.get("closed_at")),
+        merged=bool(_object(row.get("pull_request")).get("merged_at")),
         open_blockers=count(blockers.get("blocked_by")),
         all_blockers=max(count(blockers.get("total_blocked_by")), count(blockers.get("blocked_by"))),
         open_children=max(0, count(children.get("total")) - count(children.get("completed"))),
@@ -66,8 +69,8 @@ def parse_remark(row: Any) -> Remark | None:
     place, identifier, author = _PLACE.search(text(row.get("issue_url"))), count(row.get("id")), _author(row)
     if not place or not identifier:
         return None
-    # A bot's comment is kept only so that the counts add up.
-    body = "" if author.bot else text(row.get("body"))
+    # A bot's comment, or a hidden one, is kept only so that the counts add up.
+    body = "" if author.bot or row.get("minimized") not in (None, False) else text(row.get("body"))
     return Remark(int(place[2]), Comment(body, id=identifier, author=author, created_at=_time(row.get("created_at"))))
 
 
