@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +15,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
-from dsh_plan.errors import LoginError, SyncError
+from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.github.hosts import Token, how_to_log_in
 from dsh_plan.text.wording import duration, quoted
 
@@ -37,12 +38,24 @@ class Reply:
     etag: str | None = None
     next_url: str | None = None
     redirected: bool = False
+    sign_on: str = ""
 
     @property
     def message(self) -> str:
         """GitHub's own words for a refusal."""
         words = self.data.get("message") if isinstance(self.data, dict) else None
         return f"{self.status}, {quoted(words, 200)}" if isinstance(words, str) else str(self.status)
+
+    def barrier(self, repo: str) -> DshPlanError | None:
+        """The error for a refusal that no wider permission would lift."""
+        if self.status == 451:
+            cause = f"GitHub has blocked {repo} for legal reasons ({self.message})."
+            return RepoError(cause, "No login or retry helps. Its page on GitHub has the notice.")
+        if self.status == 403 and self.sign_on.startswith("required"):
+            link = re.search(r"url=(https://[!-~]+)", self.sign_on)
+            remedy = f"Authorize it at {link[1]}" if link else "Authorize it in your settings on GitHub."
+            return LoginError(f"The owner of {repo} requires single sign-on, which the token lacks.", remedy)
+        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,9 +149,8 @@ class Client:
         next_url = self._onward(answered, link) if link else None
         if next_url == answered:
             raise SyncError(_CIRCLE, "Try again later.")
-        reply = Reply(
-            response.status_code, data, _date(response), response.headers.get("ETag"), next_url, answered != url
-        )
+        tag, sign_on = response.headers.get("ETag"), response.headers.get("X-GitHub-SSO", "")
+        reply = Reply(response.status_code, data, _date(response), tag, next_url, answered != url, sign_on)
         if reply.status == 401:
             cause = f"GitHub refused the token from {self.token.source}." if self.token else "GitHub wants a login."
             renew = self.token and self.token.source != "gh"
