@@ -23,12 +23,21 @@ class Token:
     source: str
 
 
+def forced_host() -> str:
+    return os.environ.get("GH_HOST", "").strip().lower().removeprefix("https://").rstrip("/")
+
+
+def chosen_host() -> str:
+    """`GH_HOST`, or else the only host that gh is logged in to. It may be empty."""
+    return forced_host() or (logins.pop() if len(logins := _logged_in_hosts()) == 1 else "")
+
+
 def default_host() -> str:
-    return os.environ.get("GH_HOST", "").strip().lower().removeprefix("https://").rstrip("/") or GITHUB_COM
+    return chosen_host() or GITHUB_COM
 
 
 def is_github(host: str) -> bool:
-    return _is_cloud(host) or host == default_host() or host in _logged_in_hosts()
+    return _is_cloud(host) or host == forced_host() or host in _logged_in_hosts()
 
 
 def api_url(host: str) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_plan.errors import RepoError
-from dsh_plan.github.hosts import default_host, is_github
+from dsh_plan.github.hosts import chosen_host, default_host, forced_host, is_github
 from dsh_plan.gitrepo.remotes import NAME_THE_REPO, Remote, RunGit, host_behind, read_remotes, through_gitpython
-from dsh_plan.gitrepo.urls import Address, is_host, parse_repo
+from dsh_plan.gitrepo.urls import Address, is_host, parse_repo, usual_host
 from dsh_plan.model import Repo
 from dsh_plan.text.wording import listed
 
@@ -23,17 +23,24 @@ def named_repo(name: str | None) -> Repo | None:
     # Neither value is repeated: a URL may hold a password.
     if not repo:
         raise RepoError(f"{source} does not name a repo.", "Write OWNER/REPO, HOST/OWNER/REPO or the repo's URL.")
-    if not is_host(repo.host):
-        raise RepoError("GH_HOST is not a host name.", "Write it as in github.example.com, or unset it.")
+    _check_host(repo.host)
     if name is None and not is_github(repo.host):
         raise _not_github("GH_REPO", [repo.host])
     return repo
 
 
 def repo_of_clone(folder: Path, run_git: RunGit = through_gitpython) -> Repo:
-    remotes = read_remotes(folder, run_git)
-    if repo := next(_github_repos(remotes), None):
-        return repo
+    """As in gh, the remotes on the chosen host come first, and with `GH_HOST` no other counts."""
+    remotes, chosen, first = read_remotes(folder, run_git), usual_host(chosen_host()), None
+    for repo in _github_repos(remotes):
+        if chosen in ("", repo.host):
+            return repo
+        first = first or repo
+    if first and forced_host():
+        _check_host(chosen)
+        raise RepoError(f"GH_HOST is {chosen}, and this repo has no remote there.", f"Unset it, or {NAME_THE_REPO}.")
+    if first:
+        return first
     if not remotes:
         raise RepoError("This repo has no remote.", f"Add one with `git remote add origin URL`, or {NAME_THE_REPO}.")
     hosts = sorted({_host(remote.address) for remote in remotes if remote.address})
@@ -63,6 +70,11 @@ def _host(address: Address) -> str:
     """The name by which GitHub is known there; or else the name that GH_HOST would have to give."""
     known = next(filter(is_github, [address.host_and_port, address.host]), None)
     return known or (host_behind(address.ssh_name) if address.ssh_name else address.host_and_port)
+
+
+def _check_host(host: str) -> None:
+    if not is_host(host):
+        raise RepoError("GH_HOST is not a host name.", "Write it as in github.example.com, or unset it.")
 
 
 def _not_github(what: str, hosts: list[str]) -> RepoError:

@@ -4,7 +4,9 @@ import pytest
 
 from dsh_plan.errors import RepoError
 from dsh_plan.model import Repo
-from dsh_plan.workspace.locate import named_repo, repo_of_clone
+from dsh_plan.workspace.locate import may_be_clone_of, named_repo, repo_of_clone
+from dsh_plan.workspace.peek import find_repo
+from tests.support.drafts import GOOD
 from tests.support.programs import needs
 from tests.support.user import TOKEN
 
@@ -139,6 +141,37 @@ def test_a_login_in_gh_makes_a_server_count(user, home, origin, monkeypatch, var
     assert found() == Repo("octo", "shop", SERVER)
 
 
+@pytest.mark.parametrize("default", [None, "upstream"])
+@pytest.mark.parametrize(
+    ("variable", "logins", "host"),
+    [
+        (SERVER, [], SERVER),
+        (SERVER, ["github.com"], SERVER),
+        ("", [SERVER], SERVER),
+        ("", [SERVER, "github.com"], "github.com"),
+        ("www.github.com", [SERVER], "github.com"),
+    ],
+)
+def test_the_host_is_chosen_as_in_gh_for_commands_and_hooks(user, origin, monkeypatch, variable, logins, host, default):
+    monkeypatch.setenv("GH_HOST", variable)
+    user.write("../.config/gh/hosts.yml", "".join(f"{login}:\n    user: me\n" for login in logins))
+    origin(f"https://{SERVER}/octo/shop")
+    user.git("remote", "add", "upstream", "https://github.com/octo/shop")
+    if default:
+        user.git("config", f"remote.{default}.gh-resolved", "base")
+    assert found() == find_repo(user.clone) == named_repo("octo/shop") == Repo("octo", "shop", host)
+    assert f"repo={host}/octo/shop" in user.run("publish", user.write("a.md", f"# Plan\n\n{GOOD}")).out.replace("'", "")
+    assert may_be_clone_of(user.clone, SHOP)
+
+
+def test_a_remote_on_another_host_will_do_for_a_login_but_not_for_gh_host(user, refusal, monkeypatch):
+    user.write("../.config/gh/hosts.yml", f"{SERVER}:\n    user: me\n")
+    assert found() == SHOP
+    monkeypatch.setenv("GH_HOST", SERVER)
+    assert f"GH_HOST is {SERVER}, and this repo has no remote there" in refusal()
+    assert find_repo(user.clone) is None
+
+
 def test_the_flag_vouches_for_a_server_but_gh_repo_does_not(user, github, home, refusal, monkeypatch):
     monkeypatch.setenv("GH_REPO", f"{SERVER}/octo/shop")
     assert f"GH_HOST={SERVER}." in refusal()
@@ -192,6 +225,7 @@ def test_a_bad_variable_is_named_but_not_repeated(refusal, monkeypatch, name):
 def test_gh_host_must_be_a_host(refusal, monkeypatch):
     monkeypatch.setenv("GH_HOST", "../elsewhere")
     assert "GH_HOST is not a host name" in refusal("-R", "octo/shop")
+    assert "GH_HOST is not a host name" in refusal()
 
 
 def test_a_missing_folder_is_not_taken_for_the_current_one(user, home):
