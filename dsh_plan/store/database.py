@@ -8,23 +8,35 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from dsh_plan.errors import StoreError
+from dsh_plan.errors import StoreError, SyncError
 from dsh_plan.model import Repo
 from dsh_plan.store.layout import MIGRATIONS
+
+if TYPE_CHECKING:
+    from dsh_plan.planner.records import PlanWarning
 
 BUSY_SECONDS = 30.0
 _SIGNS_OF_DAMAGE = ("no such table", "no such column", "table ", "malformed", "unsupported file", "Could not decode")
 _FETCHED_AGAIN = "A sync fetches the issues again."
+MAKE_WRITABLE = "Make its folder writable, or name another in DSH_PLAN_HOME."
+_DENIED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 class StoreDamaged(StoreError):
     """The file was damaged and has been moved aside. The next use of the store starts an empty one."""
+
+
+class StoreReadOnly(StoreError, SyncError):
+    """It is a `SyncError` too, so that a command which only reads goes on with the stored issues."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"The store {path} is read-only here, so nothing can be changed or fetched.", MAKE_WRITABLE)
 
 
 class _Nonsense(Exception):
@@ -64,39 +76,80 @@ def create_private(path: Path) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
 
 
+def is_read_only(store: Path) -> bool:
+    """Found by trying, since `os.access` knows nothing of some sandboxes. A store that is not there yet is not."""
+    if not os.path.lexists(store):
+        return False
+    probe = Path(f"{store}.{os.urandom(4).hex()}")
+    try:
+        probe.touch(0o600)
+        probe.unlink()
+    except OSError as error:
+        return error.errno in _DENIED
+    return not os.access(store, os.W_OK)
+
+
+def _last_writes(store: Path) -> tuple[int, ...]:
+    times = []
+    for suffix in ("", "-wal"):
+        with suppress(FileNotFoundError):
+            times.append(Path(f"{store}{suffix}").stat().st_mtime_ns)
+    return tuple(times)
+
+
 def connect_to_read(path: Path, busy_seconds: float) -> sqlite3.Connection:
     """A connection that can neither make the file nor change it."""
-    # With mode=ro, SQLite would leave its -wal and -shm files behind.
-    address = f"{path.absolute().as_uri()}?mode=rw"
+    # With mode=ro, SQLite would leave its -wal and -shm files behind. Where it cannot make them, it opens only a file
+    # that is declared immutable. That ignores a -wal file, so one that is there must be used.
+    frozen = not Path(f"{path}-wal").exists() and is_read_only(path)
+    address = f"{path.absolute().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
     connection = sqlite3.connect(address, timeout=busy_seconds, isolation_level=None, uri=True)
     connection.execute("PRAGMA query_only = ON")
     return connection
 
 
 class Database:
-    """Connects on first use. With no path it lives in memory. Run statements inside `reading` or `writing`."""
+    """Connects on first use. With no path it lives in memory. Run statements inside `reading` or `writing`.
+
+    A store that is read-only is copied into memory, and again whenever a process that may write has changed it.
+    """
 
     def __init__(self, path: Path | None, busy_seconds: float = BUSY_SECONDS) -> None:
         self.path = path
+        self.notices: list[PlanWarning] = []
         self._busy_seconds = busy_seconds
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        self._copied_at: tuple[int, ...] = ()
+
+    @property
+    def read_only(self) -> bool:
+        self._connected()
+        return bool(self._copied_at)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        self._connection = None
+        self._connection, self._copied_at = None, ()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
         """One snapshot, which holds up no writer."""
-        with self._explained(), self._transaction("BEGIN"):
-            yield
+        with self._explained():
+            if self.path and self._copied_at and self._copied_at != _last_writes(self.path):
+                self.close()
+            with self._transaction("BEGIN"):
+                yield
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """All or nothing. Do no slow work inside: other writers wait."""
+    def writing(self, *, derived: bool = False) -> Iterator[None]:
+        """All or nothing. Do no slow work inside: other writers wait.
+
+        A read-only store takes only what is `derived`, and so can be worked out again. It lasts until `close`.
+        """
         with self._explained(), self._transaction("BEGIN IMMEDIATE"):
+            if self.path and self.read_only and not derived:
+                raise StoreReadOnly(self.path)
             yield
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
@@ -138,10 +191,15 @@ class Database:
             if self.path:
                 create_private(self.path)
                 self._inode = self.path.stat().st_ino
-            self._connection = sqlite3.connect(
-                self.path or ":memory:", timeout=self._busy_seconds, isolation_level=None
-            )
+            copied = self.path if self.path and is_read_only(self.path) else None
+            place = self.path if self.path and not copied else ":memory:"
+            self._connection = sqlite3.connect(place, timeout=self._busy_seconds, isolation_level=None)
             try:
+                # No lock keeps writers out meanwhile, so a copy counts only if none came.
+                while copied and (writes := _last_writes(copied)) != self._copied_at:
+                    self._copied_at = writes
+                    with closing(connect_to_read(copied, self._busy_seconds)) as source:
+                        source.backup(self._connection)
                 self._prepare()
             except BaseException:
                 self.close()
@@ -199,9 +257,7 @@ class Database:
         if "locked" in words:
             return StoreError(f"Another program keeps {self.path} locked.", "Close it, and try again.")
         full = any(sign in words for sign in ("full", "space", "quota", "too large", "I/O"))
-        remedy = (
-            "Check that the disk has room." if full else "Make its folder writable, or name another in DSH_PLAN_HOME."
-        )
+        remedy = "Check that the disk has room." if full else MAKE_WRITABLE
         return StoreError(f"Cannot use the store {self.path}: {words}.", remedy)
 
     def _set_aside(self) -> StoreError:

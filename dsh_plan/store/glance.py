@@ -62,6 +62,8 @@ def examine(store: Path) -> SyncState | None:
             if database.column("PRAGMA quick_check") != ["ok"]:
                 raise StoreError(f"{store} is damaged.", _AFTER_DAMAGE)
             read_overrides(database)
+            if database.notices:
+                raise StoreError(database.notices[0].message, "Run `dsh-plan plan`, which writes it again.")
             return read_state(database)
     except sqlite3.Error as error:
         raise StoreError(f"Cannot open {store}: {error}.", "Check its owner and permissions.") from None

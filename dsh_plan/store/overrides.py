@@ -49,16 +49,25 @@ def overrides_serial(database: Database) -> int:
 
 def mend_overrides(database: Database) -> None:
     """Have them in both places again, after either was lost. Call inside `writing`."""
-    if database.path and database.get("overrides") != _read_copy(database):
+    if database.path and not database.read_only and database.get("overrides") != _read_copy(database):
         _keep(database, _newest(database))
 
 
 def _keep(database: Database, values: Json) -> None:
+    path = _copy_path(database)
+    if path and path.exists() and _read_copy(database) is None:
+        write_atomically(aside := aside_path(path), path.read_bytes())
+        _warn(database, f"The damaged copy of the overrides is kept as {aside}.")
     database.set("overrides", values)
-    if path := _copy_path(database):
-        if path.exists() and _read_copy(database) is None:
-            write_atomically(aside_path(path), path.read_bytes())
+    if path:
         write_atomically(path, json.dumps(values, indent=1) + "\n")
+
+
+def _warn(database: Database, message: str) -> None:
+    from dsh_plan.planner.records import PlanWarning
+
+    if (notice := PlanWarning("damaged-store", message)) not in database.notices:
+        database.notices.append(notice)
 
 
 def _copy_path(database: Database) -> Path | None:
@@ -75,18 +84,23 @@ def _read_copy(database: Database) -> Json | None:
     path = _copy_path(database)
     if not path or not path.exists():
         return None
+    stored = database.get("overrides", {})
     try:
         copy: Json = json.loads(decode(path.read_bytes()))
         if copy["format"] > _FORMAT:
             raise StoreError(f"{path} was written by a later dsh-plan, and is left untouched.", "Upgrade dsh-plan.")
         _from_json(copy)
-        return copy | {"serial": int(copy["serial"])}
+        copy["serial"] = int(copy["serial"])
+        # Every change raises the serial, so two that differ under one serial show an edit by hand.
+        if copy["serial"] != stored.get("serial") or copy == stored:
+            return copy
     except OSError as error:
         raise StoreError(f"Cannot read {path}: {error.strerror}.", "Check its owner and permissions.") from None
     except (ValueError, LookupError, TypeError, AttributeError):
-        if database.get("overrides"):
-            return None
-        raise StoreError(f"{path} is damaged, and is the only copy.", "Mend it, or move it away.") from None
+        if not stored:
+            raise StoreError(f"{path} is damaged, and is the only copy.", "Mend it, or move it away.") from None
+    _warn(database, f"{path} was damaged or edited, so the overrides in the store are used instead.")
+    return None
 
 
 def _to_json(overrides: Overrides) -> Json:

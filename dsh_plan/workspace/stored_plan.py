@@ -37,7 +37,7 @@ class StoredPlan:
 
     def __init__(self, repo: Repo, options: Options, database: Database, settings: Mapping[str, Any]) -> None:
         self.repo, self.options, self.database, self.settings = repo, options, database, settings
-        self.notices: list[PlanWarning] = []
+        self.notices = database.notices
         self.endpoint, self._why_no_model = _model_in_use(settings, repo)
 
     def state(self) -> SyncState:
@@ -107,7 +107,7 @@ class StoredPlan:
     def _keep(self, plan: Plan, stamp: str, read: Callable[[], Result]) -> Result:
         """Store a plan that was made with no lock held. `read` runs in the same transaction."""
         rows = plans.plan_rows(plan)
-        with self.database.writing():
+        with self.database.writing(derived=True):
             mend_overrides(self.database)
             if plans.plan_stamp(self.database) != stamp:
                 plans.write_plan(self.database, plan, rows, stamp)

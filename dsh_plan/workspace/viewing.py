@@ -56,7 +56,7 @@ def whole_plan(upkeep: Upkeep, offline: bool, refresh: bool, mark_shown: bool = 
     stale = upkeep.freshen(offline, refresh)
     plan, database = upkeep.current_plan(), upkeep.database
     outline = Outline.of(plan)
-    with database.writing() if mark_shown else database.reading():
+    with database.writing(derived=True) if mark_shown else database.reading():
         shown = plans.shown_outline(database)
         # Issues that a first sync has yet to reach would be announced as new.
         if mark_shown and read_state(database).listed_at is not None:

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from contextlib import closing
 
 import pytest
 
+from dsh_plan.store.database import Database
 from tests.faults.disks import on_a_full_disk, read_only, snapshot
 
 # From none to nearly enough, so that the command fails at a different write each time.
@@ -78,11 +80,47 @@ def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_rec
     assert assert_recovers(data) == [2, 12]
 
 
-@pytest.mark.parametrize("command", ["sync", "pin 2", "next --offline"])
-def test_a_read_only_data_folder_gets_one_message(user, data, assert_recovers, command):
+@pytest.mark.parametrize("command", ["sync", "pin 2", "done 2", "start --offline"])
+@pytest.mark.parametrize("pattern", ["*", "github.com", "*.db"])
+def test_a_read_only_data_folder_refuses_a_change(user, data, command, pattern):
+    before = snapshot(data)
+    with read_only(*data.rglob(pattern)) as bound:
+        message = user.shell(*bound, sys.executable, "-m", "dsh_plan", *command.split(), status=1).err
+    assert (message.count("\n"), "read-only" in message, "DSH_PLAN_HOME" in message) == (1, True, True)
+    assert (snapshot(data), user.git("branch", "--show-current")) == (before, "main")
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("next --refresh", "Next: wp-12"),
+        ("plan", "[stale]"),
+        ("ready", "wp-12"),
+        ("why 2", "Blocked by #1"),
+        ("graph", "Job 2"),
+        ("similar Job", "Job 1"),
+    ],
+)
+def test_a_read_only_data_folder_can_be_read_though_its_plan_is_out_of_date(user, data, command, words):
+    user.run("config", "set", "maxPackageSize", 6)
+    next(data.glob("*/*.index")).unlink()
     before = snapshot(data)
     with read_only(data, *data.rglob("*")) as bound:
-        message = user.shell(*bound, sys.executable, "-m", "dsh_plan", *command.split(), status=1).err
-    assert (message.count("\n"), "DSH_PLAN_HOME" in message) == (1, True)
+        outcome = user.shell(*bound, sys.executable, "-m", "dsh_plan", *command.split())
+    assert words in outcome.out + outcome.err
     assert snapshot(data) == before
-    assert_recovers(data)
+
+
+@pytest.mark.parametrize("writer_stays", [False, True])
+def test_a_reader_that_cannot_write_follows_a_writer(data, monkeypatch, writer_stays):
+    store = next(data.glob("*/*.db"))
+    with closing(Database(store)) as writer, closing(Database(store)) as reader:
+        for value in (1, 2):
+            with writer.writing():
+                writer.set("key", value)
+            if not writer_stays:
+                writer.close()
+            with monkeypatch.context() as patch:
+                patch.setattr("dsh_plan.store.database.is_read_only", lambda store: True)
+                with reader.reading():
+                    assert (reader.read_only, reader.get("key")) == (True, value)

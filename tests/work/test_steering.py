@@ -238,3 +238,15 @@ def test_a_deferred_issue_that_is_still_next_says_why(user, github):
     assert lines(user.run("defer", 1))[0] == "Deferred #1. All that is ready is deferred."
     user.run("pin", 2)
     assert lines(user.run("defer", 1))[0] == "Deferred #1. wp-1 stays first, since the pinned #2 waits for it."
+
+
+@pytest.mark.parametrize("edit", [lambda text: text[:20], lambda text: text.replace('"pin"', '"defer"')])
+def test_a_copy_of_the_overrides_that_was_damaged_or_edited_is_reported_and_kept(user, three, order, home, edit):
+    user.run("pin", 3)
+    copy = next(home.rglob("*.overrides.json"))
+    copy.write_text(text := edit(copy.read_text()))
+    assert f"{copy} was damaged or edited" in user.run("next").err
+    warnings = user.run("plan", "--json").json["warnings"]
+    (aside,) = home.rglob("*.damaged-*")
+    assert (aside.read_text(), str(aside) in warnings[-1]["message"], order()[0]) == (text, True, "wp-3")
+    assert not user.run("next").err
