@@ -73,6 +73,7 @@ class Issue:
     milestone: str | None = None
     due: str | None = None
     assignees: tuple[str, ...] = ()
+    assigned_to_bot: bool = False
     votes: int = 0
     comment_count: int = 0
     created_at: str = ""

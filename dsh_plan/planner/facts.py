@@ -102,7 +102,9 @@ def gather_facts(
             importance = verdict.answer
             lent_importance = importance if trusted or verdict.corrected else lent_importance
         linked = pull_requests.get(number, [])
-        active = [pr.number for pr in linked if trust.trusts(pr.author) and pr.updated_at >= worked_on_since]
+        # A bot can open a pull request only where the project has let it in.
+        vouched = (pr for pr in linked if pr.author.bot or trust.trusts(pr.author))
+        active = [pr.number for pr in vouched if pr.updated_at >= worked_on_since]
         facts[number] = Facts(
             issue=issue,
             reading=reading,
@@ -138,8 +140,10 @@ def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], viewer: 
         return Reason("marked-done" if claim.done else "started", {"at": claim.at} | place)
     if pull_requests:
         return Reason("pull-request", {"issue": issue.number, "pullRequests": pull_requests})
-    if viewer and issue.assignees and viewer.lower() not in map(str.lower, issue.assignees):
-        return Reason("assigned", {"issue": issue.number, "assignees": sorted(issue.assignees)})
+    others = sorted(login for login in issue.assignees if login.lower() != (viewer or "").lower())
+    # Whoever sends a coding agent is assigned beside it.
+    if others and (issue.assigned_to_bot or len(others) == len(issue.assignees)):
+        return Reason("assigned", {"issue": issue.number, "assignees": others})
     return None
 
 

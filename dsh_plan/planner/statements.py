@@ -67,7 +67,8 @@ def _thread(item: Issue, trust: Trust) -> Iterator[_Said]:
     comments = sorted(item.comments, key=lambda comment: (comment.id, comment.created_at))
     posts: list[Issue | Comment] = [item, *comments]
     for index, post in enumerate(posts):
-        if post.reading and not post.author.bot:
+        # A bot's comments and pull requests quote other people's logs and release notes.
+        if post.reading and (not post.author.bot or (post is item and not item.is_pull_request)):
             at = post.created_at, post.id if isinstance(post, Comment) else 0
             for position, statement in enumerate(post.reading.statements):
                 yield _Said(statement, item.number, index, position, at, post.author, trust.trusts(post.author))

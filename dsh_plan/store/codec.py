@@ -16,7 +16,17 @@ NOTHING_READ = "{}"
 WAITS_ELSEWHERE = '*"waits","[^#]*'
 
 _EMPTY = Reading()
-_PLAIN_FIELDS = ("title", "labels", "type", "milestone", "due", "assignees", "votes", "comment_count")
+_PLAIN_FIELDS = (
+    "title",
+    "labels",
+    "type",
+    "milestone",
+    "due",
+    "assignees",
+    "assigned_to_bot",
+    "votes",
+    "comment_count",
+)
 # Few people write most of a repo's issues.
 _author = lru_cache(maxsize=1024)(Author)
 

@@ -163,7 +163,7 @@ def test_an_active_pull_request_that_closes_an_issue_puts_it_in_progress(body, a
 
 @pytest.mark.parametrize(
     ("assignees", "viewer", "status"),
-    [(("teammate",), "me", "in_progress"), (("teammate", "Me"), "me", "ready"), (("teammate",), None, "ready")],
+    [(("teammate",), "me", "in_progress"), (("teammate", "Me"), "me", "ready"), (("teammate",), None, "in_progress")],
 )
 def test_an_issue_assigned_only_to_others_is_in_progress(assignees, viewer, status):
     assert statuses(plan_of(issue(1, assignees=assignees), viewer=viewer)) == {1: status}

@@ -17,6 +17,8 @@ from tests.support.backlogs import (
     touching,
 )
 
+AGENT = Author("Copilot", "CONTRIBUTOR", bot=True)
+
 
 @pytest.mark.parametrize(
     ("association", "fields", "trusted"),
@@ -100,3 +102,22 @@ def test_a_stranger_s_size_is_shown_but_ranks_as_medium():
 def test_a_stranger_s_pull_request_is_linked_but_takes_nothing():
     plan = plan_of(issue(1), pull_request(2, "Closes #1", author=STRANGER))
     assert (statuses(plan), plan.issues[1].pull_requests) == ({1: "ready"}, (2,))
+
+
+def test_a_coding_agent_s_pull_request_takes_the_issue():
+    assert statuses(plan_of(issue(1), pull_request(2, "Closes #1", author=AGENT))) == {1: "in_progress"}
+
+
+def test_work_that_the_user_gave_to_a_coding_agent_is_the_agent_s():
+    (package,) = plan_of(issue(1, assignees=("me", "Copilot"), assigned_to_bot=True), viewer="Me").packages
+    assert (package.status, package.reason("assigned").facts["assignees"]) == ("in_progress", ["Copilot"])
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_an_issue_that_a_bot_filed_is_read_like_anyone_s(private):
+    plan = plan_of(issue(1), issue(2), issue(3, "Blocked by #1. This blocks #2.", author=AGENT), private=private)
+    assert (set(blockers(plan, 3)), bool(blockers(plan, 2))) == ({1}, private)
+
+
+def test_a_bot_s_pull_request_makes_nothing_wait():
+    assert blockers(plan_of(issue(1), pull_request(2, "This blocks #1.", author=AGENT), private=True), 1) == {}
