@@ -83,15 +83,27 @@ class Issue:
     blockers_unread: bool = False
     parent: int | None = None
     sub_issues: tuple[Ref, ...] = ()
+    sub_issues_unread: bool = False
+    parent_elsewhere: Ref | None = None
     comments: tuple[Comment, ...] = ()
     reading: Reading | None = None
+
+
+class Outside(NamedTuple):
+    """Of an issue that is not in the backlog: the `original` of a duplicate, or what a parent elsewhere hands down."""
+
+    original: Ref | None = None
+    parent: Ref | None = None
+    blocked_by: tuple[Ref, ...] = ()
+    blockers_unread: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
     """A repo's open issues and pull requests, and what else the last sync learned.
 
-    `elsewhere` has the state of issues in other repos: `open`, `closed` or `unreadable`. `viewer` owns the token.
+    `elsewhere` has the state of issues that are not among them: `open`, `closed`, `duplicate` or `unreadable`.
+    With `looks_up`, a sync is still to ask after those that it lacks. `viewer` owns the token.
     `listed_up_to` is set while the first listing is incomplete: higher numbers may yet turn out to be open.
     `judgments` are a decision model's answers about the issues as they stand. `too_large` were triaged XL.
     """
@@ -100,6 +112,8 @@ class Backlog:
     issues: tuple[Issue, ...]
     _: KW_ONLY
     elsewhere: Mapping[Ref, str] = field(default_factory=dict)
+    outside: Mapping[Ref, Outside] = field(default_factory=dict)
+    looks_up: bool = False
     private: bool = False
     viewer: str | None = None
     synced_at: str | None = None
