@@ -11,7 +11,12 @@ from dsh_plan.errors import RefusalError
 from dsh_plan.gitrepo.worktree import NO_GIT, git_output, run_git
 
 PREFIX = "issues/"
+# A file's name may have 255 bytes, and so may a whole ref on GitHub.
+_LONGEST_ID = 230
+# The reason for which git locks a worktree until it is checked out.
+_UNFINISHED = b"initializing"
 # Set on each branch made here, which tells one that was given back from one that only has the same name.
+# Its value is the branch that it was started from.
 _MARK = "branch.{}.dsh-plan"
 _WORKTREE = re.compile(r"^worktree (.+)\n(?:HEAD .+\n)?(?:branch refs/heads/(.+)\n)?", re.MULTILINE)
 
@@ -23,6 +28,14 @@ class Checkout:
     branch: str
     folder: Path
     base: str | None
+
+
+def branch_of(package: str) -> str:
+    if len(package) > _LONGEST_ID:
+        import hashlib
+
+        package = f"{package[:30].rpartition('-')[0]}-etc-{hashlib.sha256(package.encode()).hexdigest()[:8]}"
+    return PREFIX + package
 
 
 def current_branch(folder: Path) -> str | None:
@@ -44,8 +57,12 @@ def switch_to(root: Path, branch: str) -> Checkout:
         remedy = "Commit or stash them, or start with --worktree or --no-branch."
         raise RefusalError("The work tree has uncommitted changes.", remedy)
     base, commit = _base(root), _commit(root, "HEAD")
+    if resumed and not before and _git(root, "rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"):
+        cause = f"Switching to {branch} would leave the commit {(commit or '')[:7]} behind, as it is on no branch."
+        raise RefusalError(cause, "Keep it with `git branch NAME`, or start with --worktree.")
     creating = ["--create", branch, *(["--no-track", f"refs/heads/{base}"] if base and base != before else [])]
-    _mark(root, branch)
+    if not resumed:
+        _mark(root, branch, base)
     try:
         _git(root, "switch", "--quiet", "--no-overwrite-ignore", *([branch] if resumed else creating))
     except RefusalError:
@@ -63,18 +80,18 @@ def listed_worktrees(listing: str) -> list[tuple[Path, str]]:
 
 
 def add_worktree(root: Path, branch: str) -> Checkout:
-    """Beside the main work tree, in `NAME.worktrees`, so that nothing is written into it."""
     resumed, base = _may_resume(root, branch), _base(root)
     if not _commit(root, "HEAD"):
         raise RefusalError("This repo has no commit to make a worktree from.", "Commit first, or leave out --worktree.")
     (main, _), *linked = listed_worktrees(_git(root, "worktree", "list", "--porcelain"))
-    if earlier := next((path for path, own in linked if own == branch and path.is_dir()), None):
+    if earlier := next((path for path, own in linked if own == branch), None):
         return Checkout(branch, earlier, None)
-    folder = main.with_name(f"{main.name}.worktrees") / branch.removeprefix(PREFIX)
+    folder = _worktrees_folder(root, main if root in dict(linked) else root) / branch.removeprefix(PREFIX)
     if os.path.lexists(folder):
         raise RefusalError(f"{folder} is in the way of the new worktree.", "Move it away, and try again.")
     source = [str(folder), branch] if resumed else ["--no-track", "-b", branch, str(folder), _full_name(base)]
-    _mark(root, branch)
+    if not resumed:
+        _mark(root, branch, base)
     try:
         _git(root, "worktree", "add", "--quiet", *source)
     except RefusalError:
@@ -85,18 +102,53 @@ def add_worktree(root: Path, branch: str) -> Checkout:
     return Checkout(branch, folder, None if resumed else base or "HEAD")
 
 
+def _worktrees_folder(root: Path, main: Path) -> Path:
+    """Beside the main work tree, or beside a submodule's outermost project, so that nothing is written into either."""
+    # For a submodule, git lists its folder in `.git` as the main work tree.
+    top = main = _place(main, "--show-toplevel") or (root if ".git" in main.parts else main)
+    while outer := _place(top, "--show-superproject-working-tree"):
+        top = outer
+    return top.with_name(f"{top.name}.worktrees") / main.relative_to(top)
+
+
+def _place(folder: Path, flag: str) -> Path | None:
+    name = (git_output(folder, "rev-parse", flag) or "").removesuffix("\n")
+    return Path(name) if name else None
+
+
 def _may_resume(root: Path, branch: str) -> bool:
     if not _commit(root, f"refs/heads/{branch}"):
         return False
     if not git_output(root, "config", "--get", _MARK.format(branch)):
         remedy = "To work on it, switch to it and start with --no-branch. Otherwise rename or delete it."
         raise RefusalError(f"The branch {branch} already exists.", remedy)
-    for path, own in listed_worktrees(_git(root, "worktree", "list", "--porcelain")):
+    for path, own in listed_worktrees(_git(root, "worktree", "list", "--porcelain"))[1:]:
         # Not pruned here: it may be on a disk that is unplugged, with work in it.
         if own == branch and not path.is_dir():
             remedy = "If you deleted it, run `git worktree prune`. If you moved it, run `git worktree repair` in it."
             raise RefusalError(f"The worktree of {branch}, {path}, is missing.", remedy)
+        if own == branch and (records := _place(path, "--absolute-git-dir")):
+            _remove_if_unfinished(root, path, records)
     return True
+
+
+def _remove_if_unfinished(root: Path, worktree: Path, records: Path) -> None:
+    """What a killed `git worktree add` left goes, but only if it holds nothing that git cannot check out again."""
+    lock, has_index = records / "locked", (records / "index").exists()
+    if not lock.exists() or (has_index and lock.read_bytes().strip() != _UNFINISHED):
+        return
+    if not has_index:
+        # Git translates the reason, and once there is an index nothing else tells.
+        lock.write_bytes(_UNFINISHED)
+        (records / "index.lock").unlink(missing_ok=True)
+        _git(worktree, "read-tree", "HEAD")
+    changes = _git(worktree, "status", "--porcelain", "--untracked-files=all", "--ignored").splitlines()
+    if worktree == root or any(not line.startswith(" D ") for line in changes):
+        raise RefusalError(
+            f"An interrupted start left only part of the files in {worktree}, and some may be yours.",
+            "Save those, remove it with `git worktree remove --force --force`, and start again.",
+        )
+    _git(root, "worktree", "remove", "--force", "--force", str(worktree))
 
 
 def _base(root: Path) -> str | None:
@@ -105,7 +157,9 @@ def _base(root: Path) -> str | None:
     if not (current or "").startswith(f"{PREFIX}wp-"):
         return current
     heads = git_output(root, "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD") or ""
-    return next((name for name in (*heads.split(), "main", "master") if _commit(root, f"refs/heads/{name}")), current)
+    own_base = git_output(root, "config", "--get", _MARK.format(current)) or ""
+    names = (*heads.split(), "main", "master", *own_base.split())
+    return next((name for name in names if _commit(root, f"refs/heads/{name}")), current)
 
 
 def _full_name(branch: str | None) -> str:
@@ -116,9 +170,9 @@ def _commit(root: Path, name: str) -> str | None:
     return (git_output(root, "rev-parse", "--quiet", "--verify", name) or "").strip() or None
 
 
-def _mark(root: Path, branch: str) -> None:
+def _mark(root: Path, branch: str, base: str | None) -> None:
     """Before the branch is made, so that one which a kill or a full disk leaves behind can be resumed."""
-    _git(root, "config", _MARK.format(branch), "true")
+    _git(root, "config", _MARK.format(branch), base or "HEAD")
 
 
 def _discard(root: Path, branch: str, resumed: bool) -> None:

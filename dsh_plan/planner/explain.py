@@ -131,7 +131,7 @@ def _below(plan: Plan, index: int) -> Below:
         return Below(above, "dependency")
     last: set[str] = set()
     for package in plan.packages[: index + 1]:
-        waits_outside = package.reason("waits-outside") or package.reason("blockers-unread")
+        waits_outside = any(map(package.reason, ("waits-outside", "blockers-unread", "deferred-until")))
         if package.status == "blocked" and (waits_outside or not last.isdisjoint(package.depends_on)):
             last.add(package.id)
     if own.id in last and above.id not in last:

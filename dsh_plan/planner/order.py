@@ -110,6 +110,7 @@ class Ordering:
         self._trusted = dependencies.graph(strangers=False)
         self._cycle_leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
         self._pinned_by = spread(graph, [number for number, own in facts.items() if own.pinned])
+        self._dates = {n: own.mark.until for n, own in facts.items() if own.mark and own.mark.until and not own.taken}
         by_importance = sorted(self._trusted, key=lambda number: (_LEVEL[facts[number].lent_importance], number))
         lender: dict[int, int] = {}
         for number in by_importance if options.inherit_importance else ():
@@ -129,7 +130,7 @@ class Ordering:
         ranks = {lowest: self._rank(candidate) for lowest, candidate in candidates.items()}
 
         in_packages = {number for own in issues.values() for number in own}
-        waiting_issues = (self._dependencies.blockers.keys() | self._dependencies.unread) & in_packages
+        waiting_issues = in_packages & {*self._dependencies.blockers, *self._dependencies.unread, *self._dates}
         outside = {node: list(self._outside(issues[node], in_packages)) for node in {leader[n] for n in waiting_issues}}
         idle = {lowest for lowest, candidate in candidates.items() if candidate.tier not in ("in_progress", "done")}
         last = spread(
@@ -212,6 +213,8 @@ class Ordering:
         if refs:
             yield Reason("waits-outside", {"blockers": [ref.to_json() for ref in sorted(refs)]})
         yield from (Reason("blockers-unread", {"issue": n}) for n in issues if n in self._dependencies.unread)
+        if dates := [self._dates[n] for n in issues if n in self._dates]:
+            yield Reason("deferred-until", {"date": max(dates)})
 
     def _reasons(self, candidate: _Candidate, bundle: Bundle) -> Iterator[Reason]:
         members, leading, totals = candidate.members, candidate.leading, candidate.totals

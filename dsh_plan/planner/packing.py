@@ -36,7 +36,7 @@ class Bundle:
     weight: int = 0
     waits: frozenset[Ref] = frozenset()
     entries: frozenset[str] = frozenset()
-    deferred: bool = False
+    deferred: str | None = None
     shared: frozenset[str] = frozenset()
     grouped: frozenset[int] = frozenset()
     judged: tuple[Verdict, ...] = ()
@@ -62,7 +62,7 @@ def pack(
     joinable = {number for number, entries in overlap.entries.items() if entries}.union(*overrides.groups)
     joinable.update(number for verdict in merges if verdict.answer == "yes" for number in verdict.issues)
     free = {
-        n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), overlap.entries_of(n), own.deferred)
+        n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), overlap.entries_of(n), _deferral(own))
         for n in sorted(joinable.difference(outside, dependencies.unread, overrides.apart))
         if (own := facts.get(n)) and not own.taken
     }
@@ -77,6 +77,11 @@ def pack(
     bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
     placed = outside.union(*(bundle.issues for bundle in bundles))
     return bundles + [Bundle([number]) for number in facts if number not in placed]
+
+
+def _deferral(own: Facts) -> str | None:
+    """The day on which it ends, which is empty if none was given. Only issues with the same one are merged."""
+    return (own.mark.until or "") if own.mark and own.deferred else None
 
 
 def _claimed(facts: Mapping[int, Facts], outside: set[int], graph: Graph, free: Mapping[int, Bundle]) -> list[Bundle]:

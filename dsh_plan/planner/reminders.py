@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from dsh_plan.backlog import Issue, Overrides
-from dsh_plan.planner.facts import Facts, days_before
+from dsh_plan.planner.facts import ACTIVE_PULL_REQUEST_DAYS, Facts, days_before
 from dsh_plan.planner.records import Package, PlanWarning
 from dsh_plan.text.wording import listed
 
@@ -15,17 +15,25 @@ IDLE_DAYS = 3
 def idle_claims(
     packages: Sequence[Package], facts: Mapping[int, Facts], items: Mapping[int, Issue], now: str | None
 ) -> Iterator[PlanWarning]:
-    """A claim is idle if it is old, and its issues and their pull requests have been quiet as long."""
-    idle_since = days_before(now, IDLE_DAYS)
+    """A claim is idle if it is old, and its issues and their pull requests have been quiet as long.
+
+    Finished work is idle if its issues stay open with no active pull request, whatever is said on them.
+    """
+    idle_since, active_since = days_before(now, IDLE_DAYS), days_before(now, ACTIVE_PULL_REQUEST_DAYS)
     for package in packages:
-        if (started := package.reason("started")) and started.facts["at"]:
-            numbers = (n for own in package.issues for n in (own, *facts[own].pull_requests))
-            if max(started.facts["at"], *(items[number].updated_at for number in numbers)) <= idle_since:
-                message = (
-                    f"{package.id} was started on {started.facts['at'][:10]}, and has been idle for {IDLE_DAYS} days "
-                    f"or more. To give it back, run `dsh-plan stop {package.id}`."
-                )
-                yield PlanWarning("idle-claim", message, package.issues[0])
+        claim = facts[package.issues[0]].claim
+        if not claim or not "" < claim.at <= idle_since:
+            continue
+        pulls = [items[pull].updated_at for own in package.issues for pull in facts[own].pull_requests]
+        if claim.done:
+            idle = all(updated < active_since for updated in pulls)
+            state = f"was marked done on {claim.at[:10]}, but is still open, with no active pull request"
+        else:
+            idle = max([*pulls, *(items[own].updated_at for own in package.issues)]) <= idle_since
+            state = f"was started on {claim.at[:10]}, and has been idle for {IDLE_DAYS} days or more"
+        if idle:
+            message = f"{package.id} {state}. To give it back, run `dsh-plan stop {package.id}`."
+            yield PlanWarning("idle-claim", message, package.issues[0])
 
 
 def too_large(facts: Mapping[int, Facts], numbers: Set[int]) -> Iterator[PlanWarning]:

@@ -48,10 +48,15 @@ def finish(upkeep: Upkeep, name: Name | None) -> Outcome:
             f"#{issues[0]} needs a human, and is in no package.", f"`dsh-plan why {issues[0]}` says why."
         )
 
+    # By GitHub's clock, as it is compared with the times at which pull requests close.
+    state, now = upkeep.state(), time.time()
+    if state.items_until and state.finished_at and not state.running:
+        now += state.items_until - state.finished_at
+
     def edit(old: Overrides) -> Overrides:
         others = tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues))
-        own = [claim for claim in old.claims if claim not in others] or [Claim(issues, to_iso(time.time()))]
-        return replace(old, claims=(*others, *(replace(claim, done=True) for claim in own)))
+        own = [claim for claim in old.claims if claim not in others] or [Claim(issues)]
+        return replace(old, claims=(*others, *(replace(claim, at=to_iso(now), done=True) for claim in own)))
 
     done = f"Marked {package_id(issues)} done. What waits for it goes on waiting until it is closed on GitHub."
     return change(upkeep, before, issues, edit, done)

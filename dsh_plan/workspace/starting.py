@@ -70,7 +70,7 @@ def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline:
             remedy = "Finish it with `dsh-plan done`, give it back with `dsh-plan stop`, or start with --worktree."
             raise RefusalError(f"This work tree is on {current}, the branch of {package_id(busy.issues)}.", remedy)
         issues, stale = _choose_and_look_again(upkeep, name, force, offline)
-        branch = branches.PREFIX + package_id(issues)
+        branch = branches.branch_of(package_id(issues))
         checkout = branches.Checkout(branch, root, None) if root and current == branch else None
         if root and where != "here":
             checkout = (branches.add_worktree if where == "worktree" else branches.switch_to)(root, branch)
@@ -143,7 +143,11 @@ def _refuse_unless_free(plan: Plan, package: Package, force: bool) -> None:
         raise RefusalError(f"{package.id} has an open pull request, #{pulls.facts['pullRequests'][0]}.", _FORCE)
     refs = {one.ref for number in package.issues for one in plan.issues[number].blocked_by}
     names = [str(ref) for ref in sorted(refs) if ref.repo or ref.number not in package.issues]
-    raise RefusalError(f"{package.id} is blocked by {listed(names, most=5) or 'what is not fetched yet'}.", _FORCE)
+    # What is left is only deferred, and whoever names it wants it now.
+    if names or package.reason("blockers-unread") or not package.reason("deferred-until"):
+        raise RefusalError(
+            f"{package.id} is blocked by {listed(names, most=5) or 'an issue that is not known'}.", _FORCE
+        )
 
 
 def _claim(upkeep: Upkeep, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None) -> None:

@@ -171,15 +171,16 @@ def _refuse_cycle(plan: Plan, number: int, other: int) -> None:
 
 
 def _refuse_split(plan: Plan, numbers: Sequence[int]) -> None:
-    place_of, deferred = places(plan), {own.issue for own in plan.overrides if own.action == "defer"}
+    place_of, deferred = places(plan), {own.issue: own.until or "" for own in plan.overrides if own.action == "defer"}
     if len({place_of[number].package or number for number in numbers}) == 1:
         return
     cannot = f"{hashes(numbers)} cannot be one package"
     for number in numbers:
         if state := _NOT_TO_GROUP.get(place_of[number].status):
             raise RefusalError(f"{cannot}: #{number} {state}.", f"`dsh-plan why {number}` says more.")
-    if 0 < len(own := [number for number in numbers if number in deferred]) < len(numbers):
-        raise RefusalError(f"{cannot}: only some of them are deferred.", f"Run `dsh-plan clear {own[0]}` first.")
+    if len(set(map(deferred.get, numbers))) > 1:
+        remedy = f"Run `dsh-plan clear {min(deferred.keys() & numbers)}` first."
+        raise RefusalError(f"{cannot}: only some of them are deferred, or not until the same day.", remedy)
     waits = {n: {one.ref for one in plan.issues[n].blocked_by} - set(map(Ref, numbers)) for n in numbers}
     shared = set.intersection(*(waits[n] for n in numbers if len(waits[n]) == len(plan.issues[n].blocked_by)))
     number = max(numbers, key=lambda own: len(waits[own] - shared))

@@ -74,7 +74,7 @@ def next_package(upkeep: Upkeep, narrowing: Narrowing, offline: bool, refresh: b
     stale = upkeep.freshen(offline, refresh)
     if narrowing.assignee == "@me":
         if not (viewer := upkeep.state().viewer):
-            raise StoreError("The last sync had no token that says who @me is.", "Name your login instead.")
+            raise StoreError("The last sync had no token that says who @me is.", "Run `gh auth login`, and sync again.")
         narrowing = replace(narrowing, assignee=viewer)
     answer = upkeep.from_plan(lambda: plans.read_next(upkeep.database, narrowing))
     warnings = unless_committed_to(answer.warnings, answer.in_progress, answer.synced_until)

@@ -1,6 +1,8 @@
 """`start`, `done` and `stop`, in real clones."""
 
+import os
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -227,3 +229,108 @@ def test_a_clone_whose_name_is_not_utf_8_can_start_work(clone, github, order, mo
     monkeypatch.chdir(shutil.copytree(clone.clone, clone.clone.with_name("caf\udce9")))
     clone.run("start")
     assert order() == ["wp-1:in_progress"]
+
+
+@pytest.fixture
+def half(clone, two, home):
+    """The worktree of a start that was killed while git checked it out."""
+    for name, text in {".gitattributes": "m.bin filter=kill\n", "a.txt": "a", "m.bin": "m"}.items():
+        clone.write(name, text)
+    clone.git("add", "--all")
+    clone.git("commit", "--message", "More")
+    clone.git("config", "filter.kill.smudge", "kill -9 0")
+    start = subprocess.run([sys.executable, "-m", "dsh_plan", "start", "--worktree"], start_new_session=True)
+    clone.git("config", "--unset", "filter.kill.smudge")
+    folder = home / "my shop.worktrees/wp-1"
+    assert (start.returncode, (folder / "a.txt").exists(), (folder / "shop.py").exists()) == (-9, True, False)
+    return folder
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It kills a process group.")
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_half_a_worktree_is_made_again(clone, half, flags):
+    folder = clone.run("start", *flags, "--json").json["worktree"]
+    assert (branch(clone, folder), clone.git("status", "--porcelain", cwd=folder)) == ("issues/wp-1", "")
+    assert "locked" not in clone.git("worktree", "list", "--porcelain")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It kills a process group.")
+@pytest.mark.parametrize("name", ["a.txt", "new.txt", "ignored.log"])
+def test_half_a_worktree_with_work_in_it_is_neither_handed_out_nor_removed(clone, half, name):
+    clone.write(".git/info/exclude", "*.log\n")
+    (half / name).write_text("mine")
+    for _ in range(2):
+        assert "interrupted start" in clone.run("start", "--worktree", status=1).err
+    assert (half / name).read_text() == "mine"
+
+
+def test_a_worktree_that_its_user_locked_is_resumed_as_it_is(clone, two):
+    folder = Path(clone.run("start", "--worktree", "--json").json["worktree"])
+    clone.git("worktree", "lock", folder)
+    (folder / "shop.py").unlink()
+    clone.run("stop", 1)
+    clone.run("start", "--worktree")
+    assert clone.git("status", "--porcelain", cwd=folder) == "D shop.py"
+
+
+def test_commits_on_no_branch_are_not_left_behind(clone, two, refused):
+    clone.run("start")
+    clone.run("stop")
+    clone.git("switch", "--detach", "main")
+    clone.git("commit", "--allow-empty", "--message", "Mine")
+    assert clone.git("rev-parse", "HEAD")[:7] in refused("start")
+    clone.git("branch", "kept")
+    clone.run("start")
+
+
+def test_a_submodules_worktrees_stand_outside_its_project(clone, two, home, monkeypatch):
+    clone.git("init", home / "site")
+    clone.git("-c", "protocol.file.allow=always", "submodule", "add", clone.clone, "lib/shop", cwd=home / "site")
+    origin = clone.git("remote", "get-url", "origin")
+    monkeypatch.chdir(home / "site/lib/shop")
+    clone.git("remote", "set-url", "origin", origin)
+    for package in ("wp-1", "wp-2"):
+        folder = Path(clone.run("start", "--worktree", "--json").json["worktree"])
+        assert (folder, (folder / "shop.py").exists()) == (home / "site.worktrees/lib/shop" / package, True)
+        monkeypatch.chdir(folder)
+
+
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_a_large_group_gets_a_short_branch(clone, github, order, flags, monkeypatch):
+    numbers = [github.open(number).number for number in range(10001, 10046)]
+    clone.run("group", *numbers)
+    started = clone.run("start", *flags, "--json").json
+    assert started["branch"].startswith("issues/wp-10001-10002-10003-10004-etc-")
+    monkeypatch.chdir(started["worktree"] or clone.clone)
+    clone.run("done")
+    assert order() == [f"{started['package']['id']}:done"]
+
+
+def test_with_no_known_default_branch_the_next_package_starts_where_the_last_did(clone, two):
+    clone.git("branch", "--move", "trunk")
+    clone.run("start")
+    clone.run("done")
+    assert clone.run("start", "--json").json["base"] == "trunk"
+
+
+def test_work_deferred_until_a_day_is_started_only_by_name(clone, github, order):
+    for number in (1, 2, 3):
+        github.open(number, block(files=["cart.py"]))
+    clone.run("defer", 1, 2, "--until", "2099-01-01")
+    clone.run("defer", 3)
+    assert order() == ["wp-3", "wp-1-2:blocked"]
+    clone.run("start", "--no-branch")
+    assert "deferred until 2099-01-01" in clone.run("next", status=3).out
+    assert "Deferred until 2099-01-01." in clone.run("why", 1).out
+    clone.run("ready", status=3)
+    clone.run("start", "--no-branch", status=3)
+    clone.run("start", 1, "--no-branch")
+
+
+def test_finished_work_that_stays_open_is_pointed_out_unless_it_is_under_review(clone, github, two):
+    github.open(3, "Fixes #2", is_pull=True)
+    clone.run("done", 1)
+    clone.run("done", 2)
+    for days, expected in ((2, []), (2, [1]), (11, [1, 2])):
+        github.wait(days * 86400)
+        assert [one["issue"] for one in clone.run("plan", "--json").json["warnings"]] == expected

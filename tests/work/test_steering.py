@@ -73,7 +73,7 @@ def test_the_later_of_a_pin_and_a_deferral_holds_until_it_is_cleared(user, three
 
 def test_a_deferral_ends_on_its_day(user, github, three, order):
     user.run("defer", 1, "--until", "2025/6/20")
-    assert order()[-1] == "wp-1"
+    assert order()[-1] == "wp-1:blocked"
     github.wait(5 * 86400)
     user.run("sync")
     assert order()[0] == "wp-1"

@@ -10,7 +10,7 @@ from dsh_plan.cli.opening import reading_options
 
 @click.command("defer")
 @issues_argument
-@click.option("--until", metavar="YYYY-MM-DD", help="The day on which they come back.")
+@click.option("--until", metavar="YYYY-MM-DD", help="Offer them to nobody before this day.")
 @reading_options
 def command(issues: tuple[str, ...], until: str | None, **shared: Any) -> None:
     """Put issues last.

@@ -54,10 +54,12 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
         settled = {*package.issues, *after}
         blockers = (blocker for number in package.issues for blocker in issues[number].blocked_by)
         names = list(dict.fromkeys(_name(one) for one in blockers if one.ref.repo or one.ref.number not in settled))
+        if deferred := package.reason("deferred-until"):
+            return f"deferred until {deferred.facts['date']}"
         if names:
             return f"{'also ' if after else ''}waits for {listed(names, most=_MOST_BLOCKERS if len(names) < 4 else 2)}"
         if package.reason("blockers-unread"):
-            return "its blockers are not fetched yet"
+            return "some of its blockers are not known"
         if after:
             return "becomes ready"
     notes = [_NOTES[reason.kind](reason.facts) for reason in package.rationale if reason.kind in _NOTES]
@@ -67,7 +69,7 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
 def origin(blocker: Blocker, whole: bool = False) -> str:
     """Where a dependency came from."""
     if blocker.source == "parent":
-        return f"handed down from #{blocker.via}"
+        return f"handed down from {f'#{blocker.via}' if blocker.via else blocker.quote}"
     if blocker.source == "text":
         return quoted(blocker.quote, len(blocker.quote) if whole else 80) + (
             f" in #{blocker.via}" if blocker.via else ""

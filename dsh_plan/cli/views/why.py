@@ -97,11 +97,11 @@ def _show_place(console: Console, why: Why, package: Package) -> None:
     status = "the next package" if why.standing else STATUS_WORDS[package.status]
     console.heading(f"{package.id} is {status}", f", at place {place.position:,} of {why.packages:,}")
     sentences = []
-    if package.status in ("in_progress", "done"):
+    if package.status in ("in_progress", "done") or package.reason("deferred-until"):
         note = package_note(package, why.issues)
         sentences.append(f"{note[0].upper()}{note[1:]}.")
     elif package.reason("blockers-unread"):
-        sentences.append("Its blockers are not fetched yet.")
+        sentences.append("Some of its blockers are not known.")
     if why.below and not why.standing:
         sentences.append(why_below(why.below))
     for sentence in (*sentences, *why_first(package, why.standing, why.issues, narrowed=False)):
