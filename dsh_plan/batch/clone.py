@@ -45,6 +45,8 @@ class Clone:
         self._main = worktrees(root)[0][0]
         self.folder = self._main.with_name(f"{self._main.name}.worktrees") / f"batch-{self.name}"
         self.private = root / git(root, "rev-parse", "--git-common-dir") / "dsh-plan-batch" / self.name
+        # A relative core.hooksPath, such as husky's, may name a folder that only the user's work tree has.
+        self.hooks = root / git(root, "rev-parse", "--git-path", "hooks")
         # Git reads every worktree's files while it adds or removes one.
         self.changing = threading.Lock()
 

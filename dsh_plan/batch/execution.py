@@ -94,31 +94,32 @@ class _Execution:
                 return
             base, started = self.clone.tip(), []
             for module in layer:
-                slug = module.plan.slug
+                slug, tree = module.plan.slug, Worktree(self.clone, module.plan, self.processes)
                 held_by[slug] = set().union(*(held_by[other] for other in module.relations.depends_on))
                 if module.state == "merged":
                     with suppress(OSError):
-                        Worktree(self.clone, module.plan).tidy()
+                        tree.tidy()
                 elif held_by[slug]:
                     modules[slug] = replace(module, state="blocked", detail=f"by {listed(sorted(held_by[slug]))}")
                 else:
-                    started.append((module, pool.submit(self._attempt, module, partial(self._build, base))))
-            for module, future in started:
+                    started.append((module, tree, pool.submit(self._attempt, module, tree, partial(self._build, base))))
+            for module, tree, future in started:
                 outcome = modules[module.plan.slug] = future.result()
                 if outcome.state == "kept":
-                    outcome = modules[module.plan.slug] = self._attempt(module, self._merge)
+                    outcome = modules[module.plan.slug] = self._attempt(module, tree, self._merge)
                 if outcome.state != "merged":
                     held_by[module.plan.slug] = {module.plan.slug}
 
-    def _attempt(self, module: Progress, step: Callable[[Plan, Worktree], _Outcome]) -> Progress:
-        tree, conflicts = Worktree(self.clone, module.plan), list[str]()
+    def _attempt(self, module: Progress, tree: Worktree, step: Callable[[Plan, Worktree], _Outcome]) -> Progress:
+        conflicts = list[str]()
         try:
             state, detail = step(module.plan, tree)
         except (BatchError, OSError) as error:
             conflicts = error.files if isinstance(error, ConflictError) else []
             state, detail = "conflict" if conflicts else "failed", str(error)
-            with suppress(OSError), tree.log.open("a", encoding="utf-8", errors="replace") as log:
-                log.write(f"[{error}]\n")
+            if self.processes.stopped and not conflicts:
+                state, detail = "stopped", ""
+            tree.note(str(error))
         if state not in ("waiting", "kept"):
             self.report(module.plan.slug, state)
         return replace(module, state=state, detail=detail, conflicts=tuple(conflicts))
@@ -128,36 +129,27 @@ class _Execution:
         if self.processes.stopped:
             return "waiting", ""
         is_resumed = tree.open(base)
-        stamp, work = tree.stamp(), digest(revision_of(plan), self.worker.words)
-        values = {"slug": plan.slug, "plan": str(Path(plan.draft.name).absolute())}
+        stamp, work = tree.mark("worked"), digest(revision_of(plan), self.worker.words)
         # A worker that has finished is not run again: it would undo the user's resolution of a conflict.
         if not stamp.exists() or stamp.read_text() != work:
             stamp.unlink(missing_ok=True)
             self.report(plan.slug, "working in its kept worktree" if is_resumed else "working")
-            status = self._run(self.worker.arguments(tree.folder, values), tree)
-            if not self.processes.stopped:
-                title = f"Worker {'failed' if status else 'finished'}: {plan.slug}"
-                notify("turnComplete", title, plan.draft.title, subagent=True)
-            if status:
-                return self._failure("The worker", status, stamp)
-            tree.stamp().write_text(work)
-        # Under the guard too, since a commit hook may run for minutes.
-        if tree.stage() and (status := self._run(["git", "commit", "--quiet", "--message", tree.subject], tree)):
-            return self._failure("`git commit`", status, stamp)
+            try:
+                tree.run("The worker", _arguments(self.worker, plan, tree))
+                stamp.write_text(work)
+            finally:
+                if not self.processes.stopped:
+                    title = f"Worker {'finished' if stamp.exists() else 'failed'}: {plan.slug}"
+                    notify("turnComplete", title, plan.draft.title, subagent=True)
+        tree.commit()
         if self.verify:
             self.report(plan.slug, "verifying")
-            if status := self._run(self.verify.arguments(tree.folder, values), tree):
-                return self._failure("The verify command", status, stamp)
+            tree.verify(_arguments(self.verify, plan, tree))
         return "kept", ""
 
     def _merge(self, plan: Plan, tree: Worktree) -> _Outcome:
-        return "merged", tree.merge()
+        return "merged", tree.merge(_arguments(self.verify, plan, tree) if self.verify else None)
 
-    def _run(self, arguments: list[str], tree: Worktree) -> int:
-        return 1 if self.processes.stopped else self.processes.run(arguments, tree.folder, tree.log, tree.lock)
 
-    def _failure(self, who: str, status: int, stamp: Path) -> _Outcome:
-        if self.processes.stopped:
-            return "stopped", ""
-        stamp.unlink(missing_ok=True)
-        raise BatchError(f"{who} exited with status {status}.")
+def _arguments(command: Command, plan: Plan, tree: Worktree) -> list[str]:
+    return command.arguments(tree.folder, {"slug": plan.slug, "plan": str(Path(plan.draft.name).absolute())})

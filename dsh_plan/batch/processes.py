@@ -34,6 +34,8 @@ class Processes:
 
     def run(self, arguments: list[str], folder: Path, log: Path, lock: Path) -> int:
         """The exit status. The output is added to the log."""
+        if self.stopped:
+            return 1
         with log.open("ab", buffering=0) as file:
             file.write(os.fsencode(f"\n$ {shlex.join(arguments)}\n"))
             status = subprocess.call(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +12,15 @@ from dsh_plan.batch.clone import TRAILER, Clone, revision_of
 from dsh_plan.batch.git import commit_of, entries, git, is_ancestor, succeeds, worktrees
 from dsh_plan.batch.guard import GRACE_SECONDS, hold
 from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.processes import Processes
 from dsh_plan.batch.records import BatchError
+from dsh_plan.block import read_block
 from dsh_plan.disk import real
 from dsh_plan.text.wording import listed
 
 _GITLINK = "160000 "
+# Ignored files that a tool makes again, and so are nobody's work.
+_CACHE = re.compile(r"(?:^|/)(?:__pycache__|node_modules|\.?venv|\.\w*cache|\.DS_Store)(?:/|$)|\.pyc$")
 
 
 class ConflictError(BatchError):
@@ -26,18 +31,19 @@ class ConflictError(BatchError):
 
 
 class Worktree:
-    """`subject` is for the commit of the worker's changes. Whatever runs in the folder holds `lock`."""
+    """Whatever runs in the folder holds its lock, and writes to `log`."""
 
-    def __init__(self, clone: Clone, plan: Plan) -> None:
-        self._clone, self._plan, slug = clone, plan, plan.slug
-        self.folder, self.log, self.lock = clone.worktree(slug), clone.log(slug), clone.private / f"{slug}.lock"
+    def __init__(self, clone: Clone, plan: Plan, processes: Processes) -> None:
+        self._clone, self._plan, self._processes, slug = clone, plan, processes, plan.slug
+        self.folder, self.log, self._lock = clone.worktree(slug), clone.log(slug), clone.private / f"{slug}.lock"
         # Git wants UTF-8, whatever the locale is.
-        self.subject = os.fsdecode(plan.draft.title.encode(errors="replace"))
+        self._subject = os.fsdecode(plan.draft.title.encode(errors="replace"))
         self._branch, self._unfinished = f"batch-work/{clone.name}/{slug}", clone.private / f"{slug}.unfinished"
+        self._git, self._hidden = ["git", "-c", f"core.hooksPath={clone.hooks}"], list[str]()
 
     def open(self, base: str) -> bool:
         """Make it, or bring it up to `base`. True if it holds the work of an earlier run."""
-        lock = hold(str(self.lock), 2 * GRACE_SECONDS)
+        lock = hold(str(self._lock), 2 * GRACE_SECONDS)
         if lock is None:
             raise BatchError("A worker of an earlier run is still at work there.", "Stop it.")
         lock.close()
@@ -46,14 +52,17 @@ class Worktree:
             is_known = any(real(path) == real(self.folder) for path, _ in worktrees(self._clone.root))
             if not (is_known and (self.folder / ".git").exists()) and not self._add(base, is_known):
                 return False
+        if self.mark("verifying").exists():
+            self._go_back("HEAD")
         self._refuse_conflicts()
         if not is_ancestor(self.folder, base, "HEAD"):
-            if self.stage():
-                subject = f"Keep the unfinished work on {self._plan.slug}"
-                git(self.folder, "commit", "--quiet", "--no-verify", "--message", subject)
-            # The worker may yet resolve a conflict. If it does not, the merge reports it.
-            with suppress(ConflictError):
-                self._bring_in(base)
+            # What stands in the way here is the worker's to put right. If it does not, a later step reports it.
+            with suppress(BatchError):
+                self._commit_all(f"Keep the unfinished work on {self._plan.slug}")
+            if not commit_of(self.folder, "MERGE_HEAD"):
+                git(self.folder, "reset", "--quiet")
+                with suppress(BatchError):
+                    self._bring_in(base, "--message", f"Merge {self._clone.branch}")
         return True
 
     def tidy(self) -> None:
@@ -62,40 +71,107 @@ class Worktree:
             if self._unfinished.exists():
                 self._remove()
 
-    def stamp(self) -> Path:
+    def mark(self, name: str) -> Path:
         """A file that lasts as long as the worktree, and is not in it."""
-        return Path(git(self._intact(), "rev-parse", "--absolute-git-dir")) / "dsh-plan-worked"
+        return self._git_folder() / f"dsh-plan-{name}"
 
-    def stage(self) -> bool:
-        """Add all changes to the index. True if there is anything to commit."""
+    def note(self, text: str) -> None:
+        with suppress(OSError), self.log.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"[{text}]\n")
+
+    def run(self, who: str, arguments: list[str]) -> None:
+        """After a failure, the worker has its turn again."""
+        if status := self._processes.run(arguments, self.folder, self.log, self._lock):
+            # The command may have removed the worktree.
+            with suppress(BatchError):
+                if not self._processes.stopped:
+                    self.mark("worked").unlink(missing_ok=True)
+            raise BatchError(f"{who} exited with status {status}.")
+
+    def commit(self) -> None:
+        """Commit what the worker left, and find what git hides of it."""
+        self._commit_all(self._subject)
+        rows = entries(self.folder, "status", "--porcelain", "--ignored=matching", "--untracked-files=normal")
+        ignored = (row[3:] for row in rows if row.startswith("!! ") and not _CACHE.search(row[3:]))
+        self._hidden = [name for name in ignored if not (self.folder / name / "CACHEDIR.TAG").exists()]
+        block = read_block(self._plan.draft.body).block
+        named = [name for name in (block.files if block else ()) if (self.folder / name).is_file()]
+        if named and (lost := entries(self.folder, "ls-files", "--others", "--", *(f":(literal){n}" for n in named))):
+            cause = f"Git ignores {listed(lost, most=5)}, which the plan names."
+            raise BatchError(cause, "In the worktree, add each with `git add --force`, or move it away.")
+
+    def verify(self, arguments: list[str]) -> None:
+        """What the command writes is no part of the work, however it ends."""
+        work = git(self.folder, "rev-parse", "HEAD")
+        self.mark("verifying").touch()
+        try:
+            self.run("The verify command", arguments)
+        finally:
+            self._go_back(work)
+
+    def merge(self, verify: list[str] | None) -> str:
+        """Returns a remark, if one is due. The batch's branch moves in one step, with the record of the revision."""
+        clone, folder = self._clone, self._intact()
+        tip, work = clone.tip(), git(folder, "rev-parse", "HEAD")
+        self._bring_in(tip, "--squash")
+        try:
+            commit = self._commit_merge(tip, work)
+            # Two modules that pass alone may fail together.
+            if verify and not succeeds(folder, "diff", "--quiet", work, commit, "--"):
+                self.verify(verify)
+            if obstacles := clone.checkouts():
+                raise BatchError(obstacles[0])
+            git(clone.root, "update-ref", "-m", f"batch: merge {self._plan.slug}", clone.ref, commit, tip)
+        except BatchError:
+            self._go_back(work)
+            raise
+        if unmerged := self._changed_repos(tip) + self._hidden:
+            return f"its worktree is kept for the work in {listed(unmerged, most=5)}"
+        with clone.changing, suppress(BatchError, OSError):
+            self._unfinished.touch()
+            self._remove()
+        return "with no changes" if succeeds(clone.root, "diff", "--quiet", tip, commit, "--") else ""
+
+    def _commit_all(self, subject: str) -> None:
         folder = self._intact()
         self._refuse_conflicts()
         if repos := [name for name in entries(folder, "ls-files", "--others", "--exclude-standard") if name[-1] == "/"]:
             cause = f"Git would leave out the files in {listed(repos, most=5)}, where there is another git repo."
             raise BatchError(cause, "In the worktree, remove that .git, or add the folder as a submodule.")
         git(folder, "add", "--all")
-        return not succeeds(folder, "diff", "--cached", "--quiet") or bool(commit_of(folder, "MERGE_HEAD"))
+        if not succeeds(folder, "diff", "--cached", "--quiet") or commit_of(folder, "MERGE_HEAD"):
+            self._with_hooks("commit", "--quiet", "--message", subject)
 
-    def merge(self) -> str:
-        """Returns a remark, if one is due. The batch's branch moves in one step, with the record of the revision."""
-        clone, folder = self._clone, self._intact()
-        if obstacles := clone.checkouts():
-            raise BatchError(obstacles[0])
-        tip, work = clone.tip(), git(folder, "rev-parse", "HEAD")
-        parents = ["-p", tip, *([] if is_ancestor(folder, work, tip) else ["-p", work])]
-        self._bring_in(tip)
-        tree, repos = git(folder, "rev-parse", "HEAD^{tree}"), self._changed_repos(tip)
-        message = ["-m", f"Merge {self.subject}", "-m", f"{TRAILER}: {revision_of(self._plan)}"]
-        commit = git(folder, "commit-tree", tree, *parents, *message)
-        git(clone.root, "update-ref", "-m", f"batch: merge {self._plan.slug}", clone.ref, commit, tip)
-        with clone.changing, suppress(BatchError, OSError):
-            git(folder, "reset", "--soft", commit)
-            if not repos:
-                self._unfinished.touch()
-                self._remove()
-        if repos:
-            return f"its worktree is kept for the work in {listed(repos, most=5)}"
-        return "with no changes" if tree == git(clone.root, "rev-parse", f"{tip}^{{tree}}") else ""
+    def _commit_merge(self, tip: str, work: str) -> str:
+        """Commit the index on top of `tip`, so that the hooks see the whole change, the worker's own commits too.
+
+        The state in between is git's own for an unfinished merge, which the next run can commit after a kill.
+        """
+        if not is_ancestor(self.folder, work, tip):
+            (self._git_folder() / "MERGE_MODE").write_bytes(b"no-ff")
+            (self._git_folder() / "MERGE_HEAD").write_bytes(f"{work}\n".encode())
+        git(self.folder, "update-ref", "HEAD", tip, work)
+        if (self._clone.hooks / "pre-merge-commit").exists():
+            self._with_hooks("hook", "run", "--ignore-missing", "pre-merge-commit")
+        message = f"Merge {self._subject}\n\n{TRAILER}: {revision_of(self._plan)}"
+        self._with_hooks("commit", "--quiet", "--allow-empty", "--message", message)
+        return git(self.folder, "rev-parse", "HEAD")
+
+    def _with_hooks(self, *arguments: str) -> None:
+        """Under the guard, since a hook may run for minutes."""
+        self.run(f"`git {arguments[0]}`", [*self._git, *arguments])
+
+    def _go_back(self, commit: str) -> None:
+        """What is taken out can be had again: after a kill, some of it may be the user's."""
+        folder = self._intact()
+        succeeds(folder, "add", "--all", "--ignore-errors")
+        if changes := git(folder, "stash", "create"):
+            self.note(f"Later changes were set aside. `git stash apply {changes}` brings them back.")
+        git(folder, "reset", "--quiet", "--hard", "--no-recurse-submodules", commit)
+        self.mark("verifying").unlink(missing_ok=True)
+
+    def _git_folder(self) -> Path:
+        return Path(git(self._intact(), "rev-parse", "--absolute-git-dir"))
 
     def _add(self, base: str, is_known: bool) -> bool:
         """True if its branch has outlived an earlier folder."""
@@ -140,18 +216,17 @@ class Worktree:
         paths = [f":(literal){path}" for path in links if (self.folder / path / ".git").exists()]
         return paths and entries(self.folder, "diff", "--name-only", "--ignore-submodules=none", tip, "--", *paths)
 
-    def _bring_in(self, commit: str) -> None:
+    def _bring_in(self, commit: str, *flags: str) -> None:
+        """Nothing may be staged. Git leaves other changes alone, or refuses to merge."""
         if is_ancestor(self.folder, commit, "HEAD"):
             return
-        message = f"Merge {self._clone.branch}"
-        try:
-            git(self.folder, "merge", "--quiet", "--ff", "--no-verify", "--message", message, commit)
-        except BatchError:
+        merge = [*self._git, "merge", "--ff", "--no-autostash", *flags, commit]
+        if status := self._processes.run(merge, self.folder, self.log, self._lock):
             try:
                 self._refuse_conflicts()
             finally:
-                succeeds(self.folder, "merge", "--abort")
-            raise
+                succeeds(self.folder, "reset", "--merge")
+            raise BatchError(f"`git merge` exited with status {status}.")
 
     def _refuse_conflicts(self) -> None:
         if names := entries(self.folder, "diff", "--name-only", "--diff-filter=U"):

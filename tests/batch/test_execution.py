@@ -212,6 +212,97 @@ def test_a_commit_hook_s_complaint_is_shown(desk, bench):
     assert "| Lines too long" in bench.run(status=1).out
 
 
+REFUSE = "! git diff --cached | grep -q SECRET"
+
+
+@pytest.mark.parametrize("ending", ["", "exit 1"])
+def test_what_a_hook_refuses_is_in_no_commit_of_the_batch_after_any_run(desk, bench, ending):
+    write_script(desk.root / ".git/hooks/pre-commit", REFUSE)
+    bench.does("members", f"echo SECRET >key.out; {ending}")
+    bench.run(status=1)
+    bench.does("members", "")
+    bench.run(status=1)
+    assert bench.built() == {"opening-hours"}
+    bench.does("members", "test -f opening-hours.out && rm key.out || exit 9")
+    bench.run()
+    assert "SECRET" not in desk.user.git("log", "--patch", "-m", BRANCH)
+
+
+@pytest.mark.parametrize(
+    ("hook", "script"),
+    [
+        (".git/hooks/pre-commit", REFUSE),
+        (".git/hooks/pre-merge-commit", REFUSE),
+        (".git/hooks/commit-msg", '! grep -q "Merge Members" "$1"'),
+        (".husky/_/pre-commit", REFUSE),
+    ],
+)
+def test_the_users_hooks_see_the_whole_change_when_it_is_merged(desk, bench, hook, script):
+    (desk.root / hook).parent.mkdir(parents=True, exist_ok=True)
+    write_script(desk.root / hook, script)
+    if "husky" in hook:
+        desk.user.git("config", "core.hooksPath", ".husky/_")
+    bench.does("members", "echo SECRET >key.out; git add .; git commit --no-verify -qm Mine; exit 0")
+    assert bench.states(status=1) == {"members": "failed", "opening-hours": "merged", "loans": "blocked"}
+    assert bench.built() == {"opening-hours"}
+    assert desk.user.git("log", "-1", "--format=%s", cwd=bench.worktree("members")) == "Mine"
+
+
+def killed_at(bench, mark, *flags):
+    command = [sys.executable, "-m", "dsh_plan", *bench.arguments, *flags]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            eventually(mark.exists)
+        finally:
+            process.kill()
+
+
+def test_a_kill_in_the_hook_of_a_merge_merges_nothing_and_loses_no_commit(desk, bench, home):
+    hook = write_script(desk.root / ".git/hooks/pre-merge-commit", 'touch "$HOME/in"; sleep 600')
+    bench.does("members", "touch own.out; git add .; git commit -qm Mine")
+    killed_at(bench, home / "in")
+    assert bench.built() == set()
+    hook.unlink()
+    bench.run()
+    assert "Mine" in desk.user.git("log", "--format=%s", BRANCH).splitlines()
+    assert bench.calls().count("members") == 1
+
+
+@pytest.mark.parametrize("ending", ["exit 1", "git add .; git commit -qm Dump; exit 1", "touch $HOME/in; sleep 600"])
+def test_what_a_verify_command_wrote_is_never_merged(desk, bench, home, ending):
+    verify = ("--verify", f"sh -c 'touch dump.out; echo dump >>needs.md; {ending}'")
+    killed_at(bench, home / "in", *verify) if "sleep" in ending else bench.run(*verify, status=1)
+    bench.run("--verify", "touch report.out")
+    assert bench.built() == {"members", "loans", "opening-hours"}
+    assert "dump" not in desk.user.git("show", f"{BRANCH}:needs.md")
+    aside = bench.worktree("members.log").read_text().rpartition("git stash apply ")[2].partition("`")[0]
+    assert "report.out" in desk.user.git("ls-tree", aside)
+
+
+def test_modules_that_pass_alone_and_fail_together_are_not_both_merged(bench):
+    states = bench.states("--verify", "test ! -f members.out -o ! -f opening-hours.out", status=1)
+    assert (states["opening-hours"], bench.built()) == ("failed", {"members", "loans"})
+
+
+def test_ignored_work_keeps_its_worktree_and_a_cache_does_not(desk, bench):
+    desk.user.write(".git/info/exclude", "lib/\n__pycache__/\ntarget/\n*.xml\n")
+    bench.does("members", "mkdir -p src/lib; touch src/lib/cards.py")
+    bench.does("loans", "mkdir -p a/__pycache__ target; touch a/__pycache__/a.pyc target/CACHEDIR.TAG")
+    assert "kept for the work in src/lib/" in bench.run("--verify", "touch report.xml").out
+    bench.run()
+    assert (bench.worktree("members") / "src/lib/cards.py").exists()
+    assert not bench.worktree("loans").exists()
+
+
+def test_a_module_is_not_merged_without_an_ignored_file_that_its_plan_names(desk, bench):
+    desk.user.write(".git/info/exclude", "app/\n")
+    bench.does("members", "mkdir app; touch app/members.py")
+    assert "Git ignores app/members.py" in bench.run(status=1).out
+    desk.user.git("add", "--force", "app/members.py", cwd=bench.worktree("members"))
+    bench.run()
+    assert desk.user.git("ls-tree", "-r", "--name-only", BRANCH, "app") == "app/members.py"
+
+
 def test_a_failing_checkout_hook_leaves_no_worktree_that_the_next_run_would_discard(desk, bench):
     write_script(desk.root / ".git/hooks/post-checkout", "echo No LFS here; exit 1")
     assert "No LFS here" in bench.run(status=1).out
