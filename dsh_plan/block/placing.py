@@ -81,9 +81,11 @@ def _extent(text: str, located: Located) -> tuple[int, int, str]:
         return start, text.index("-->", start) + len("-->"), inner
     # With no end to go by, only what is plainly the block's is taken: its keys, and dash lists under an empty one.
     keys = "|".join(re.sub("(?=[A-Z])", "[ _-]?", name) for name in schema("block")["properties"])
-    entry = rf"[ \t]*(?:\n[ \t]*)?(?:{keys}) *[:：](?:(?:[ \t]*\n[ \t]*- .*)+|.*?(?=-->(?!.*(?:\n.+)*?\n[ \t]*-->))|.*)"
+    # An arrow ends the value, unless a line soon after has the block's real end.
+    value = r"(?:[ \t]*\n[ \t]*- .*)+|.*(?=(?:\n.+){0,100}?\n[ \t]*-->)|.*?(?=-->)|.*"
+    entry = rf"[ \t]*(?:\n[ \t]*)?(?:{keys}) *[:：](?:{value})"
     _, own, after = re.split(rf"(?i)\A((?:{entry})*)(?:\s*-->)?", rest, maxsplit=1)
-    return start, len(text) - len(after), re.sub("--+>", "->", own) + "\n"
+    return start, len(text) - len(after), re.sub("(?<!-)--+>", "->", own) + "\n"
 
 
 def _salvage(inner: str, values: Json) -> str:
@@ -98,8 +100,8 @@ def _salvage(inner: str, values: Json) -> str:
             values[key] = list(dict.fromkeys([*values.get(key, ()), *right]))
         elif value.data and (faulty or values.setdefault(key, value.data) != value.data):
             continue
-        own = [line.line for line in typed.entries[key].lines]
-        if not faulty and not value.slips and all(lines[at].strip() for at in range(own[0], own[-1])):
+        own = {line.line for line in typed.entries[key].lines}
+        if not faulty and not value.slips and all(lines[at].strip() for at in range(min(own), max(own))):
             comments = {one.line: one.text.rjust(len(lines[one.line].rstrip())) for one in value.comments}
             lines = {at: line for at, line in (lines | comments).items() if at in comments or at not in own}
     left = "\n".join(lines.values())
