@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
-from dsh_plan.disk import decode, is_inside, read_file, write_atomically
-from dsh_plan.errors import RefusalError
+from dsh_plan.disk import MIB, decode, is_inside, read_file, write_atomically
+from dsh_plan.errors import DshPlanError, RefusalError
 from dsh_plan.model import Json
 from dsh_plan.triage.rules import TIERS
 
@@ -49,13 +49,13 @@ class IssueFolder:
             return decode(data, "replace")
 
     def records(self) -> list[Json]:
-        """Oldest first. A damaged file has none."""
+        """Oldest first. A damaged or huge file has none."""
         path = self._path / RECORD
         if path.is_symlink() or not path.is_file():
             return []
         try:
-            last = json.loads(decode(path.read_bytes()), parse_constant=_refuse)
-        except (ValueError, RecursionError):
+            last = json.loads(decode(read_file(path, 16 * MIB)), parse_constant=_refuse)
+        except (ValueError, RecursionError, DshPlanError):
             return []
         history = last.pop("history", []) if isinstance(last, dict) else None
         is_sound = isinstance(history, list) and all(isinstance(one, dict) for one in history)
@@ -80,7 +80,7 @@ class IssueFolder:
             self._set_aside(path, "is not a plain file")
             write_atomically(path, _IGNORE_ALL, 0o644)
         # Git reads no UTF-16, which is what PowerShell writes.
-        elif not {"*", _IGNORE_RECORDS} & set(path.read_text("utf-8-sig", "replace").splitlines()):
+        elif not {"*", _IGNORE_RECORDS} & set(read_file(path).decode("utf-8-sig", "replace").splitlines()):
             with path.open("ab") as file:
                 file.write(f"\n{_IGNORE_RECORDS}\n".encode())
 

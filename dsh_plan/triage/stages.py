@@ -7,17 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from dsh_plan.backlog import Issue
+from dsh_plan.block import read_block, render_block
+from dsh_plan.block.placing import followed_by
 from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json
 from dsh_plan.store.lock import triage_lock
+from dsh_plan.text.untrusted import one_line, without_hidden
 from dsh_plan.times import to_iso, to_seconds
 from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.folder import IssueFolder
 from dsh_plan.triage.grep import identifiers, reach
 from dsh_plan.triage.notes import read_counts, read_signals
 from dsh_plan.triage.record import Assessment, State
-from dsh_plan.triage.rules import MIDDLE, TIERS, Criteria, Scores
+from dsh_plan.triage.rules import MIDDLE, TIERS, Criteria, Scores, Verdict
 from dsh_plan.triage.scoring import by_model, by_scores
 from dsh_plan.workspace.locate import may_be_clone_of
 from dsh_plan.workspace.naming import Name
@@ -74,7 +77,7 @@ class Triage:
         elif state.values:
             found = by_model(self.criteria, stage, state, self._workspace, self._offline)
         else:
-            found = Assessment(MIDDLE, "default", "there is nothing to judge", state)
+            found = Assessment(self._recorded_tier() or MIDDLE, "default", "there is nothing to judge", state)
         return self._keep(stage, found)
 
     def promote(self) -> Json:
@@ -85,6 +88,9 @@ class Triage:
         counts = read_counts(text)
         self.warnings += [f"{name}: {doubt}" for doubt in counts.doubts]
         verdict = self.criteria.promote(tier, counts.values)
+        for last in self._own_records()[-1:]:
+            if (last.get("state"), last.get("tier")) == (counts.values, tier) and verdict.tier != tier:
+                verdict = Verdict(tier, f"this plan has been counted already, so {tier} stays")
         return self._keep("promote", Assessment(verdict.tier, "rule", verdict.reason, State(counts.values, "plan.md")))
 
     def set(self, stage: str, tier: str) -> Json:
@@ -94,8 +100,11 @@ class Triage:
         issue = self._fetch()
         if isinstance(issue, str):
             return State(note=issue)
-        body = issue.body.encode(errors="replace")
-        state: Json = {"title": issue.title, "body": issue.body, "labels": list(issue.labels)}
+        # What GitHub hides may be private, or meant to steer a model. A valid block is the exception.
+        text, block = without_hidden(issue.body), read_block(issue.body).block
+        text = followed_by(text, render_block(block)) if block else text
+        body = text.encode(errors="replace")
+        state: Json = {"title": one_line(issue.title), "body": text, "labels": list(issue.labels)}
         if len(body) > _MOST_BODY_BYTES:
             state |= {"body": body[:_MOST_BODY_BYTES].decode(errors="ignore"), "body_cut": True}
         if summary and summary.strip():

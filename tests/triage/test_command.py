@@ -267,3 +267,26 @@ def test_outside_a_clone_there_is_no_grep(user, home, monkeypatch):
     assert "grep" not in outcome.json["state"]
     assert "no clone" in outcome.err
     assert (home / RECORD).exists()
+
+
+def test_what_github_hides_is_not_sent_but_a_block_is(user, github):
+    block = "<!-- dsh-plan\nv: 1\nareas: [a]\nsize: S\n-->\n"
+    github.open(2, f"{block.replace('S', 'S  # private')}\nShown.\n\n<!-- private -->\n")
+    assert user.run("triage", 2, "--questions").json["state"]["body"] == f"Shown.\n\n{block}"
+
+
+def test_the_same_plan_moves_the_tier_up_once(user):
+    user.run("triage", 1, "--set", "S")
+    user.write("tmp/issues/1/plan.md", "# Side-effect identifiers\n- a\n")
+    assert [user.run("triage", 1, "promote", "--json").json["tier"] for _ in range(3)] == ["M"] * 3
+
+
+def test_an_issue_that_cannot_be_fetched_keeps_its_tier(user):
+    user.run("triage", 1, "--set", "XL")
+    assert user.run("triage", 1, "--offline", "--json").json["tier"] == "XL"
+
+
+def test_a_huge_record_is_set_aside_unread(user):
+    record = user.write("tmp/issues/1/triage.json", '{"tier": "XL"}' + " " * 17 * 2**20)
+    assert "triage.json.damaged-1" in user.run("triage", 1, "--set", "S").err
+    assert record.with_suffix(".json.damaged-1").stat().st_size > 17 * 2**20
