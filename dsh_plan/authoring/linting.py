@@ -105,7 +105,7 @@ def lint_contents(files: Iterable[tuple[str, bytes]]) -> LintRun:
     """Lint contents as if they stood at their paths, in the work tree round the current folder."""
     tree = _WorkTree(find_root(Path.cwd()) or Path.cwd())
     run = tree.new_run()
-    files = [(name, data) for name, data in files if not is_batch_checklist(Path(name))]
+    files = ((name, data) for name, data in files if not is_batch_checklist(Path(name)))
     run.reports += [lint_bytes(data, path=name, missing_block=tree.missing_block(Path(name))) for name, data in files]
     return _finished(run, [tree] * len(run.reports), fix=False)
 

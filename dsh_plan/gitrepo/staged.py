@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsh_plan.disk import MIB
 from dsh_plan.errors import RepoError
 from dsh_plan.gitrepo.worktree import cause_in, git_output, run_git
 
@@ -16,6 +16,7 @@ _DIFF = ("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no
 _CHANGE = re.compile(r":\d+ (?P<mode>\d+) \w+ (?P<blob>\w+) \w+\0(?P<name>[^\0]+)\0")
 # Other modes are links, submodules and deletions.
 _FILE_MODES = ("100644", "100755")
+_MOST_BYTES = 64 * MIB
 
 
 def staged_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
@@ -30,15 +31,22 @@ def staged_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
 def read_blobs(root: Path, blobs: dict[str, str]) -> Iterator[tuple[str, bytes]]:
     # A partial clone would download what it lacks.
     environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-    wanted = "".join(f"{blob}\n" for blob in blobs.values()).encode()
-    done = subprocess.run(["git", "cat-file", "--batch"], cwd=root, input=wanted, capture_output=True, env=environment)
-    if done.returncode:
-        raise _unreadable(os.fsdecode(done.stderr))
-    stream = io.BytesIO(done.stdout)
-    for name in blobs:
-        if (size := stream.readline().split()[-1]).isdigit():
-            yield name, stream.read(int(size))
-            stream.readline()
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        ["git", "cat-file", "--batch"], cwd=root, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+    ) as git:
+        assert git.stdin and git.stdout and git.stderr  # noqa: PT018
+        for name, blob in blobs.items():
+            os.write(git.stdin.fileno(), f"{blob}\n".encode())
+            if not (header := git.stdout.readline()):
+                raise _unreadable(os.fsdecode(git.stderr.read()))
+            if (size := header.split()[-1]).isdigit():
+                if int(size) > _MOST_BYTES:
+                    raise RepoError(f"{name} is over 64 MiB.", "Unstage it, or commit with --no-verify.")
+                data = git.stdout.read(int(size))
+                if not git.stdout.readline():
+                    raise _unreadable(os.fsdecode(git.stderr.read()))
+                yield name, data
 
 
 def _changed(root: Path, suffixes: tuple[str, ...], *base: str) -> dict[str, str]:

@@ -6,11 +6,12 @@ that stands beside the hooks folder and has a link to everything else in it.
 
 from __future__ import annotations
 
+import filecmp
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from dsh_plan.disk import write_atomically
+from dsh_plan.disk import MIB, read_file, write_atomically
 from dsh_plan.hooks.launcher import HOOKS, KEPT_SUFFIX, authorship
 
 # Git does not follow a link of this name.
@@ -31,7 +32,7 @@ def keep(hooks: Path, earlier: list[Path]) -> None:
         if hook.is_symlink():
             twin.symlink_to(hook.readlink())
         else:
-            write_atomically(twin, hook.read_bytes(), hook.stat().st_mode & 0o7777)
+            write_atomically(twin, read_file(hook, 64 * MIB), hook.stat().st_mode & 0o7777)
     if kept.is_dir():
         _link_neighbours(hooks)
 
@@ -44,7 +45,7 @@ def _link_neighbours(hooks: Path) -> None:
         # Windows may refuse to make a link.
         with suppress(OSError):
             if entry.name == _COPIED:
-                twin.write_bytes(entry.read_bytes())
+                twin.write_bytes(read_file(entry))
             elif authorship(entry) == "other":
                 twin.symlink_to(entry.readlink() if entry.is_symlink() else _way_back(entry), entry.is_dir())
 
@@ -71,7 +72,7 @@ def dissolve(hooks: Path) -> list[Path]:
 def are_alike(one: Path, other: Path) -> bool:
     if one.is_symlink() or other.is_symlink():
         return one.is_symlink() and other.is_symlink() and one.readlink() == other.readlink()
-    return one.is_file() and other.is_file() and one.read_bytes() == other.read_bytes()
+    return one.is_file() and other.is_file() and filecmp.cmp(one, other, shallow=False)
 
 
 def _way_back(entry: Path) -> Path:

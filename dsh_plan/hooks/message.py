@@ -7,9 +7,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.disk import MIB, decode, read_file
+from dsh_plan.disk import MIB, decode
 from dsh_plan.errors import DshPlanError
 from dsh_plan.gitrepo.worktree import git_settings
+
+OFFER = "dsh-plan: uncomment the line of each issue that this commit finishes."
+MOST_BYTES = 16 * MIB
 
 _SETTINGS = r"^(core\.comment(char|string)|commit\.cleanup|i18n\.commitencoding)$"
 _SCISSORS = r" -{24} >8 -{24}\r?$"
@@ -19,10 +22,9 @@ _AUTO_PREFIXES = tuple("#;@!$%^&|:")
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    """How git treats a message. `is_sure` is false where git may choose another prefix, or not know the setting."""
+    """How git treats a message."""
 
     prefix: str
-    is_sure: bool
     drops_comments: bool
     encoding: str | None
 
@@ -57,29 +59,35 @@ def editor_runs() -> bool:
 
 def read_conventions(folder: Path) -> Conventions:
     settings = git_settings(folder, _SETTINGS)
-    prefixes = [(name, value) for name, value in settings if name.startswith("core.") and value]
-    name, prefix = prefixes[-1] if prefixes else ("", "#")
+    prefixes = [value for name, value in settings if name.startswith("core.") and value]
     cleanup = dict(settings).get("commit.cleanup", "default")
     return Conventions(
-        prefix,
-        is_sure=name != "core.commentstring" and prefix.lower() != "auto",
+        prefixes[-1] if prefixes else "#",
         drops_comments=cleanup == "strip" or (cleanup == "default" and editor_runs()),
         encoding=dict(settings).get("i18n.commitencoding"),
     )
 
 
 def read_message(path: Path) -> bytes:
+    """Under `git commit -v` the file holds the whole diff, of which only the start is read."""
     try:
-        # Under `git commit -v`, the file holds the whole diff.
-        return read_file(path, 256 * MIB)
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES)
     except OSError as error:
         raise DshPlanError(f"Cannot read {path}: {error.strerror}.", "Give the file that git gives the hook.") from None
+    if len(data) == MOST_BYTES and not _has_scissors(data):
+        raise DshPlanError(f"The message in {path} is over 16 MiB.", "Shorten it, or commit with --no-verify.")
+    return data
+
+
+def _has_scissors(data: bytes) -> bool:
+    return bool(re.search(_SCISSORS.encode(), data, re.MULTILINE))
 
 
 def command_to_reopen(path: Path) -> str:
     import shlex
 
     # Without --verbose, git would take the diff below the scissors line for part of the message.
-    verbose = ["--verbose"] if re.search(_SCISSORS.encode(), read_message(path), re.MULTILINE) else []
+    verbose = ["--verbose"] if _has_scissors(read_message(path)) else []
     # Hooks run at the top of the work tree, and the user may be further down.
     return shlex.join(["git", "commit", "--edit", *verbose, "--file", str(path.absolute())])

@@ -6,13 +6,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from dsh_plan.disk import write_atomically
+from dsh_plan.disk import read_file, write_atomically
 from dsh_plan.gitrepo.branches import PREFIX, current_branch
 from dsh_plan.hooks.closing import find_closings
-from dsh_plan.hooks.message import Conventions, read_conventions, read_message
+from dsh_plan.hooks.message import MOST_BYTES, OFFER, read_conventions
 from dsh_plan.model import Ref
 
-_HEADING = "dsh-plan: uncomment the line of each issue that this commit finishes."
 # Git's own note under `--cleanup=whitespace` or `verbatim`, flags of which it does not tell a hook.
 _KEPT = "will be kept; you may remove them"
 
@@ -27,22 +26,19 @@ def offer_closes(path: Path, folder: Path) -> None:
     if not stored.branch:
         return
     # This decoding gives every byte back, whatever the encoding of the message and of the diff below it.
-    text, conventions = os.fsdecode(read_message(path)), read_conventions(folder)
+    text, conventions = os.fsdecode(read_file(path, MOST_BYTES)), read_conventions(folder)
     prefix, above = conventions.cut(text)
     present = {stored.home.resolve(closing.reference) for closing in find_closings(above)}
     missing = [number for number in stored.started if Ref(number) not in present]
-    if missing and _will_drop_comments(conventions, prefix, above, is_cut=above != text):
+    if missing and conventions.drops_comments and _has_gits_comments(prefix, above):
         offered = _with_offer(above, prefix, missing) + text[len(above) :]
         write_atomically(path, os.fsencode(offered), path.stat().st_mode & 0o777)
 
 
-def _will_drop_comments(conventions: Conventions, prefix: str, above: str, is_cut: bool) -> bool:
-    """A comment that stayed in the message would close its issue."""
+def _has_gits_comments(prefix: str, above: str) -> bool:
+    """Only these tell that git will drop a comment. One that stayed in the message would close its issue."""
     comments = [line.rstrip() for line in above.split("\n") if line.startswith(prefix)]
-    # Under `--cleanup=scissors` git writes nothing of its own above the line, and drops nothing there.
-    if not conventions.drops_comments or (is_cut and not comments) or any(_KEPT in line for line in comments):
-        return False
-    return conventions.is_sure or prefix in comments
+    return prefix in comments and not any(_KEPT in line for line in comments)
 
 
 def _with_offer(above: str, prefix: str, numbers: Sequence[int]) -> str:
@@ -52,5 +48,5 @@ def _with_offer(above: str, prefix: str, numbers: Sequence[int]) -> str:
     while end and (lines[end - 1].startswith(prefix) or not lines[end - 1].strip()):
         end -= 1
     message, comments = "\n".join(lines[:end]), "\n".join(lines[end:]).strip("\r\n")
-    offer = [f"{prefix} {_HEADING}", *(f"{prefix} Closes #{number}" for number in numbers)]
+    offer = [f"{prefix} {OFFER}", *(f"{prefix} Closes #{number}" for number in numbers)]
     return "\n".join([message, "", *offer, *([prefix, comments] if comments else [])]) + "\n"

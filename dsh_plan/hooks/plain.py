@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from dsh_plan.disk import real, write_atomically
 from dsh_plan.errors import DshPlanError, RefusalError
 from dsh_plan.hooks.kept import are_alike, dissolve, keep, kept_folder
 from dsh_plan.hooks.launcher import HOOKS, authorship, is_a_managers, launcher
+from dsh_plan.settings.places import data_folder
 
 # pre-commit and prek give this suffix to a hook that they replace, and go on running it.
 _LEGACY_SUFFIX = ".legacy"
+_PATIENCE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,20 @@ class Removed:
     stranded: list[Path]
 
 
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """A second run would take the first one's script for the user's hook. One lock serves all, as repos share hooks."""
+    from filelock import FileLock, Timeout
+
+    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        with FileLock(data_folder() / "hooks.lock", _PATIENCE):
+            yield
+    except Timeout:
+        raise RefusalError("Another dsh-plan is changing hooks.", "Try again when it has finished.") from None
+
+
+@_in_turn()
 def install_hooks(hooks: Path) -> Installed:
     """Wherever it is cut short, the earlier hooks still run."""
     kept, places = kept_folder(hooks), _places(hooks)
@@ -55,6 +72,7 @@ def install_hooks(hooks: Path) -> Installed:
     return Installed(any(changed), _earlier(kept))
 
 
+@_in_turn()
 def uninstall_hooks(hooks: Path) -> Removed:
     kept = kept_folder(hooks)
     ours = {name: place for name, place in _places(hooks).items() if authorship(place) == "ours"}

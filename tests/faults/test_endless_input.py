@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(not Path("/dev/zero").exists(), reason="It needs
     [
         ("lint /dev/zero", 1, "2 MiB"),
         ("lint -", 1, "2 MiB"),
-        ("hook commit-msg /dev/zero", 1, "256 MiB"),
+        ("hook commit-msg /dev/zero", 1, "16 MiB"),
         ("draft --title T --area a --size S --body-file -", 1, "2 MiB"),
         ("publish /dev/zero", 1, "2 MiB"),
         ("batch plan -", 1, "2 MiB"),

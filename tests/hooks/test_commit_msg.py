@@ -104,3 +104,7 @@ def test_the_remedy_keeps_the_diff_of_a_verbose_commit_out_of_the_message(user, 
     refused = user.shell("git", "commit", "-v", env=editor_typing(home, f"Keep it\n\n{BAD_BLOCK}"), status=1)
     user.shell(*shlex.split(refused.err.partition("run: ")[2]), env={"GIT_EDITOR": "sed -i.old s/huge/S/"})
     assert user.git("log", "--format=%B") == f"Keep it\n\n{GOOD_BLOCK}".strip()
+
+
+def test_a_diff_of_any_length_below_the_scissors_is_no_fault(hook):
+    assert "huge" in hook(f"Keep it\n\n{BAD_BLOCK}#{CUT}" + "+" * 17 * 2**20, 1).out

@@ -62,6 +62,21 @@ def test_nor_does_a_cleanup_flag(edit, cleanup):
     assert b"Closes" not in edit(f"--cleanup={cleanup}")
 
 
+@pytest.mark.parametrize("flags", [["--no-status"], ["--no-status", "--no-verify"], ["--no-status", "-t", "../hint"]])
+def test_nor_does_a_cleanup_flag_where_git_writes_no_note(started, edit, flags):
+    started.write("../hint", "\n# Say why.\n#\n")
+    edit("--cleanup=whitespace", *flags)
+    assert "Closes" not in message(started)
+
+
+def test_where_git_keeps_comments_unannounced_only_the_uncommented_line_stays(started, edit, home):
+    started.git("switch", "main")
+    started.git("commit", "--allow-empty", "-m", "Go on")
+    started.git("switch", "-")
+    started.git("merge", "--no-ff", "--edit", "--cleanup=whitespace", "main", env=editor_typing(home, "", UNCOMMENT))
+    assert [line for line in message(started).split("\n") if "Closes" in line or "dsh-plan" in line] == ["Closes #4"]
+
+
 def test_nothing_is_offered_when_no_editor_runs(started, edit):
     started.git("commit", "--allow-empty", "-m", "Work")
     started.git("commit", "--allow-empty", "--amend", "--no-edit")
@@ -85,11 +100,11 @@ def test_the_editor_of_a_merge_gets_them_too(started, edit, home):
 
 
 def test_a_second_run_adds_nothing(started):
-    path = started.write(".git/MESSAGE", "Work\n")
+    path = started.write(".git/MESSAGE", "Work\n#\n")
     started.run("hook", "prepare-commit-msg", path, "template")
     first = path.read_text()
     started.run("hook", "prepare-commit-msg", path)
-    assert path.read_text() == first != "Work\n"
+    assert path.read_text() == first != "Work\n#\n"
 
 
 def test_a_damaged_store_or_a_missing_file_stops_no_commit(started, store, edit):

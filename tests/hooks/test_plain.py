@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 from itertools import count
 
@@ -20,6 +21,14 @@ from dsh_plan.cli import main
 last, renames = int(sys.argv[1]), itertools.count(1)
 sys.addaudithook(lambda event, _: event == "os.rename" and next(renames) == last and signal.raise_signal(9))
 main(sys.argv[2:])
+"""
+# It stops before its first rename, until its input ends.
+PAUSE = """
+import sys
+from dsh_plan.cli import main
+
+sys.addaudithook(lambda event, _: event == "os.rename" and (print(flush=True), sys.stdin.read()))
+main(sys.argv[1:])
 """
 
 
@@ -229,3 +238,20 @@ def test_hooks_from_before_a_hooks_path_was_set_are_uninstalled_too(user, hooks)
 def test_a_missing_git_is_named(user, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "git is not installed" in user.run("install", "hooks", status=1).err
+
+
+@pytest.mark.parametrize("second", ["install", "uninstall"])
+@pytest.mark.parametrize("first", ["install", "uninstall"])
+def test_two_runs_at_once_take_turns(user, hooks, monkeypatch, first, second):
+    write_script(hooks / "pre-commit", "exit 7")
+    before = snapshot(user.clone)
+    if first == "uninstall":
+        user.run("install", "hooks")
+    monkeypatch.setattr("dsh_plan.hooks.plain._PATIENCE", 0)
+    command = [sys.executable, "-c", PAUSE, first, "hooks"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as paused:
+        paused.stdout.readline()
+        assert "Another dsh-plan" in user.run(second, "hooks", status=1).err
+        paused.communicate()
+    user.run("uninstall", "hooks")
+    assert snapshot(user.clone) == before

@@ -99,3 +99,11 @@ def test_no_code_from_the_repo_runs(user, commit):
 def test_outside_a_repo_the_hook_says_so(user, home, monkeypatch):
     monkeypatch.chdir(home)
     assert "not in a git repo" in user.run("hook", "pre-commit", status=1).err
+
+
+def test_a_huge_staged_file_is_refused_by_name_and_a_large_one_passes(user):
+    stage(user, "large.md", "text\n" * 10**6)
+    stage(user, "z.md", BAD)
+    assert user.run("hook", "pre-commit", status=1).out.startswith("z.md:6:7: error")
+    stage(user, "huge.md", bytes(65 * 2**20))
+    assert "huge.md is over 64 MiB" in user.run("hook", "pre-commit", status=1).err
