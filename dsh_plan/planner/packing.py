@@ -176,7 +176,7 @@ class _Packer:
 
     def _pack_crowd(self, left: list[int], right: list[int]) -> int:
         """Fill each bundle on the left with the lowest numbers on the right that wait for the same and fit."""
-        shelves: defaultdict[tuple[frozenset[Ref], bool], defaultdict[int, deque[int]]]
+        shelves: defaultdict[tuple[frozenset[Ref], str | None], defaultdict[int, deque[int]]]
         shelves = defaultdict(lambda: defaultdict(deque))
         for number in right:
             bundle = self._bundle_of[number]
