@@ -16,9 +16,9 @@ from dsh_plan.errors import DshPlanError
 from dsh_plan.text.markdown import unix_lines
 
 CHECKLIST = "checklist.md"
-CHECKLIST_MARK = "<!-- Written by dsh-plan batch plan, which keeps your ticks and replaces the rest. -->"
+CHECKLIST_MARK = "<!-- Written by dsh-plan batch plan, which keeps your ticks and the lines that you add. -->"
 
-_MARKED = re.compile(r"<!--\s*Written\s+by\s+dsh-plan\s+batch\s+plan\b")
+MARKED = re.compile(r"<!--\s*Written\s+by\s+dsh-plan\s+batch\s+plan\b")
 _BLOCK = re.compile(r"<!--\s*dsh-plan\s(?:.*\n)*?\s*(?:v|areas|size)\s*[:：]", re.IGNORECASE)
 _LINEAGE = re.compile(r"^[ \t]*(?:source_excerpt_hash|body_hash_without_heading) *[:：]", re.MULTILINE)
 _REVISION = re.compile(r"\.rev-([1-9][0-9]{0,8})$")
@@ -38,7 +38,7 @@ def is_checklist(path: Path) -> bool:
     if path.name != CHECKLIST or not path.is_file():
         return False
     try:
-        return bool(_MARKED.search(decode(read_file(path), "replace")))
+        return bool(MARKED.search(decode(read_file(path), "replace")))
     except (OSError, DshPlanError):
         return False
 

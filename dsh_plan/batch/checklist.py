@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from urllib.parse import unquote
 
-from dsh_plan.authoring.plans import CHECKLIST_MARK, parse_name
+from dsh_plan.authoring.plans import CHECKLIST_MARK, MARKED, parse_name
 from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.records import digest
 from dsh_plan.batch.sections import content
 from dsh_plan.batch.statements import stated_needs
 from dsh_plan.batch.words import say, spellings
 from dsh_plan.text.markdown import leaves, unix_lines
 
 _BOX = re.compile(r"^\[[ xX]\]\s+")
-_TICKED = re.compile(r"\s*[-*+] \[[xX]\] (.*)")
-_MODULE = re.compile(r"### .*\]\((.*)\)")
+_ITEM = re.compile(r"^\s*[-*+]\s+\[([ xX])\]")
+_MODULE = re.compile(r"### \[.*\]\(([^:]*\.md)\)")
+_LAYER = re.compile("## (?:{})".format("|".join(spellings("layer")).replace("{}", r"\d+")))
 _RULER = re.compile(r"[\s|:-]+")
 # The constraints that someone can check off.
 _TO_CHECK = re.compile(r"(?i)acceptance|criteria|of done|non.?functional|nfr|受け?入|検収|完了|非機能|[验驗]收|非功能")
 
 
-def render_checklist(plans: Sequence[tuple[int, Plan]], folder: str, earlier: str) -> str:
-    """`plans` come with their layers, and `folder` leads to them. An item that has not changed keeps its tick."""
+def render_checklist(plans: Sequence[tuple[int, Plan]], folder: str) -> str:
+    """`plans` come with their layers, and `folder` leads to them."""
     language = max(plans, key=lambda one: one[1].lineage.rev)[1].lineage.language
-    lines, ticked = [CHECKLIST_MARK, "", f"# {say('checklist', language)}"], set(_ticks(earlier))
+    lines = [CHECKLIST_MARK, "", f"# {say('checklist', language)}"]
 
-    def add(slug: str, items: Sequence[tuple[int, str]]) -> None:
-        lines.append("")
-        lines.extend(f"{'  ' * depth}- [{'x' if (slug, item) in ticked else ' '}] {item}" for depth, item in items)
+    def add(items: Sequence[tuple[int, str]]) -> None:
+        lines.extend(["", *(f"{'  ' * depth}- [ ] {item}" for depth, item in items)])
 
     for layer, own in groupby(plans, lambda one: one[0]):
         lines += ["", f"## {say('layer', language, layer)}"]
@@ -39,11 +41,44 @@ def render_checklist(plans: Sequence[tuple[int, Plan]], folder: str, earlier: st
             lines += ["", f"### [{title}]({folder.replace(' ', '%20')}{Path(plan.draft.name).name})"]
             decisions = _decisions(plan.sections.get("review", ""))
             work = [*_items(plan.requirements)] or [(0, title)]
-            add(plan.slug, [*work, *((0, say("review item", language) + one) for one in decisions)])
+            add([*work, *((0, say("review item", language) + one) for one in decisions)])
     if common := [*_items(plans[0][1].sections.get("constraints", ""), only_under=_TO_CHECK)]:
         lines += ["", f"## {say('constraints', language)}"]
-        add("", common)
+        add(common)
     return "\n".join(lines) + "\n"
+
+
+def line_keys(checklist: str) -> list[str]:
+    """By these, a later run tells the lines that this one wrote from those that people added."""
+    return [key for _, key, _ in _keyed(checklist) if key]
+
+
+def with_edits(fresh: str, earlier: str, written: Collection[str]) -> str:
+    """The fresh checklist with the earlier one's ticks, and with each line of that which is not among the `written`.
+
+    Such a line stays below the one that it followed. If its module has left, it goes to the end with that heading.
+    """
+    lines = list(_keyed(fresh))
+    keys = {key for _, key, _ in lines if key}
+    headings = {slug: key for slug, key, line in lines if _MODULE.match(line)}
+    ticked, added, anchor, above = set(), defaultdict[str, list[str]](list), "top", list[str]()
+    for slug, key, line in _keyed(earlier):
+        if key in keys:
+            anchor, above = key, []
+            ticked |= {key} if (item := _ITEM.match(line)) and item[1] != " " else set()
+        elif not key:
+            above.append(line)
+        elif key not in written and not _LAYER.fullmatch(line):
+            added[anchor] += [*above, line]
+            above = []
+        elif _MODULE.match(line):
+            anchor, above = (headings[slug], []) if slug in headings else ("end", ["", line])
+        else:
+            above = above if any(above) else []
+    result = added["top"]
+    for _, key, line in lines:
+        result += [line.replace("[ ]", "[x]", 1) if key in ticked else line, *added[key]]
+    return "\n".join([*result, *added["end"]]) + "\n"
 
 
 def _items(text: str, only_under: re.Pattern[str] | None = None) -> Iterator[tuple[int, str]]:
@@ -75,10 +110,14 @@ def _decisions(review: str) -> list[str]:
     return [item for item in items if item and item not in spellings("overrules")]
 
 
-def _ticks(text: str) -> Iterator[tuple[str, str]]:
-    slug = ""
-    for line in unix_lines(text).split("\n"):
-        if line.startswith("#"):
-            slug = parse_name(unquote(link[1]))[0] if (link := _MODULE.match(line)) else ""
-        elif item := _TICKED.match(line):
-            yield slug, item[1].strip()
+def _keyed(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each line after its module's slug and a key, which no tick, bullet or spacing changes. A blank line has none."""
+    slug, seen = "", Counter[tuple[str, str]]()
+    for line in unix_lines(text).rstrip().split("\n"):
+        words = CHECKLIST_MARK if MARKED.match(line) else " ".join(_ITEM.sub("- [ ]", line).split())
+        if link := _MODULE.match(words):
+            slug = parse_name(unquote(link[1]))[0]
+        elif _LAYER.fullmatch(words) or words.removeprefix("## ") in spellings("constraints"):
+            slug = ""
+        seen[slug, words] += 1
+        yield slug, words and digest(slug, words, seen[slug, words]), line

@@ -8,17 +8,20 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dsh_plan.authoring.lint_inputs import links_out
 from dsh_plan.authoring.plans import CHECKLIST, is_checklist, parse_name, read_plan
 from dsh_plan.authoring.reading import read_text
 from dsh_plan.authoring.records import DraftError
 from dsh_plan.batch.plan_file import Plan, plan_of
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.disk import is_inside
+from dsh_plan.disk import MIB, decode, read_file, real
 from dsh_plan.gitrepo.worktree import find_root
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed
 
 PLANS, STATE, SPLIT = "plans", ".state.json", ".modules.json"
+# The state names each pair of modules, which comes to about 40 MiB for 500 with the longest slugs.
+MAX_STATE_BYTES = 64 * MIB
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +42,8 @@ class Folder:
 
     def own(self, path: Path) -> Path:
         """The path, unless it is a link that leads away: a cloned repo may hold one to any file on this machine."""
-        base = self.beside(".")
-        if path.is_symlink() and not is_inside(path, find_root(base) or base):
+        base, here = self.beside("."), find_root(Path.cwd())
+        if (here and links_out(path, here)) or links_out(real(path.parent) / path.name, find_root(base) or real(base)):
             raise BatchError(f"{path} is a link that leaves the work tree.", "Remove the link.")
         return path
 
@@ -90,10 +93,11 @@ def _state(path: Path) -> tuple[Json, str]:
     if not os.path.lexists(path):
         return {}, ""
     try:
-        state = json.loads(read_text(path))
+        state = json.loads(decode(read_file(path, MAX_STATE_BYTES)))
         names = [state["requirement_source"], *(module["slug"] for module in state["modules"])]
+        names += state.get("checklist_lines", [])
         if all(isinstance(name, str) and name and Path(name).name == name for name in names):
             return state, ""
-    except (DraftError, ValueError, KeyError, TypeError, RecursionError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         pass
     return {}, f"The state {path} is damaged"

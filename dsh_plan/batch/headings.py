@@ -12,7 +12,7 @@ from dsh_plan.text.forms import compatible
 
 Role = Literal["constraint", "container", "contents", "module"]
 
-MAX_SECTIONS = 5000
+MAX_SECTIONS, LONGEST_LINE = 5000, 2000
 
 _MOST_CHARACTERS, _MOST_BYTES = 60, 150
 _NUMBER = re.compile(
@@ -53,10 +53,14 @@ _ROLES: dict[Role, str] = {
 _DOCUMENT = re.compile(r"(?i)\b(?:requirements?|prd|specification|spec)\b|要件定義|仕様書|需求(?:文档|说明|规格)")
 
 
+def evenly_spaced(text: str) -> str:
+    """One line, with plain spaces and no invisible characters."""
+    return _UNPRINTABLE.sub("", " ".join(text.split()))
+
+
 def plain(text: str) -> str:
     """One line without its Markdown."""
-    line = _UNPRINTABLE.sub("", " ".join(text.split()))
-    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", line[:2000])).split())
+    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", evenly_spaced(text)[:LONGEST_LINE])).split())
 
 
 def split_number(heading: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dsh_plan.authoring.records import MAX_TITLE
-from dsh_plan.batch.headings import folded, slug_of
+from dsh_plan.batch.headings import LONGEST_LINE, folded, slug_of
 from dsh_plan.batch.records import BatchError, Module, digest
 from dsh_plan.batch.sections import Section, fingerprint
 from dsh_plan.batch.statements import named_paths, split_names, stated_acceptance, stated_needs
@@ -63,12 +63,14 @@ class _Names:
                 for name in filter(None, names):
                     self._meanings[2 * rank, folded(name)].add(at)
                     self._meanings[2 * rank + 1, slug_of(name)].add(at)
+                    self._meanings[2 * rank + 1, slug_of(name, LONGEST_LINE)].add(at)
         # To depend on a constraint is no mistake, and orders nothing.
         for section in constraints:
-            self._meanings[9, slug_of(section.title)] = set()
+            self._meanings[9, slug_of(section.title, LONGEST_LINE)] = set()
 
     def find(self, name: str) -> set[int] | None:
-        spellings = (folded(name), slug_of(name))
+        # Cut to the usual length, the slug of several names would be that of the first.
+        spellings = (folded(name), slug_of(name, LONGEST_LINE))
         keys = ((rank, spellings[rank % 2]) for rank in range(10) if spellings[rank % 2])
         return None if _ISSUE.fullmatch(name) else next((self._meanings[k] for k in keys if k in self._meanings), None)
 
@@ -119,7 +121,7 @@ def _needs(part: Part, names: _Names) -> list[tuple[str, bool, bool]]:
     return [
         (name, need.firm, need.labelled)
         for need in stated_needs(part.text)
-        for name in split_names(need.names, lambda name: names.find(name) is not None)
+        for name in split_names(need.names, lambda name: names.find(name) is not None, need.labelled)
     ]
 
 

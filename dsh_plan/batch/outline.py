@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from dsh_plan.batch.headings import MAX_SECTIONS, names_a_document, plain, role_of, slug_of
+from dsh_plan.batch.headings import MAX_SECTIONS, names_a_document, plain, role_of, slug_of, split_number
 from dsh_plan.batch.sections import (
     Section,
     check_count,
@@ -17,13 +17,17 @@ from dsh_plan.batch.sections import (
     tree_of,
     trimmed,
 )
+from dsh_plan.batch.statements import named_paths, stated_needs
 from dsh_plan.text.markdown import leaves
+from dsh_plan.text.wording import quoted
 
 _MARKER = re.compile(r"\s*(?:[-*+]|(\d{1,9})[.)])\s+(?:\[[ xX]\]\s+)?")
 _LEAD = re.compile(
     r"\*\*(?P<bold>[^*]{1,80})\*\*[\s:：.–—-]*|(?P<label>[^:：`.。(（]{1,60}?)(?::\s|:$|：|\s[–—-]\s)\s*"
 )
 _SENTENCE_END = re.compile(r"\.\s|\.$|。|\s*[(（](?i:depends on|依存|依赖)")
+_CONTENTS_ENTRY = re.compile(r"\]\(#|(?i:^\W*toc\W*$)")
+_HISTORY_ENTRY = re.compile(r"\||\b(?:19|20)\d\d(?!\d)|\d\.\d|(?i:\b(?:v|rev|version) ?\d)|\d版|初版")
 _LONGEST_TITLE = 100
 
 
@@ -36,10 +40,11 @@ class Outline:
     constraints: list[Section]
 
 
-def read_outline(source: str, name: str, known: Collection[str] = ()) -> Outline:
+def read_outline(source: str, name: str, known: Collection[str], warnings: list[str]) -> Outline:
     """`known` are the keys of the modules planned so far: they stay modules when all their siblings have left."""
     text = cleaned(source, name)
     root = tree_of(text, name)
+    doubtful = _mark_indexes(root)
     chosen = _at_module_level(root, known) or _items(root, name)
     modules: list[Section] = []
     constraints: list[Section] = []
@@ -48,17 +53,37 @@ def read_outline(source: str, name: str, known: Collection[str] = ()) -> Outline
         role = role_of(section.title) if section.level else "module"
         if role == "constraint":
             constraints.append(section)
-        elif section in chosen and not (role == "container" and section.children) and role != "contents":
+        elif section in chosen and not (role == "container" and section.children) and not section.is_index:
             modules.append(section)
-        elif role != "contents":
+        elif not section.is_index:
             if section.own:
                 constraints.append(Section("", own=section.own))
             chosen.update(section.children if section in chosen else ())
             for child in section.children:
                 sort(child)
+        elif section in doubtful:
+            remedy = "If it is work to do, give it another heading."
+            warnings.append(f"{quoted(section.title)} reads as the document's own, and is in no plan. {remedy}")
 
     sort(root)
     return Outline(text, modules, constraints)
+
+
+def _mark_indexes(root: Section) -> list[Section]:
+    """A feature may be called "Revision history", so the text decides. Returns those that do not just list headings."""
+    titles, doubtful = {slug_of(one.title) for one in root.walk()}, list[Section]()
+    for section in (one for one in root.walk() if role_of(one.title) == "contents"):
+        text = section.text()
+        lines = [line for line in text.split("\n") if line.strip()]
+        rest = [line for line in lines if not _CONTENTS_ENTRY.search(line) and _entry(line) not in titles]
+        is_history = 2 * sum(bool(_HISTORY_ENTRY.search(line)) for line in rest) >= len(rest)
+        section.is_index = not rest or (is_history and not named_paths(text) and not any(stated_needs(text)))
+        doubtful += [section] * bool(rest)
+    return doubtful
+
+
+def _entry(line: str) -> str:
+    return slug_of(split_number(line.lstrip(" \t-*+"))[1])
 
 
 def _open_sections(section: Section) -> Iterator[Section]:
@@ -70,7 +95,7 @@ def _open_sections(section: Section) -> Iterator[Section]:
 
 
 def _is_work(section: Section) -> bool:
-    return role_of(section.title) in ("module", "container")
+    return role_of(section.title) != "constraint" and not section.is_index
 
 
 def _at_module_level(root: Section, known: Collection[str]) -> set[Section]:

@@ -14,8 +14,8 @@ from dsh_plan.authoring.plans import is_checklist, read_plan
 from dsh_plan.authoring.reading import read_text
 from dsh_plan.authoring.records import MAX_BODY
 from dsh_plan.batch.actions import Decision, decide, decide_without_source
-from dsh_plan.batch.checklist import render_checklist
-from dsh_plan.batch.folder import SPLIT, STATE
+from dsh_plan.batch.checklist import line_keys, render_checklist, with_edits
+from dsh_plan.batch.folder import SPLIT, STATE, Folder
 from dsh_plan.batch.locating import locate, source_of
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.batch.split import read_split
@@ -51,7 +51,9 @@ class PlanRun:
 def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | None = None) -> PlanRun:
     """`given` is a requirements file, `-`, a plans folder or a plan. Raises `DshPlanError`, having written nothing."""
     folder, name, text = locate(given, stdin)
-    split = replace(read_split(read_text(modules_file), str(modules_file)), hashes=None) if modules_file else None
+    split = None
+    if modules_file:
+        split = replace(read_split(read_text(folder.own(modules_file)), str(modules_file)), hashes=None)
     if split and text is None:
         raise BatchError(f"--modules needs the requirements, and {folder.path} has none beside it.", "Name them.")
     source = None if text is None else source_of(folder, name, text, split)
@@ -68,18 +70,30 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
     texts = ({folder.own(folder.path / SPLIT): source.split.to_text()} if source and source.split else {}) | new
     active = [(one.relations.layer, one.plan) for one in decisions if one.relations.layer is not None]
     checklist = folder.own(folder.checklist(name)) if active and (source or name == STDIN) else None
+    written = folder.state.get("checklist_lines", [])
     if checklist:
         if os.path.lexists(checklist) and not is_checklist(checklist):
             raise BatchError(f"{checklist} is not one that dsh-plan wrote.", "Rename it, and run this again.")
-        earlier = read_text(checklist) if checklist.exists() else ""
-        texts[checklist] = render_checklist(active, "" if name == STDIN else f"{folder.path.absolute().name}/", earlier)
+        way = "" if name == STDIN else f"{folder.path.absolute().name}/"
+        texts[checklist] = fresh = render_checklist(active, way)
+        if checklist.exists():
+            texts[checklist] = with_edits(fresh, read_text(checklist), {*written, *_planned_lines(folder, way)})
+        written = line_keys(fresh)
     else:
         warnings.append(f"{folder.beside(name)} is gone: only review notes count, and the checklist was not refreshed.")
-    texts[folder.path / STATE] = _state(
-        name, source.hash if source else folder.state.get("requirement_hash"), decisions
-    )
+    # No run may write what the next would refuse to read.
+    for path in (path for path, one in texts.items() if len(one.encode()) > MAX_DRAFT_BYTES):
+        raise BatchError(f"{path} would be over 2 MiB.", "Move the bulk of the requirements elsewhere.")
+    source_hash = source.hash if source else folder.state.get("requirement_hash")
+    texts[folder.path / STATE] = _state(name, source_hash, decisions, written)
     write_all(folder.path, texts, new)
     return PlanRun(name, folder.path, checklist, decisions, source.constraint_titles if source else [], warnings)
+
+
+def _planned_lines(folder: Folder, way: str) -> list[str]:
+    """What the plans so far put into the checklist, for when the state is lost or behind."""
+    plans = [(0, plan) for plan in folder.plans.values() if plan.lineage.is_active]
+    return line_keys(render_checklist(plans, way)) if plans else []
 
 
 def _check_new(path: Path, text: str) -> None:
@@ -89,14 +103,12 @@ def _check_new(path: Path, text: str) -> None:
         raise BatchError(f"This locale has no way to name the file {path}.", "Set PYTHONUTF8=1.") from None
     if os.path.lexists(path) and not holds(path, text):
         raise BatchError(f"{path} is in the way: it is not a plan that dsh-plan wrote.", "Move it, and run this again.")
-    if len(text.encode()) > MAX_DRAFT_BYTES:
-        raise BatchError(f"{path} would be over 2 MiB.", "Move the bulk of its section elsewhere.")
     # A plan born with a note would be revised in every run.
     if (file := read_plan(text, str(path))) is None or file.notes:
         raise BatchError(f'The text for {path} has a stray "<!--".', "Remove it, or put it in a code fence.")
 
 
-def _state(name: str, source_hash: str | None, decisions: list[Decision]) -> str:
+def _state(name: str, source_hash: str | None, decisions: list[Decision], written: list[str]) -> str:
     modules = [
         {
             "slug": one.plan.slug,
@@ -113,4 +125,4 @@ def _state(name: str, source_hash: str | None, decisions: list[Decision]) -> str
     ]
     now = to_iso(time.time())
     state = {"requirement_source": name, "requirement_hash": source_hash, "run_at": now, "modules": modules}
-    return json.dumps(state, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(state | {"checklist_lines": written}, indent=2, ensure_ascii=False) + "\n"

@@ -18,15 +18,22 @@ _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n(?=[\w-]+ *:)(?:(?:[\w-]+ *:|[ \t#-]).*\n|\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 # Markdown wants an ASCII mark and an ASCII space, which an input method or a word processor does not give.
-_LOOSE_HEADING = re.compile(r"^(?:([#＃]{1,6})[ \u00a0\u3000]+|([#＃]{2,6}|[#＃](?=[^\0-\x7f])))(?=[^\s#＃])")
-_LOOSE_BULLET = re.compile(r"^( *)(?:[・•●◦][ \t\u00a0\u3000]*|[-*][\u00a0\u3000]+)(?=\S)")
+_ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f]")
+_UNSEEN = re.compile("^([#＃]*)[\u200b\u200e\u200f\u2060\ufeff]+")
+_LOOSE_HEADING = re.compile(r"^(?:([#＃]{1,6})[ \u3000]+|([#＃]{2,6}|[#＃](?=[^\0-\x7f])))(?=[^\s#＃])")
+_LOOSE_BULLET = re.compile(r"^( *)(?:[・•●◦][ \t\u3000]*|[-*]\u3000+)(?=\S)")
+# "#Title" is a heading, but "#12", "#include" and "#general" are text, unless the source opens with such a heading.
+_TIGHT_TITLE, _TIGHT_HEADING = re.compile(r"#[A-Z][a-z]"), re.compile(r"#(?:[A-Za-z*]|\d+[.)] \S)")
 _RULE_OR_BLANK = re.compile(r"\s*(?:([-*_])(?: *\1){2,} *)?")
 _MOST_LINES = 50_000
 
 
 @dataclass(eq=False, slots=True)
 class Section:
-    """`own` is its text above its first subsection. A list item that stands for a module has level 0."""
+    """`own` is its text above its first subsection. A list item that stands for a module has level 0.
+
+    `is_index` marks a table of contents or a revision history, which is in no plan.
+    """
 
     title: str
     number: str = ""
@@ -34,6 +41,7 @@ class Section:
     own: str = ""
     children: list[Section] = field(default_factory=list)
     body: str | None = None
+    is_index: bool = False
 
     def walk(self) -> Iterator[Section]:
         yield self
@@ -101,9 +109,12 @@ def cleaned(source: str, name: str) -> str:
     text = _FRONT_MATTER.sub("", split_comments(text)[0])
     fences = [leaf for leaf in leaves(text) if leaf.kind == "fence"] if "```" in text or "~~~" in text else []
     code = {text.rfind("\n", 0, at) + 1 for leaf in fences for at, _ in leaf.lines}
-    lines, offset = [], 0
+    lines, offset, is_tight = list[str](), 0, _TIGHT_HEADING.match(text.lstrip())
     for line in text.split("\n"):
-        mended = _LOOSE_HEADING.sub(lambda mark: "#" * len(mark[1] or mark[2]) + " ", line)
+        mended = _UNSEEN.sub(r"\1", _ODD_SPACE.sub(" ", line))
+        if _TIGHT_HEADING.match(mended) if is_tight else _TIGHT_TITLE.match(mended) and not any(lines[-1:]):
+            mended = f"# {mended[1:]}"
+        mended = _LOOSE_HEADING.sub(lambda mark: "#" * len(mark[1] or mark[2]) + " ", mended)
         lines.append(line if offset in code else _LOOSE_BULLET.sub(r"\1- ", mended).rstrip())
         offset += len(line) + 1
     return "\n".join(lines)

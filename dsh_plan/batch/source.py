@@ -30,7 +30,8 @@ class Source:
 
 def read_source(text: str, name: str, known: Collection[str] = (), split: Split | None = None) -> Source:
     """Raises `BatchError` if there is no module or too much text, or a dependency is unknown."""
-    outline, warnings = read_outline(text, name, known), list[str]()
+    warnings: list[str] = []
+    outline = read_outline(text, name, known, warnings)
     parts, constraints = [part_of(section) for section in outline.modules], outline.constraints
     if split:
         parts, constraints, split = apply_split(split, outline, warnings)

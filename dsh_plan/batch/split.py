@@ -95,7 +95,8 @@ def apply_split(split: Split, outline: Outline, warnings: list[str]) -> tuple[li
         if own or "sections" not in entry:
             texts = [one.text() if len(own) == 1 and "text" not in entry else one.headed() for one in own]
             text = joined([read_below(split_comments(unix_lines(entry.get("text", "")))[0], split.name), *texts])
-            parts.append(Part(entry["title"], text, text, tuple(own), entry))
+            title = split_comments(entry["title"])[0].strip() or "Untitled"
+            parts.append(Part(title, text, text, tuple(own), entry))
     constraints = resolved(document.get("constraints", []), "the constraints")
     taken = {*constraints, *(one for part in parts for one in part.sections)}
     for section in (one for one in outline.modules if one not in taken):

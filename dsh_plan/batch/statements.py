@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from dsh_plan.batch.headings import folded, plain, split_number
+from dsh_plan.batch.headings import LONGEST_LINE, evenly_spaced, folded, plain, split_number
+from dsh_plan.batch.records import BatchError
 from dsh_plan.block.given import checked_value
 from dsh_plan.errors import BlockError
 from dsh_plan.schemas import schema
 from dsh_plan.text.files_line import named_files
 from dsh_plan.text.visible import spoken
+from dsh_plan.text.wording import quoted
 
 _FIRM = r"depends? ?[ _-]?(?:up)?on|blocked[ _-]by|依存先?|依赖于?|依賴於?"
 _LOOSE = r"dependenc(?:y|ies)|depends|requires|prerequisites?|after|needs|依存関係|前提|前置(?:依赖|模块)?"
@@ -27,6 +29,7 @@ _IN_PROSE = re.compile(
 )
 _HEADING = re.compile(rf"{_FIRM}|{_LOOSE}", re.IGNORECASE)
 _SEPARATOR = re.compile(r"(\s*[,;，、；]\s*(?:and\s+)?|\s+(?:and|&|\+|/)\s+|および|[・と和与])")
+_MOST_PARTS = 200
 _NOTHING = re.compile(r"none|nothing|n/a|no|tbd|[-–—]*|(?:特に)?(?:なし|無し)|[无無]")
 _EXPLANATION = re.compile(r"[.。](?:\s|$)|。|\s[–—-]\s|:\s")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]|[)）]\W*$")
@@ -70,7 +73,7 @@ def stated_needs(text: str) -> Iterator[Need]:
         if leaf.kind == "heading":
             below = (0, False) if _HEADING.fullmatch(split_number(lines[0])[1]) else None
             continue
-        for line in lines:
+        for line in map(evenly_spaced, lines):
             if label := _LABEL.search(line):
                 below = None if label["names"].strip() else (leaf.list_depth, bool(label["firm"]))
                 yield Need(label["names"], bool(label["firm"]))
@@ -78,7 +81,7 @@ def stated_needs(text: str) -> Iterator[Need]:
                 yield Need(prose["names"] or prose["before"], labelled=False)
 
 
-def split_names(names: str, is_known: Callable[[str], bool]) -> Iterator[str]:
+def split_names(names: str, is_known: Callable[[str], bool], labelled: bool) -> Iterator[str]:
     """The names in a list of them. A heading may hold a comma or an "and", so the longest that is known wins."""
     line = plain(names)
     if whole := next(filter(is_known, _spellings(line)), None):
@@ -86,8 +89,12 @@ def split_names(names: str, is_known: Callable[[str], bool]) -> Iterator[str]:
         return
     # A number's full stop, as in "2. Search", ends no sentence.
     ends = (end.start() for end in _EXPLANATION.finditer(line) if not line[: end.start()][-1:].isdigit())
-    line = line[: next(ends, len(line))]
-    parts = _SEPARATOR.split(_ASIDE.sub(lambda aside: "" if _SEPARATOR.search(aside[0]) else aside[0], line))[:200]
+    cut = next(ends, None)
+    parts = _SEPARATOR.split(_ASIDE.sub(lambda aside: "" if _SEPARATOR.search(aside[0]) else aside[0], line[:cut]))
+    if labelled and (len(parts) > _MOST_PARTS or (cut is None and len(names) > LONGEST_LINE)):
+        cause = f"The line of dependencies that starts {quoted(line[:40])} is too long to read."
+        raise BatchError(cause, "Give the names as a list under the label.")
+    del parts[_MOST_PARTS:]
     at = 0
     while at < len(parts):
         for end in range(min(len(parts), at + 15), at, -2):

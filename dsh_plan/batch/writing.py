@@ -7,13 +7,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from dsh_plan.batch.folder import MAX_STATE_BYTES
 from dsh_plan.batch.records import BatchError
-from dsh_plan.disk import real, write_atomically
+from dsh_plan.disk import read_file, real, write_atomically
 
 
 def write_all(folder: Path, texts: Mapping[Path, str], new: Collection[Path]) -> None:
     """In their order. A `new` file never takes another's place. After a failure or Ctrl-C, all is put back."""
-    earlier = {path: path.read_bytes() for path in texts if path not in new and path.exists()}
+    earlier = {path: read_file(path, MAX_STATE_BYTES) for path in texts if path not in new and path.exists()}
     is_new_folder, path, done = not folder.exists(), folder, []
     try:
         folder.mkdir(exist_ok=True)
@@ -40,12 +41,13 @@ def write_all(folder: Path, texts: Mapping[Path, str], new: Collection[Path]) ->
 
 def holds(path: Path, text: str) -> bool:
     """Whether the file is just this text, as when a second run at the same moment has got there first."""
-    return not path.is_symlink() and path.is_file() and path.read_bytes() == text.encode()
+    return not path.is_symlink() and path.is_file() and read_file(path) == text.encode()
 
 
 def _create(path: Path, text: str, mode: int) -> bool:
     """Whole or not at all. False if it is there already."""
-    temporary = path.with_name(f".{os.getpid()}.tmp")
+    # By this suffix, `write_atomically` sweeps up one that a kill has left.
+    temporary = path.with_name(f".{os.getpid()}.dsh-plan.tmp")
     write_atomically(temporary, text, mode)
     try:
         os.link(temporary, path)

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 
 import pytest
@@ -126,6 +128,59 @@ def test_notes_labels_and_ticks_are_carried_forward(desk):
     assert [line[:14] for line in desk.read("checklist.md").splitlines() if "[x]" in line] == ["- [x] Register"]
 
 
+@pytest.mark.parametrize("has_state", [True, False])
+def test_lines_that_people_add_to_the_checklist_stay_in_their_place(desk, has_state):
+    desk.plan(LIBRARY)
+    mine = "  - [x] Ask legal\n\n#### Later\n\nSee the minutes.\n"
+    desk.edit("checklist.md", "`app/members.py`.\n", f"`app/members.py`.\n{mine}")
+    desk.edit("checklist.md", "`app/hours.py`.\n", "`app/hours.py`.\n- [ ] Order a sign\n")
+    desk.edit("checklist.md", "- [ ] Lend", "- [ ] Buy stamps\n* [X] Lend")
+    desk.edit("checklist.md", "<!--", "For the team.\n<!--")
+    before = desk.read("checklist.md").replace("* [X]", "\n- [x]")
+    desk.plan()
+    assert desk.read("checklist.md") == before
+    if not has_state:
+        (desk.root / "plans/.state.json").unlink()
+    desk.plan(LIBRARY.replace("readers", "people").partition("## Opening")[0])
+    after = desk.read("checklist.md")
+    assert f"members.rev-1.md)\n{mine}\n- [ ] Register people" in after
+    assert after.endswith("\n\n### [Opening hours](plans/opening-hours.md)\n- [ ] Order a sign\n")
+    assert ("readers" in after, "Show the hours" in after, "stamps\n\n- [x] Lend" in after) == (False, False, True)
+    desk.plan()
+    assert desk.read("checklist.md") == after
+
+
+def test_no_outdated_item_is_taken_for_an_added_line(desk):
+    desk.plan(LIBRARY)
+    desk.edit("plans/loans.md", "a book", "two books")
+    desk.plan()
+    assert desk.read("checklist.md").count("Lend") == 1
+
+
+def test_the_state_of_a_large_batch_is_read_back(desk):
+    desk.plan("".join(f"## A feature with a name that runs to some length x{n}\n- Do.\n" for n in range(200)))
+    assert (desk.root / "plans/.state.json").stat().st_size > 2 * 1024 * 1024
+    assert "damaged" not in desk.user.run("batch", "status", status=1).err
+
+
+@pytest.mark.parametrize("name", ["plans/.state.json", "plans/loans.md", "plans/.modules.json", "needs.md"])
+def test_a_huge_file_is_refused(desk, name):
+    desk.plan(LIBRARY)
+    with (desk.root / name).open("ab") as file:
+        file.truncate(2**40)
+    assert "MiB" in desk.user.run("batch", "plan", "needs.md", status=1).err
+
+
+def test_a_temporary_file_that_a_kill_left_is_swept_up(desk):
+    desk.user.write("needs.md", LIBRARY)
+    kill = "import os, dsh_plan.batch.planning as p; os.link = lambda *_: os._exit(9); p.plan_batch('needs.md')"
+    subprocess.run([sys.executable, "-c", kill], cwd=desk.root)
+    (left,) = (desk.root / "plans").iterdir()
+    os.utime(left, (0, 0))
+    desk.plan()
+    assert not left.exists()
+
+
 def test_review_works_with_the_source_gone(desk):
     desk.plan(LIBRARY)
     checklist = desk.read("checklist.md")
@@ -232,6 +287,34 @@ def test_no_link_is_followed_out_of_the_work_tree(desk, home, name):
     (desk.root / name).symlink_to(home / "elsewhere")
     assert "leaves the work tree" in desk.refusal(LIBRARY)
     assert not (home / "elsewhere").exists()
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "arguments"),
+    [
+        ("a.md", "private/a.md", ["a.md"]),
+        ("a.md", "my shop/.git/config", ["a.md"]),
+        ("docs", "private", ["docs/a.md"]),
+        ("split.yaml", "private/a.md", ["needs.md", "--modules", "split.yaml"]),
+    ],
+)
+def test_nothing_is_read_through_a_link_out_of_the_work_tree(desk, home, link, target, arguments):
+    desk.user.write(home / "private/a.md", LIBRARY)
+    desk.user.write("needs.md", LIBRARY)
+    (desk.root / link).symlink_to(home / target)
+    assert "leaves the work tree" in desk.refusal(None, *arguments[1:], given=arguments[0])
+    assert [path.name for path in (home / "private").iterdir()] == ["a.md"]
+
+
+def test_a_link_within_the_work_tree_is_followed(desk):
+    desk.user.write("docs/real.md", LIBRARY)
+    (desk.root / "needs.md").symlink_to("docs/real.md")
+    assert len(desk.plan()) == 3
+
+
+def test_a_comment_in_a_title_of_a_modules_file_is_left_out(desk):
+    desk.user.write("split.yaml", "modules: [{title: 'Desk <!-- Acme is leaving -->', text: Build it.}]")
+    assert desk.plan(LIBRARY, "--modules", "split.yaml")["desk"]["title"] == "Desk"
 
 
 @pytest.mark.parametrize(

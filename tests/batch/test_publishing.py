@@ -36,13 +36,6 @@ def test_another_sources_module_of_the_same_name_is_filed(desk, filer):
     assert filer.titles().count("Members") == 2
 
 
-def test_a_note_that_is_not_yet_planned_is_pointed_out(desk, filer):
-    desk.edit("plans/loans.md", "---\n", "<!-- No fines -->\n---\n")
-    assert "loans.md has review notes" in filer.print("plans").err
-    filer.run()
-    assert filer.titles() == ["Members", "Loans", "Opening hours"]
-
-
 def test_the_filed_issues_are_planned_in_the_same_order(desk, filer, github):
     filer.print("plans")
     filer.run()

@@ -33,6 +33,15 @@ SAME = {
     "closed and bold": LIBRARY.replace("## Members", "## **Members** ##"),
     "no space": LIBRARY.replace("## ", "##"),
     "an input method": LIBRARY.replace("## ", "＃＃\u3000").replace("- ", "・"),
+    "no-break spaces": LIBRARY.replace(" ", "\u00a0"),
+    "narrow spaces": LIBRARY.replace(" ", "\u202f"),
+    "a wide space": LIBRARY.replace("Depends on: ", "Depends\u3000on\u3000:  ").replace("\u3000:", ":"),
+    "zero-width spaces": LIBRARY.replace("## ", "\u200b## "),
+    "one level and no space": LIBRARY.replace("## ", "# ").replace("# ", "#"),
+    "one heading with no space": LIBRARY.replace("##", "#").replace("# Members", "#Members"),
+    "a comment in a heading": LIBRARY.replace("## Members", "## Members <!-- Acme is leaving -->"),
+    "contents with no links": LIBRARY.replace("## Goals", "## Contents\n1. Loans\n2. Opening hours\n\n## Goals"),
+    "a history": LIBRARY + "\n## Revision history\n\n| Date | Change |\n|--|--|\n| 2024-01-05 | Draft |\n",
     "other bullets": LIBRARY.replace("- ", "*   "),
     "rewrapped": LIBRARY.replace("a book in", "a book\n  in").replace("\n\n", "  \n\n\n"),
     "rules": LIBRARY.replace("\n## ", "\n---\n\n## "),
@@ -67,6 +76,10 @@ def test_the_way_a_source_is_typed_changes_nothing(text):
         ("# Library requirements\nIntro.\n# A\nx\n# B\ny\n", {"a": [], "b": []}),
         ("## Scope\n### In\n### Out\n## Scope picker\n## Goal tracker\n", {"scope-picker": [], "goal-tracker": []}),
         ("## A\n```\n## B\nDepends on: Z\n```\n> ## C\n## 2FA\n", {"a": [], "2fa": []}),
+        ("## A\n#12 is related.\n\n#general hears of it.\n## B\n", {"a": [], "b": []}),
+        ("## Editor\n## Revision history\n- Show who changed a page.\n", {"editor": [], "revision-history": []}),
+        ("## A\n## Contents\nDepends on: A\n- Use API v2.\n", {"a": [], "contents": ["a"]}),
+        ("## 編集\n## 改訂履歴\n- 差分を表示する。\n", {"編集": [], "改訂履歴": []}),
         ("## 第1章 会員\n## 非機能要件\n## ２．貸出\n依存：会員\n", {"会員": [], "貸出": ["会員"]}),
         ("## 一、背景与目标\n## 二、会员\n## 三、借阅\n依赖：会员\n", {"会员": [], "借阅": ["会员"]}),
     ],
@@ -120,6 +133,21 @@ def test_a_loose_label_that_names_no_module_only_warns_and_an_issue_goes_into_th
 )
 def test_paths_are_told_from_other_words(text, paths):
     assert named_paths(text) == paths
+
+
+def test_a_history_that_is_left_out_is_named_and_a_list_of_headings_is_not():
+    (warning,) = read_source(SAME["a history"], "needs.md").warnings
+    assert warning.startswith('"Revision history"')
+    assert read_source(SAME["contents"], "needs.md").warnings == []
+
+
+@pytest.mark.parametrize(("count", "stem"), [(101, "p"), (50, "p" * 50)])
+def test_no_name_on_a_long_line_of_dependencies_is_dropped(count, stem):
+    names = [f"{stem}{n}" for n in range(count)]
+    text = "".join(f"## {name}\n" for name in names) + "## Last\nDepends on:"
+    with pytest.raises(BatchError, match="as a list"):
+        graph(text + ", ".join(names))
+    assert graph(text + "".join(f"\n- {name}" for name in names))["last"] == names
 
 
 def test_comments_in_code_stay():
