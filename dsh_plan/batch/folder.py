@@ -42,8 +42,8 @@ class Folder:
 
     def own(self, path: Path) -> Path:
         """The path, unless it is a link that leads away: a cloned repo may hold one to any file on this machine."""
-        base, here = self.beside("."), find_root(Path.cwd())
-        if (here and links_out(path, here)) or links_out(real(path.parent) / path.name, find_root(base) or real(base)):
+        base = self.beside(".")
+        if links_out(real(path.parent) / path.name, find_root(base) or real(base)):
             raise BatchError(f"{path} is a link that leaves the work tree.", "Remove the link.")
         return path
 

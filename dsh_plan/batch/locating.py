@@ -17,7 +17,7 @@ from dsh_plan.lint import MAX_DRAFT_BYTES
 
 def open_plans(given: str) -> tuple[Folder, str]:
     """The plans that a folder, a plan or a requirements file stands for, and the name of their source."""
-    path = _named(given)
+    path = Path(given)
     if not given or not path.exists():
         raise BatchError(f"There are no plans at {given or 'an empty path'}.", "Write them with `dsh-plan batch plan`.")
     is_source = path.is_file() and not _is_plan(path)
@@ -45,7 +45,7 @@ def source_of(folder: Folder, name: str, text: str, split: Split | None = None) 
 
 def locate(given: str, stdin: BinaryIO | None) -> tuple[Folder, str, str | None]:
     """The plans so far, the name of their source, and its text if that can be had."""
-    path = _named(given)
+    path = Path(given)
     if given == STDIN:
         name, text = STDIN, draft_text(stdin.read(MAX_DRAFT_BYTES + 1) if stdin else b"", "Standard input")
     elif not given or path.is_dir() or _is_plan(path):
@@ -58,11 +58,6 @@ def locate(given: str, stdin: BinaryIO | None) -> tuple[Folder, str, str | None]
     folder = read_folder(path.parent / PLANS)
     _check_owner(folder, name)
     return folder, name, text
-
-
-def _named(given: str) -> Path:
-    path = Path(given)
-    return Folder(path.parent / PLANS).own(path)
 
 
 def _recordable(name: str) -> str:

@@ -51,9 +51,7 @@ class PlanRun:
 def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | None = None) -> PlanRun:
     """`given` is a requirements file, `-`, a plans folder or a plan. Raises `DshPlanError`, having written nothing."""
     folder, name, text = locate(given, stdin)
-    split = None
-    if modules_file:
-        split = replace(read_split(read_text(folder.own(modules_file)), str(modules_file)), hashes=None)
+    split = replace(read_split(read_text(modules_file), str(modules_file)), hashes=None) if modules_file else None
     if split and text is None:
         raise BatchError(f"--modules needs the requirements, and {folder.path} has none beside it.", "Name them.")
     source = None if text is None else source_of(folder, name, text, split)

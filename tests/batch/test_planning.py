@@ -144,7 +144,7 @@ def test_lines_that_people_add_to_the_checklist_stay_in_their_place(desk, has_st
     desk.plan(LIBRARY.replace("readers", "people").partition("## Opening")[0])
     after = desk.read("checklist.md")
     assert f"members.rev-1.md)\n{mine}\n- [ ] Register people" in after
-    assert after.endswith("\n\n### [Opening hours](plans/opening-hours.md)\n- [ ] Order a sign\n")
+    assert after.endswith("\n\n### [Opening hours](plans/opening-hours.md)\n\n- [ ] Order a sign\n")
     assert ("readers" in after, "Show the hours" in after, "stamps\n\n- [x] Lend" in after) == (False, False, True)
     desk.plan()
     assert desk.read("checklist.md") == after
@@ -302,7 +302,7 @@ def test_nothing_is_read_through_a_link_out_of_the_work_tree(desk, home, link, t
     desk.user.write(home / "private/a.md", LIBRARY)
     desk.user.write("needs.md", LIBRARY)
     (desk.root / link).symlink_to(home / target)
-    assert "leaves the work tree" in desk.refusal(None, *arguments[1:], given=arguments[0])
+    assert "out of the work tree" in desk.refusal(None, *arguments[1:], given=arguments[0])
     assert [path.name for path in (home / "private").iterdir()] == ["a.md"]
 
 
