@@ -16,6 +16,7 @@ from dsh_plan.settings.check import check, unknown_key
 from dsh_plan.settings.document import read_document
 from dsh_plan.settings.edit import as_yaml, set_value
 from dsh_plan.settings.layers import Layer, Settings, read_text
+from dsh_plan.settings.masking import masked
 
 # It runs a program, so no page may set it.
 _FILE_ONLY = "customCommand"
@@ -23,8 +24,9 @@ _saving = threading.Lock()
 
 
 def read(path: Path) -> Json:
+    """As they may be shown."""
     layers = (Layer(path, read_document(read_text(path), str(path))),) if os.path.lexists(path) else ()
-    values: Json = Settings(layers).checked().values.get("notify", {})
+    values: Json = masked(Settings(layers).checked().values.get("notify", {}))
     return values
 
 

@@ -13,9 +13,10 @@ from pathlib import Path
 from dsh_plan.errors import DshPlanError
 from dsh_plan.notify.bell import has_terminal
 from dsh_plan.notify.courier import Call
-from dsh_plan.notify.custom import custom_call
+from dsh_plan.notify.custom import custom_call, split_command
 from dsh_plan.notify.message import Message
 from dsh_plan.notify.options import Options
+from dsh_plan.settings.masking import program_of
 
 _OTHER_CHANNEL = "or choose another notify.channel."
 # Windows shows toasts only for a registered application, so they go out in the name of PowerShell.
@@ -101,12 +102,13 @@ def prepare(channel: str, options: Options, message: Message) -> Call | None:
             raise Unreachable("There is no terminal for a bell.", f"Run it in one, {_OTHER_CHANNEL}")
         return None
     if channel == "custom":
-        call = custom_call(options.custom_command, message)
-        name, *arguments = call.arguments
-        if not (program := _find(name)):
-            cause = f"{Path(name).name}, the program of notify.customCommand, is not found or is not executable."
-            raise Unreachable(cause, "Give its full path.")
-        return replace(call, arguments=[program, *arguments])
+        name, *arguments = split_command(options.custom_command)
+        # On Windows, only the search shows that a name is that of a batch file.
+        call = custom_call([(program := _find(name)) or name, *arguments], message)
+        if not program:
+            cause = f"The program of notify.customCommand, {program_of(options.custom_command)}, is not found"
+            raise Unreachable(f"{cause} or is not executable.", "Give its full path.")
+        return call
     notifier = _NOTIFIERS[channel]
     if not (program := next(filter(None, map(_find, notifier.programs)), None)):
         raise Unreachable(f"{notifier.programs[0]} is not found.", f"{notifier.remedy} {_OTHER_CHANNEL}")

@@ -25,10 +25,11 @@ _START = "import sys; sys.path.append(sys.argv[1]); from dsh_plan.notify.courier
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A notifier's arguments, and what it needs in its environment."""
+    """A notifier's arguments, what it needs in its environment, and the words to keep out of its complaints."""
 
     arguments: list[str]
     variables: dict[str, str] = field(default_factory=dict)
+    secrets: list[str] = field(default_factory=list)
 
 
 def dispatch(call: Call, log: Path, label: str, verbose: bool) -> None:
@@ -61,7 +62,9 @@ def run(call: Call, seconds: float = PATIENCE_SECONDS) -> str | None:
             finally:
                 _stop(notifier)
             complaints.seek(0)
-            said = one_line(without_secrets(complaints.read(4096).decode(errors="replace")), _MOST_COMPLAINT)
+            said = one_line(
+                without_secrets(complaints.read(4096).decode(errors="replace"), call.secrets), _MOST_COMPLAINT
+            )
     except (OSError, ValueError) as error:
         return f"Cannot run {name}: {getattr(error, 'strerror', error)}."
     return f"{name} ended with status {status}{f' ({said})' if said else ''}." if status else None

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from dsh_plan.errors import SettingsError
@@ -14,23 +15,20 @@ from dsh_plan.notify.message import Message
 
 _PLACEHOLDER = re.compile(r"\{(title|body|app)\}")
 _UNTRUSTED = re.compile(r"\{(?:title|body)\}")
-# Programs, and the option after which each takes a script.
-_SCRIPT_OPTIONS = {
-    r"(?:ba|da|k|z|fi|c|tc|a)?sh|python[\d.]*": r"-[a-zA-Z]*c",
-    r"osascript|node|perl|ruby": r"-[a-z]*e|--eval",
-}
-# These read all their arguments as one line of code. PowerShell does not with -File.
-_READS_A_LINE = re.compile(r"cmd|powershell|pwsh|ssh|.*\.(?:bat|cmd)")
+# These take options, then a script, then the script's arguments.
+_INTERPRETER = re.compile(
+    r"(?:r?ba|da|[mo]?k|z|fi|t?c|a|ya|po|xon|elvi|tcl|wi)?sh|nu|pyw?|pythonw?|pypy|node(?:js)?|deno|bun|perl|ruby|php"
+    r"|lua(?:jit)?|[gmn]?awk|sed|rscript|julia|expect|osascript"
+)
+# These make one line of code out of their arguments.
+_READS_A_LINE = re.compile(r"cmd|powershell|pwsh|.*\.(?:bat|cmd)|ssh|mosh|plink|wsl|adb|su|eval|parallel|tmux|screen")
+_POWERSHELL_FILE = re.compile(r"(?:powershell|pwsh)(?: -no\w+| -[sm]ta| -(?:ex\w*|ep|w\w*) \w+)* -f(?:ile)? [^{ ]+ ")
+# Whatever the program, these options tend to bring code.
+_SCRIPT_OPTION = re.compile(r"-[a-z]?[ceS]|--(?:command|eval|exec|execute|run|split-string)")
+_TAKES_NO_VALUE = ("-u", "-x", "-m", "-f")
 
 
-def custom_call(command: str, message: Message) -> Call:
-    """Split first and filled in one pass, so that a title is never more than a part of one argument."""
-    values = {"title": message.title, "body": message.body, "app": message.app}
-    words = [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in _words(command)]
-    return Call(words, {f"DSH_PLAN_{name.upper()}": value for name, value in values.items()})
-
-
-def _words(command: str) -> list[str]:
+def split_command(command: str) -> list[str]:
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if sys.platform == "win32":
@@ -41,26 +39,52 @@ def _words(command: str) -> list[str]:
         raise SettingsError(f"notify.customCommand cannot be split: {str(error).lower()}.", "Mend it.") from None
     if not words:
         raise SettingsError("notify.channel is custom, but notify.customCommand is empty.", "Set it.")
-    if any(map(_UNTRUSTED.search, _code(words))):
-        raise SettingsError(
-            "notify.customCommand has {title} or {body} where it would be run as code.",
-            "Make it an argument of its own, or read DSH_PLAN_TITLE and DSH_PLAN_BODY from the environment.",
-        )
     return [os.path.expanduser(word) for word in words]  # noqa: PTH111 - a Path would respell a URL
 
 
-def _code(words: list[str]) -> list[str]:
-    """The words that are a program's name or a script, as far as can be told."""
-    names = [PureWindowsPath(word).name.lower().removesuffix(".exe") for word in words]
-    if _READS_A_LINE.fullmatch(names[0]) and "-file" not in map(str.lower, words):
-        return words
-    code, option = [words[0]], None
-    for word, name, following in zip(words, names, words[1:], strict=False):
-        if option and re.fullmatch(option, word):
-            code.append(following)
-        elif own := [option for program, option in _SCRIPT_OPTIONS.items() if re.fullmatch(program, name)]:
-            option = own[0]
-        elif word not in code and re.search(r"[./]", word):
-            # A script's file: the options after it are the script's own.
-            option = None
-    return code
+def custom_call(words: list[str], message: Message) -> Call:
+    """Filled in one pass, so that a title is never more than a part of one argument."""
+    if any(map(_UNTRUSTED.search, _code(words))):
+        raise SettingsError(
+            "notify.customCommand has {title} or {body} where it could be run as code.",
+            "Pass it to a script in a file, or read DSH_PLAN_TITLE and DSH_PLAN_BODY from the environment.",
+        )
+    values = {"title": message.title, "body": message.body, "app": message.app}
+    return Call(
+        [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words],
+        {f"DSH_PLAN_{name.upper()}": value for name, value in values.items()},
+        secrets=re.findall(r"\w[\w-]{5,}", " ".join(words[1:])),
+    )
+
+
+def _code(words: list[str]) -> Iterator[str]:
+    """The words that may be run. Any word may name a program, since wrappers such as `env` are too many to list."""
+    yield words[0]
+    script_name = None
+    for index, word in enumerate(words):
+        name = "" if "://" in word else re.sub(r"[-\d.]*(?:\.exe)?$", "", PureWindowsPath(word).name.lower())
+        rest = words[index + 1 :]
+        if _READS_A_LINE.fullmatch(name) and not _POWERSHELL_FILE.match(" ".join([name, *rest]).lower()):
+            yield from rest
+        elif _INTERPRETER.fullmatch(name) and index != script_name:
+            yield from (head := list(_up_to_arguments(rest)))
+            # In `sh -c SCRIPT sh {title}`, the second sh is only the script's name.
+            script_name = index + len(head) if len(head) > 2 else None
+        elif _SCRIPT_OPTION.fullmatch(word):
+            yield from (script for script in rest[:1] if not _UNTRUSTED.fullmatch(script))
+        elif (option := _SCRIPT_OPTION.match(word)) and (" " in word or word.startswith(f"{option[0]}=")):
+            yield word
+
+
+def _up_to_arguments(words: list[str]) -> Iterator[str]:
+    """An interpreter's options, whatever follows each, and the first other word unless that is plainly an argument."""
+    is_value = has_script = False
+    for before, word in zip(["", *words], words, strict=False):
+        if word.startswith(("-", "+")):
+            is_value = word not in _TAKES_NO_VALUE
+        elif is_value:
+            is_value, has_script = False, has_script or not re.fullmatch(r"[-+]\w*[oO]", before)
+        else:
+            yield "" if has_script and _UNTRUSTED.fullmatch(word) else word
+            return
+        yield word

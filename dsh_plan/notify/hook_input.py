@@ -1,4 +1,4 @@
-"""The JSON that the hooks of Claude Code and Codex are given, read as a message."""
+"""The JSON that the hooks of Claude Code, Codex and Gemini CLI are given, read as a message."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from dsh_plan.notify.message import one_line
 
 _MOST_BODY = 300
 # The first that holds text is the body. An agent's last words say more than the `error`, which is a code.
-_BODY_KEYS = ("body", "message", "last_assistant_message", "last-assistant-message", "error_details", "error")
+_LAST_WORDS = ("last_assistant_message", "last-assistant-message", "prompt_response")
+_BODY_KEYS = ("body", "message", *_LAST_WORDS, "error_details", "error")
 _TOOL_KEYS = ("command", "file_path", "url", "description", "plan")
 
 
@@ -36,7 +37,7 @@ def read_hook_input(text: str) -> HookInput:
     if not isinstance(fields, dict):
         raise DshPlanError(f"The hook's input is {'not a JSON object' if text.strip() else 'empty'}.")
     return HookInput(
-        title=_first(fields, "title"),
+        title=without_secrets(_first(fields, "title")),
         body=one_line(without_secrets(_first(fields, *_BODY_KEYS) or _tool_use(fields)), _MOST_BODY),
         project=PureWindowsPath(_first(fields, "cwd")).name,
         subagent=bool(_first(fields, "agent_id")) or _first(fields, "hook_event_name").startswith("Subagent"),

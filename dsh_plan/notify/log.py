@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,9 +34,9 @@ def write_log(path: Path, text: str) -> None:
             file.write(line)
 
 
-def without_secrets(text: str) -> str:
+def without_secrets(text: str, others: Sequence[str] = ()) -> str:
     """An agent's last words or a notifier's complaint may quote the environment."""
-    for name, value in os.environ.items():
-        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
-            text = text.replace(value, "***")
+    own = (value for name, value in os.environ.items() if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name))
+    for secret in sorted([*own, *others], key=len, reverse=True):
+        text = text.replace(secret, "***")
     return text

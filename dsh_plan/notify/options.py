@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from dsh_plan.settings.layers import Layer, Settings, read_settings
 
+_WAITS_FOR_A_PERSON = ("approval", "question")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
@@ -22,11 +24,12 @@ class Options:
 
     def switch_against(self, trigger: str, subagent: bool) -> str | None:
         """The setting that keeps such an event from the user, in words."""
+        is_minor = subagent and trigger not in _WAITS_FOR_A_PERSON
         switches = {
             "notify.enabled is false": not self.enabled,
             "notify.channel is none": self.channel == "none",
             f"notify.triggers.{trigger} is false": not self.triggers[trigger],
-            "it comes from a subagent, and notify.rootsOnly is true": subagent and self.roots_only,
+            "it comes from a subagent, and notify.rootsOnly is true": is_minor and self.roots_only,
         }
         return next((words for words, holds in switches.items() if holds), None)
 

@@ -142,7 +142,7 @@ def test_settings_are_saved_discarded_and_reset(serve, page, config, user):
     expect(page.get_by_text("No open issues")).to_be_visible()
     page.get_by_role("tab", name="Plan").press("ArrowLeft")
     sound, name, status = page.get_by_label("Sound"), page.get_by_label("App name"), page.locator("form [role=status]")
-    expect(page.get_by_label("Custom command")).to_have_value("say it")
+    expect(page.get_by_label("Custom command")).to_have_value("say ***")
     expect(page.get_by_label("Custom command")).not_to_be_editable()
     sound.press("Space")
     page.get_by_label("Goal").uncheck()
@@ -161,7 +161,8 @@ def test_settings_are_saved_discarded_and_reset(serve, page, config, user):
     button(page, "Save").click()
     expect(status).to_have_text("No unsaved changes")
     saved = [user.run("config", "get", f"notify.{key}").out for key in ("sound", "appName", "customCommand")]
-    assert saved == ["true\n", "dsh-plan\n", "say it\n"]
+    assert saved == ["true\n", "dsh-plan\n", "say ***\n"]
+    assert "customCommand: say it" in config.read_text()
 
 
 def test_markup_stays_text_and_every_tab_fits_a_sidebar(serve, page, github, user):

@@ -80,7 +80,7 @@ def test_search_takes_words_labels_numbers_and_urls(board):
 def test_settings_are_saved_whole_or_not_at_all_and_never_the_command(board, config):
     config.write_text(original := "# Mine\nnotify:\n  channel: none\n  customCommand: say {title}\n")
     shown = board.call("GET", "settings")
-    assert (shown["customCommand"], shown["minIntervalMs"]) == ("say {title}", 3000)
+    assert (shown["customCommand"], shown["minIntervalMs"]) == ("say ***", 3000)
     assert board.call("PUT", "settings", shown) == shown
     for bad in (
         {"customCommand": "other"},

@@ -122,9 +122,21 @@ def test_a_custom_command_is_split_before_it_is_filled_in(home, programs, call_f
     assert call.arguments[0] == str(program)
 
 
-@pytest.mark.parametrize("command", ["node push.js -title {title}", "sh ~/push -c {title}", "pwsh -File a.ps1 {title}"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "node push.js -title {title}",
+        "sh ~/push -c {title}",
+        "pwsh -File a.ps1 {title}",
+        "pwsh -NoProfile -ExecutionPolicy Bypass -File 'my a.ps1' -Title {title}",
+        "python3 -u push.py --title {title}",
+        "python3 -m push --title {title}",
+        "python3 -c 'import sys; print(sys.argv)' {title}",
+        "curl https://push.example/cmd -d {title}",
+    ],
+)
 def test_a_script_in_a_file_may_take_the_title_after_any_option(programs, call_for, command):
-    programs("node", "sh", "pwsh")
+    programs("node", "sh", "pwsh", "python3", "curl")
     assert call_for("Hello", channel="custom", customCommand=command).arguments[-1] == "Hello"
 
 
@@ -154,3 +166,49 @@ def test_a_shell_gets_the_text_as_an_argument_or_from_the_environment(home):
 def test_a_custom_command_that_cannot_work_or_would_run_a_title_is_refused(programs, command, cause):
     configure(channel="custom", customCommand=command)
     assert cause in send([Event("ready")]).detail
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bash -ce 'echo {title}'",
+        "sh -c -e 'echo {title}'",
+        "sh -c -- 'echo {title}'",
+        "sh -c -x {title}",
+        "sh +e -c -o errexit {title}",
+        "bash -o pipefail --rcfile a/b.sh -c 'echo {title}'",
+        "sh {title}",
+        "busybox ash -c 'echo {title}'",
+        "timeout 5 nice ksh93 -c 'echo {title}'",
+        "fish --command='echo {title}'",
+        "env -S 'sh -c \"echo {title}\"'",
+        "env '-Ssh -c {title}'",
+        "env ssh desk notify-send {title}",
+        "su me -c {title}",
+        "flock a.lock -c 'echo {title}'",
+        "unknown-shell -c 'echo {title}'",
+        "emacsclient --eval '(message \"{title}\")'",
+        "tmux display-message {title}",
+        "python3.12 -W ignore '-cprint(\"{title}\")'",
+        "node -r ./a.js -p '\"{title}\"'",
+        "deno eval 'alert(\"{title}\")'",
+        "perl -I lib -E 'say \"{title}\"'",
+        "php -r 'echo \"{title}\";'",
+        "awk -v a=1 'BEGIN { print \"{title}\" }'",
+        "cmd /c push -file {title}",
+        "env cmd.exe /c echo {title}",
+        "pwsh -Command Show-It -File a {title}",
+        "powershell -NoProfile Show-It -File a {title}",
+        "pwsh -File {title}",
+    ],
+)
+def test_no_way_of_giving_a_script_lets_a_title_into_it(programs, command):
+    configure(channel="custom", customCommand=command)
+    assert "run as code" in send([Event("ready")]).detail
+
+
+def test_a_name_that_turns_out_to_be_a_batch_file_gets_no_title(programs, monkeypatch):
+    [found] = programs("toast.cmd")
+    monkeypatch.setattr(channels, "_find", lambda name: str(found))
+    configure(channel="custom", customCommand="toast {title}")
+    assert "run as code" in send([Event("ready")]).detail

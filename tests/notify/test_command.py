@@ -24,6 +24,7 @@ ASKS = {"tool_name": "AskUserQuestion", "tool_input": {"questions": [{"question"
         ({"type": "agent-turn-complete", "last-assistant-message": "Done."}, HookInput("", "Done.")),
         ({"hook_event_name": "StopFailure", "error": "rate_limit"}, HookInput("", "rate_limit")),
         ({"tool_name": "Bash", "tool_input": {"command": "make"}}, HookInput("", "Bash: make")),
+        ({"hook_event_name": "AfterAgent", "prompt": "Go", "prompt_response": "Done."}, HookInput("", "Done.")),
         (ASKS, HookInput("", "Which port?")),
         ({"hook_event_name": "SubagentStop"}, HookInput(subagent=True)),
         ({"agent_id": "a1", "tool_name": "Edit"}, HookInput("", "Edit", subagent=True)),
@@ -86,6 +87,22 @@ def test_check_says_why_nothing_was_sent(user, inbox):
     said = user.run("notify", "ready", "--check", status=1).err
     assert "sh ended with status 7 (no route)" in said
     assert str(log_path()) in said
+
+
+@pytest.mark.parametrize("trigger", ["approval", "question"])
+def test_a_subagent_that_waits_for_a_person_is_heard(user, inbox, trigger):
+    user.run("notify", trigger, '{"agent_id": "a", "title": "May I?", "tool_name": "Bash"}')
+    assert inbox.take() == [["May I?", "Bash"]]
+
+
+@pytest.mark.parametrize(
+    "command", ["sh -c 'echo bad address $0 >&2; exit 1' https://push.example/hunter2", "KEY=hunter2 push"]
+)
+def test_a_failure_repeats_no_argument_of_the_command(user, inbox, command):
+    inbox.configure(customCommand=command)
+    said = user.run("notify", "ready", "--check", status=1).err + log_path().read_text("utf-8")
+    assert "***" in said
+    assert "hunter2" not in said
 
 
 def test_a_failure_is_a_warning_that_does_not_fail_the_hook(user, inbox):

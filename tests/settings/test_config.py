@@ -174,9 +174,29 @@ def test_the_login_and_query_of_a_url_are_masked(url, shown):
 def test_credentials_in_a_url_are_saved_but_never_printed(user, own_file):
     url = "https://me:hunter2@models.example/v1?key=hunter2"
     own_file.write_text(f"notify:\n  customCommand: curl '{url}' -d {{body}}\n")
-    for words in (("set", "decision.url", url), ("list",), ("list", "--json"), ("get", "decision"), ("get", "notify")):
+    for words in (("set", "decision.url", url), ("list",), ("list", "--json"), ("get", "decision")):
         printed = user.run("config", *words).out
         assert "https://***@models.example/v1?***" in printed
         assert "hunter2" not in printed
     assert read_settings(None).get("decision.url") == url
     assert "hunter2" not in user.run("config", "set", "decision", url, status=1).err
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("curl -u me:hunter2 https://push.example/hunter2", "curl ***"),
+        ('"~/my tools/push" hunter2', '"~/my tools/push" ***'),
+        ("~/bin/push", "~/bin/push"),
+        ("KEY=hunter2 push", "***"),
+        ('"push -k hunter2"', "***"),
+        ("https://push.example/hunter2", "***"),
+    ],
+)
+def test_of_a_custom_command_only_the_program_is_printed(user, command, shown):
+    key = "notify.customCommand"
+    for words in (("set", key, f"'{command}'"), ("list",), ("list", "--json"), ("get", "notify")):
+        assert "hunter2" not in user.run("config", *words).out
+    assert user.run("config", "get", key).out == f"{shown}\n"
+    assert read_settings(None).get(key) == command
+    assert "hunter2" not in user.run("config", "set", key, "[push, hunter2]", status=1).err
