@@ -63,3 +63,9 @@ def note_proposal(database: Database, package_id: str) -> bool:
         return False
     database.set("proposed", [*proposed, package_id][-_MOST_PROPOSALS:])
     return True
+
+
+@decoding()
+def forget_proposal(database: Database, package_id: str) -> None:
+    """Call inside `writing`."""
+    database.set("proposed", [one for one in database.get("proposed", []) if one != package_id])

@@ -240,3 +240,14 @@ def test_a_proposal_is_announced_the_first_time_in_any_process(backlog, user, to
     assert told() == [["octo/shop: an agent proposes wp-1", "#1 Job 1"]]
     assert logged().count("wp-2") == 1
     assert "proposes wp-3 | #3 Job 3" in logged()
+
+
+def test_a_proposal_that_came_too_soon_is_announced_the_next_time(backlog, inbox, told):
+    inbox.configure(minIntervalMs=3_600_000)
+    with open_repo() as workspace:
+        announce_proposal(workspace, "wp-1", {})
+        announce_proposal(workspace, "wp-2", {})
+        assert len(told()) == 1
+        inbox.configure()
+        announce_proposal(workspace, "wp-2", {})
+    assert told() == [["octo/shop: an agent proposes wp-2", ""]]

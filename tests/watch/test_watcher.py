@@ -1,5 +1,6 @@
 import plistlib
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -90,6 +91,19 @@ def test_one_runs_for_each_repo_and_a_killed_one_leaves_the_way_free(backlog, us
     second.stop(signal.SIGINT)
 
 
+def test_only_one_goes_on_after_the_data_folder_is_deleted(backlog, user, inbox, watch, home):
+    first = watch("--interval", "3")
+    first.until("Next is wp-1")
+    first.process.send_signal(signal.SIGSTOP)
+    shutil.rmtree(next(home.rglob("octo__shop.db")).parent)
+    second = watch()
+    second.until("Next is wp-1")
+    first.process.send_signal(signal.SIGCONT)
+    first.until("Another `dsh-plan watch` is running")
+    assert first.process.wait(120) == 1
+    second.stop()
+
+
 def test_a_signal_ends_it_in_the_middle_of_a_request(backlog, user, github, inbox, watch):
     asked, released = threading.Event(), threading.Event()
 
@@ -139,7 +153,7 @@ def test_it_keeps_to_its_repo_when_the_remote_changes(backlog, user, told):
 def test_a_missing_notifier_is_named_before_any_event(backlog, inbox):
     inbox.program.unlink()
     [trouble] = Watcher(None).next_round().troubles
-    assert trouble.startswith("Notifications cannot be sent. record, the program of notify.customCommand, is not found")
+    assert re.match("Notifications cannot be sent. The program of notify.customCommand, .*record'?, is not", trouble)
 
 
 def test_it_outlives_a_network_that_is_down_from_the_start(backlog, github, told, monkeypatch):

@@ -4,7 +4,7 @@ import math
 import signal
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -12,7 +12,7 @@ import click
 from dsh_plan.cli.console import Span, stderr, stdout
 from dsh_plan.cli.opening import repo_option
 from dsh_plan.cli.progress import ProgressBar
-from dsh_plan.errors import LoginError, RepoError
+from dsh_plan.errors import LoginError, RepoError, StoreError
 from dsh_plan.text.wording import count, duration
 
 if TYPE_CHECKING:
@@ -49,11 +49,17 @@ def _watch(repo: str | None, interval: float, bar: ProgressBar, stopped: Callabl
     from dsh_plan.watch.watcher import Watcher
 
     watcher, last = Watcher(repo, bar), None
-    with watch_lock(watcher.store, str(watcher.repo)):
+    with watch_lock(watcher.store, str(watcher.repo)), ExitStack() as later_locks:
+        folder = watcher.store.parent.stat().st_ino
         _say(f"Watching {watcher.repo}, with a sync every {_period(interval)}. Ctrl-C stops it.")
         while not stopped():
             report = watcher.next_round()
             bar.clear()
+            # The lock goes with a deleted data folder. If another watcher has the new one, this one ends here.
+            with suppress(OSError, StoreError):
+                if (present := watcher.store.parent.stat().st_ino) != folder:
+                    later_locks.enter_context(watch_lock(watcher.store, str(watcher.repo)))
+                    folder = present
             # A slip in the name or a missing login is better said at once than waited out.
             if not last and not report.round.plan and isinstance(report.round.failure, (LoginError, RepoError)):
                 raise report.round.failure
