@@ -36,11 +36,12 @@ def listen(port: int) -> socket.socket:
         raise PortError(f"Port {port} {why}.", "Name another with --port, or let --port 0 pick a free one.") from None
 
 
-def serve(desk: Desk, listener: socket.socket, announce: Callable[[str], None]) -> None:
-    """`announce` gets the address, with this run's token. It returns after Ctrl-C or a request to terminate."""
+def serve(desk: Desk, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
+    """`announce` gets the address with this run's token, and one to open a browser at. It returns on a signal."""
     token, port, stopping = secrets.token_urlsafe(32), listener.getsockname()[1], asyncio.Event()
+    guard = Guard(build_app(desk, stopping), token, port)
     config = uvicorn.Config(
-        Guard(build_app(desk, stopping), token, port),
+        guard,
         lifespan="off",
         ws="none",
         log_config=None,
@@ -56,7 +57,7 @@ def serve(desk: Desk, listener: socket.socket, announce: Callable[[str], None]) 
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
     former = {number: signal.signal(number, lambda *_: setattr(server, "should_exit", True)) for number in heeded}
     try:
-        announce(f"http://{_LOOPBACK}:{port}/#token={token}")
+        announce(f"http://{_LOOPBACK}:{port}/#token={token}", f"http://{_LOOPBACK}:{port}{guard.ticket}")
         asyncio.run(server.serve([listener]))
     finally:
         for number, handler in former.items():

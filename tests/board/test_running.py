@@ -1,9 +1,14 @@
+import os
 import re
 import shlex
 import signal
 import socket
+import sys
 import threading
 from contextlib import suppress
+from urllib.parse import urlsplit
+
+import pytest
 
 from dsh_plan.cli.commands.board import USUAL_PORT
 from dsh_plan.store.database import Database
@@ -32,11 +37,35 @@ def test_a_busy_port_is_an_error_only_if_it_was_asked_for(serve, user):
     assert f"Port {USUAL_PORT} is in use. The board takes a free one" in boards[1].stop()
 
 
-def test_the_browser_is_opened_at_the_address(serve, home, monkeypatch, user):
+@pytest.fixture
+def opened(serve, home, monkeypatch, user):
+    """A board, and the address on its browser's command line."""
     user.shell("mkfifo", pipe := home / "opened")
     monkeypatch.setenv("BROWSER", str(write_script(home / "browser", f'echo "$1" > {shlex.quote(str(pipe))}')))
     board = serve(options=["--port", 0])
-    assert user.shell("cat", pipe).out.strip() == board.address
+    return board, user.shell("cat", pipe).out.strip()
+
+
+def test_the_browser_gets_no_token_but_an_address_that_leads_to_it_once(opened):
+    board, address = opened
+    assert board.token not in address
+    assert address.startswith(f"http://127.0.0.1:{board.port}/")
+    path = urlsplit(address).path
+    wrong, first, second = (board.request("GET", one, Authorization="") for one in (path[:-1], path, path))
+    assert (wrong.status, first.status, second.status) == (401, 303, 401)
+    assert first.headers["Location"] == f"/#token={board.token}"
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="It acts as a second user on Linux.")
+def test_another_user_cannot_use_the_browsers_address_first(opened):
+    board, address = opened
+    os.seteuid(65534)
+    try:
+        status = board.request("GET", urlsplit(address).path, Authorization="").status
+    finally:
+        os.seteuid(0)
+    assert status == 401
+    assert board.request("GET", urlsplit(address).path, Authorization="").status == 303
 
 
 def test_the_page_is_served_during_a_sync_and_ctrl_c_does_not_wait_for_it(serve, github):

@@ -57,12 +57,12 @@ def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool
         listener = listen(0)
         complain("warning", f"{error.cause} The board takes a free one instead.")
 
-    def announce(address: str) -> None:
+    def announce(address: str, for_browser: str) -> None:
         stdout().line(address)
         stderr().line(Span(f"That is the board of {source.repo}. Ctrl-C stops it.", "dim"))
         if not no_open:
             # Some browsers return only when they are closed.
-            in_thread(lambda: _open_browser(address))
+            in_thread(lambda: _open_browser(for_browser))
 
     with listener:
         serve(Desk(source, WORDING, lambda message: complain("warning", message)), listener, announce)
