@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import signal
 import sys
+from collections.abc import AsyncIterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import redirect_stdout
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from dsh_plan import __version__
+from dsh_plan.disk import MIB
+from dsh_plan.errors import DshPlanError
 from dsh_plan.mcp.calls import TOOLS, call
 from dsh_plan.mcp.replies import Reply, failure
 from dsh_plan.mcp.tool import Tool
@@ -21,6 +26,8 @@ from dsh_plan.mcp.tool import Tool
 # Hosts give up at 60 seconds. A sync stops long before that, but a git hook or a trickling answer may not.
 _ANSWER_SECONDS = 55
 _MOST_AT_ONCE = 32
+_MOST_LINE, _MOST_SKIPPED = 4 * MIB, 1024 * MIB
+_TOO_LONG = f"A message is over {_MOST_LINE // MIB} MiB, and was not read. Send a shorter one."
 _STILL_RUNNING = "This call is taking long, and may yet finish. Call issue_plan_read before you repeat it."
 _INSTRUCTIONS = (
     "Plans a repo's GitHub issues as ordered work packages, and never writes to GitHub. Read the plan, propose the "
@@ -48,10 +55,29 @@ def _is_hang_up(error: BaseException) -> bool:
 
 
 async def _over_stdio(server: Server[Any]) -> None:
-    # The SDK moves the wire off descriptors 0 and 1, out of any child's reach, but leaves Python's own buffer.
-    async with stdio_server() as (incoming, outgoing):
+    skipped = 0
+
+    async def lines(wire: BinaryIO) -> AsyncIterator[str]:
+        """The SDK's own reader would hold a line of any length in memory."""
+        nonlocal skipped
+        while skipped < _MOST_SKIPPED and (line := await asyncio.to_thread(wire.readline, _MOST_LINE)):
+            is_cut = len(line) == _MOST_LINE and not line.endswith(b"\n")
+            if is_cut and not skipped:
+                error = types.ErrorData(code=types.INVALID_REQUEST, message=_TOO_LONG)
+                await outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=None, error=error)))
+            elif not skipped:
+                yield line.decode(errors="replace")
+            skipped = skipped + len(line) if is_cut else 0
+
+    # No child may reach the wire. The SDK moves it off descriptor 1, but leaves Python's own buffer.
+    wire = os.fdopen(os.dup(0), "rb", MIB, closefd=False)
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    async with stdio_server(cast(Any, lines(wire))) as (incoming, outgoing):
         with redirect_stdout(sys.stderr):
             await server.run(incoming, outgoing, server.create_initialization_options())
+    if skipped:
+        raise DshPlanError(f"The input has a line of over {_MOST_LINE // MIB} MiB with no end.", "Send MCP messages.")
 
 
 def _server(threads: Executor) -> Server[Any]:

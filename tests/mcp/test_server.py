@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -127,6 +128,25 @@ def test_a_host_that_goes_away_before_the_answer_causes_no_traceback(server):
     process.stdin.write(PING * 20)
     process.stdin.close()
     assert (process.wait(120), b"Traceback" in process.stderr.read()) == (0, False)
+
+
+def test_a_huge_message_is_refused_and_the_next_is_answered(server):
+    process = server()
+    for _ in range(9):
+        process.stdin.write(b"a" * 2**20)
+    process.stdin.write(b"\n" + PING)
+    refusal, answer = (json.loads(process.stdout.readline()) for _ in range(2))
+    assert "over 4 MiB" in refusal["error"]["message"]
+    assert (answer["id"], answer["result"]) == (1, {})
+    process.stdin.close()
+    assert process.wait(120) == 0
+
+
+def test_a_line_with_no_end_ends_the_server_in_words(server):
+    with Path("/dev/zero").open("rb") as endless:
+        process = server(endless)
+    assert process.wait(120) == 1
+    assert b"over 4 MiB with no end" in process.stderr.read()
 
 
 def test_without_the_sdk_help_works_and_the_command_says_how_to_install_from_a_path(user, monkeypatch):
