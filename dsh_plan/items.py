@@ -9,7 +9,11 @@ from dsh_plan.backlog import Comment, Issue
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
-    """An issue or pull request as GitHub lists it: with counts in place of its blockers and sub-issues."""
+    """An issue or pull request as GitHub lists it: with counts in place of its blockers and sub-issues.
+
+    One that `may_be_duplicate` was closed as a duplicate or as not planned. `open_waiters` counts the issues that it
+    blocks, if the server does.
+    """
 
     issue: Issue
     repo: str
@@ -17,6 +21,9 @@ class Item:
     reopened: bool = False
     closed_at: str = ""
     merged: bool = False
+    is_duplicate: bool = False
+    may_be_duplicate: bool = False
+    open_waiters: int | None = None
     open_blockers: int = 0
     all_blockers: int = 0
     open_children: int = 0

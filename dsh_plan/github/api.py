@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urlencode
 
+from dsh_plan.backlog import Comment
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.github.client import Client, Reply
 from dsh_plan.github.hosts import how_to_log_in
@@ -40,10 +41,14 @@ class Page(Generic[Row]):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RepoFacts:
+    """`upstream` is the repo of which this is a fork, if that has open issues."""
+
     id: int | None
     name: str
     private: bool
     open_items: int | None
+    archived: bool
+    upstream: str
 
 
 class Api:
@@ -56,16 +61,19 @@ class Api:
         reply = self.client.get(self._url(""))
         if reply.status != 200 or not isinstance(reply.data, dict):
             raise self._refusal(reply)
+        parent = reply.data["parent"] if isinstance(reply.data.get("parent"), dict) else {}
+        upstream = "" if parent.get("has_issues") is False else text(parent.get("full_name"))
         if reply.data.get("has_issues") is False:
-            parent = reply.data.get("parent")
-            upstream = text(parent.get("full_name")) if isinstance(parent, dict) else ""
+            cause = f"is a fork of {upstream}, and has its own" if upstream else "has its"
             remedy = f"Name the repo that has them, with -R {upstream or 'OWNER/REPO'} or `gh repo set-default`."
-            raise RepoError(f"{self.slug} has its issues switched off.", remedy)
+            raise RepoError(f"{self.slug} {cause} issues switched off.", remedy)
         return RepoFacts(
             id=count(reply.data.get("id")) or None,
             name=text(reply.data.get("full_name")).lower() or self.slug,
             private=reply.data.get("private") is True,
             open_items=count(reply.data.get("open_issues_count")) or None,
+            archived=reply.data.get("archived") is True,
+            upstream=upstream if parent.get("open_issues_count") != 0 else "",
         )
 
     def viewer(self) -> str | None:
@@ -82,6 +90,9 @@ class Api:
 
     def open_items_url(self) -> str:
         return self._list_url("/issues", state="open", sort="created", direction="asc")
+
+    def closed_items_url(self) -> str:
+        return self._list_url("/issues", state="closed", sort="created", direction="asc")
 
     def changed_items_url(self, since: str) -> str:
         return self._list_url("/issues", state="all", since=since, sort="created", direction="asc")
@@ -111,21 +122,24 @@ class Api:
             return Page([item] if item else [], reply.date, etag=reply.etag, unchanged=not item)
         return Page([], reply.date, refusal=None if reply.status in _GONE or reply.redirected else reply.message)
 
-    def blockers(self, number: int) -> list[Item] | None:
-        return self._related(f"/issues/{number}/dependencies/blocked_by")
+    def blockers(self, number: int, repo: str = "") -> list[Item] | None:
+        return self._whole(f"/issues/{number}/dependencies/blocked_by", repo, parse_item)
 
     def children(self, number: int) -> list[Item] | None:
-        return self._related(f"/issues/{number}/sub_issues")
+        return self._whole(f"/issues/{number}/sub_issues", "", parse_item)
 
-    def _related(self, path: str) -> list[Item] | None:
-        """None if the issue is gone, or the server is too old to have the list."""
-        found: list[Item] = []
-        url: str | None = self._list_url(path)
+    def thread(self, number: int, repo: str) -> list[Comment]:
+        return [remark.comment for remark in self._whole(f"/issues/{number}/comments", repo, parse_remark) or ()]
+
+    def _whole(self, path: str, repo: str, parse: Callable[[Any], Row | None]) -> list[Row] | None:
+        """None if the issue is gone, the list is closed to this login, or the server is too old to have it."""
+        found: list[Row] = []
+        url: str | None = f"{self._url(path, repo)}?per_page={PAGE_SIZE}"
         while url:
             reply = self.client.get(url)
-            if reply.status in _GONE:
+            if reply.status in (*_GONE, 403, 451):
                 return None
-            page = self._part(reply, parse_item)
+            page = self._part(reply, parse)
             found, url = found + page.rows, page.next_url
         return found
 
@@ -154,6 +168,8 @@ class Api:
         return Page(rows, reply.date, reply.next_url, reply.etag, redirected=reply.redirected)
 
     def _refusal(self, reply: Reply) -> DshPlanError:
+        if barrier := reply.barrier(self.slug):
+            return barrier
         token, log_in = self.client.token, how_to_log_in(self.client.host)
         if reply.status == 404 and not token:
             return LoginError(f"GitHub shows no repo {self.slug}. If the name is right, it is private.", log_in)

@@ -7,7 +7,7 @@ from typing import Any
 
 from dsh_plan.backlog import Author, Comment, Issue
 from dsh_plan.items import Item, Remark
-from dsh_plan.model import Json
+from dsh_plan.model import Json, Ref
 from dsh_plan.text.forms import encodable
 
 _REPO = re.compile(r"/repos/([^/]+/[^/]+)/?$")
@@ -33,6 +33,7 @@ def parse_item(row: Any) -> Item | None:
     repo = home[1].lower() if home else ""
     milestone, parent = _object(row.get("milestone")), _PLACE.search(text(row.get("parent_issue_url")))
     blockers, children = _object(row.get("issue_dependencies_summary")), _object(row.get("sub_issues_summary"))
+    assignees = row.get("assignees") or [row.get("assignee")]
     issue = Issue(
         number,
         text(row.get("title")),
@@ -42,14 +43,18 @@ def parse_item(row: Any) -> Item | None:
         type=_name(row.get("type"), "name") or None,
         milestone=text(milestone.get("title")) or None,
         due=(_time(milestone.get("due_on"))[:10] or None) if milestone.get("state") != "closed" else None,
-        assignees=_names(row.get("assignees") or [row.get("assignee")], "login"),
+        assignees=_names(assignees, "login"),
+        assigned_to_bot=isinstance(assignees, list) and any(_is_bot(_object(user)) for user in assignees),
         votes=count(_object(row.get("reactions")).get("+1")),
         comment_count=count(row.get("comments")),
         created_at=_time(row.get("created_at")),
         updated_at=_time(row.get("updated_at")),
         is_pull_request=row.get("pull_request") is not None,
         parent=int(parent[2]) if parent and parent[1].lower() == repo else None,
+        parent_elsewhere=Ref(int(parent[2]), parent[1].lower()) if parent and parent[1].lower() != repo else None,
     )
+    reason = row.get("state_reason") if row.get("state") == "closed" else None
+    is_duplicate = reason == "duplicate" or (reason is not None and "duplicate" in map(str.lower, issue.labels))
     return Item(
         issue=issue,
         repo=repo,
@@ -57,6 +62,9 @@ def parse_item(row: Any) -> Item | None:
         reopened=row.get("state_reason") == "reopened",
         closed_at=_time(row.get("closed_at")),
         merged=bool(_object(row.get("pull_request")).get("merged_at")),
+        is_duplicate=is_duplicate,
+        may_be_duplicate=is_duplicate or reason == "not_planned",
+        open_waiters=count(blockers["blocking"]) if "blocking" in blockers else None,
         open_blockers=count(blockers.get("blocked_by")),
         all_blockers=max(count(blockers.get("total_blocked_by")), count(blockers.get("blocked_by"))),
         open_children=max(0, count(children.get("total")) - count(children.get("completed"))),
@@ -76,9 +84,11 @@ def parse_remark(row: Any) -> Remark | None:
 
 def _author(row: Json) -> Author:
     user = _object(row.get("user"))
-    login = text(user.get("login"))
-    is_bot = user.get("type") == "Bot" or login.endswith("[bot]")
-    return Author(login or None, text(row.get("author_association")) or "NONE", is_bot)
+    return Author(text(user.get("login")) or None, text(row.get("author_association")) or "NONE", _is_bot(user))
+
+
+def _is_bot(user: Json) -> bool:
+    return user.get("type") == "Bot" or text(user.get("login")).endswith("[bot]")
 
 
 def _object(value: Any) -> Json:

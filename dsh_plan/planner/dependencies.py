@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
-from dsh_plan.backlog import Backlog, Issue, Overrides
+from dsh_plan.backlog import Backlog, Issue, Outside, Overrides
 from dsh_plan.model import Ref
 from dsh_plan.planner.family import Family
 from dsh_plan.planner.graph import closing_edges
@@ -21,7 +22,8 @@ SOURCES = ("native", "block", "local", "sub-issue", "parent", "text")
 class Dependencies:
     """The open blockers of each issue that has any. `unread` issues may have more that the sync has not fetched.
 
-    `judged` are the verdicts on dependencies that only prose states.
+    `judged` are the verdicts on dependencies that only prose states. `duplicates` wait for a duplicate whose original
+    is unknown. `named` is all that a sync has to look up, each with whether someone trusted names it.
     """
 
     issues: Mapping[int, Issue]
@@ -29,6 +31,9 @@ class Dependencies:
     unread: set[int] = field(default_factory=set)
     warnings: list[PlanWarning] = field(default_factory=list)
     judged: list[Verdict] = field(default_factory=list)
+    duplicates: set[int] = field(default_factory=set)
+    named: dict[Ref, bool] = field(default_factory=dict)
+    parents_elsewhere: set[Ref] = field(default_factory=set)
 
     def of(self, number: int) -> Mapping[Ref, Blocker]:
         return self.blockers.get(number, {})
@@ -78,32 +83,50 @@ def find_dependencies(
     """`items` has the open issues and pull requests by number, in order; `issues` only the issues."""
     found, family, lifted = Dependencies(issues), Family(issues), set(overrides.lifted)
     found.unread = {number for number, issue in issues.items() if issue.blockers_unread}
+    outside = _Outside(backlog, items, found)
     warnings: dict[tuple[int, Ref], PlanWarning] = {}
     judged: dict[tuple[int, Ref], Verdict] = {}
-    from_strangers = []
-    for number, blocker in _stated(items, issues, family, overrides, trust):
-        ref = blocker.ref
-        if number not in issues or (number, ref) in lifted or ref == Ref(number):
+    from_strangers: list[tuple[int, Blocker]] = []
+    from_elsewhere: list[tuple[int, Blocker]] = []
+    for number, stated in (*_stated(items, family, overrides, trust), *outside.handed_down()):
+        is_lifted = (number, stated.ref) in lifted
+        # The sync checks GitHub's counts against the state of each relation, so a lifted one is followed too.
+        if number not in issues or (is_lifted and stated.source not in ("native", "sub-issue")):
             continue
-        if ref.repo and backlog.elsewhere.get(ref) == "unreadable":
+        ref, state = outside.follow(stated)
+        blocker = stated if ref == stated.ref else replace(stated, ref=ref)
+        if is_lifted or (number, ref) in lifted or ref == Ref(number) or state == "closed":
+            continue
+        if state == "unreadable":
             message = f"#{number} names {ref} as a blocker, which cannot be read, so it does not block."
             warnings[number, ref] = PlanWarning("unknown-dependency", message, number)
-        elif not ref.repo and family.holds(ref.number, Ref(number)):
+        elif ref in outside.ancestors(Ref(number)) or (not ref.repo and family.holds(ref.number, Ref(number))):
             message = f"#{number} is marked as waiting for {ref}, which it is part of. That dependency is ignored."
             warnings[number, ref] = PlanWarning("depends-on-parent", message, number)
-        elif _is_open(blocker, backlog, items):
+        else:
             if not ref.repo and ref.number in items and ref.number not in issues:
                 blocker = replace(blocker, is_pull_request=True)
             if verdict := _verdict_on(number, blocker, verdicts):
                 judged[number, ref] = verdict
                 if verdict.answer == "no":
                     continue
+            if state == "duplicate":
+                found.duplicates.add(number)
+                message = f"#{number} waits for {ref}, which was closed as a duplicate of an unknown issue."
+                warnings[number, ref] = PlanWarning("duplicate-blocker", message, number)
+            elif ref != stated.ref:
+                message = f"#{number} waits for {ref}, which has taken the place of {stated.ref}."
+                warnings[number, stated.ref] = PlanWarning("duplicate-blocker", message, number)
             if blocker.by_stranger:
                 from_strangers.append((number, blocker))
+            elif blocker.source == "parent":
+                from_elsewhere.append((number, blocker))
             else:
                 found.add(number, blocker)
-    found.add_unless_cyclic([edge for edge in _inherited(found, family) if (edge[0], edge[1].ref) not in lifted])
+    inherited = [*_inherited(found, family), *from_elsewhere, *outside.passed_through()]
+    found.add_unless_cyclic([edge for edge in inherited if (edge[0], edge[1].ref) not in lifted])
     found.add_unless_cyclic(from_strangers)
+    found.unread.update(number for number, issue in issues.items() if issue.sub_issues_unread)
     for (number, ref), verdict in judged.items():
         standing = found.of(number).get(ref)
         if standing is None or (standing.source, verdict.answer) == ("text", "yes"):
@@ -114,8 +137,97 @@ def find_dependencies(
                 f"does). If that is wrong, run `dsh-plan feedback {verdict.question} {number} --answer yes`."
             )
             warnings[number, ref] = PlanWarning("dependency-dropped", message, number)
-    found.warnings = [warnings[key] for key in sorted(warnings)]
+    found.warnings = [*([] if backlog.partial else outside.warnings()), *(warnings[key] for key in sorted(warnings))]
     return found
+
+
+class _Outside:
+    """What is no open item of this repo: closed issues, their originals, and blockers and parents in other repos."""
+
+    def __init__(self, backlog: Backlog, items: Mapping[int, Issue], found: Dependencies) -> None:
+        self._backlog, self._items, self._found = backlog, items, found
+        self._is_complete = True
+        self._has_parents = any(issue.parent_elsewhere for issue in items.values())
+
+    def follow(self, blocker: Blocker) -> tuple[Ref, str]:
+        """What is really waited for, and its state. A duplicate stays one only if its original cannot be found."""
+        ref, seen = blocker.ref, []
+        while (state := self._state(ref, blocker)) == "duplicate":
+            if blocker.source == "sub-issue":
+                return ref, "closed"
+            seen.append(ref)
+            original = self._backlog.outside.get(ref, Outside()).original
+            if original is None or original in seen:
+                return ref, state
+            ref = original
+        if state == "unreadable" and seen:
+            return seen[-1], "duplicate"
+        return ref, "closed" if state == "unreadable" and not ref.repo else state
+
+    def _state(self, ref: Ref, blocker: Blocker) -> str:
+        """What the sync has not reached yet counts as open, except that it has listed all that is open here."""
+        backlog = self._backlog
+        if not ref.repo and (ref.number in self._items or ref.number > (backlog.listed_up_to or ref.number)):
+            return "open"
+        self._found.named[ref] = self._found.named.get(ref, False) or not blocker.by_stranger
+        if state := backlog.elsewhere.get(ref):
+            return state
+        self._is_complete &= not backlog.looks_up or blocker.source == "local"
+        return "open" if ref.repo and (backlog.looks_up or backlog.partial or blocker.source == "local") else "closed"
+
+    def ancestors(self, ref: Ref) -> list[Ref]:
+        """The open ones, nearest first. It is empty unless some issue has a parent in another repo."""
+        line = [ref]
+        while self._has_parents and (parent := self._parent(line[-1])) and parent not in line:
+            if self._state(parent, Blocker(parent, "parent")) != "open":
+                break
+            line.append(parent)
+        return line[1:]
+
+    def _parent(self, ref: Ref) -> Ref | None:
+        if issue := None if ref.repo else self._items.get(ref.number):
+            return Ref(issue.parent) if issue.parent else issue.parent_elsewhere
+        return self._backlog.outside.get(ref, Outside()).parent
+
+    def _beyond(self) -> Iterator[tuple[int, Ref]]:
+        """Each issue with each ancestor that is in another repo, or above one that is."""
+        for number in self._found.issues if self._has_parents else ():
+            yield from ((number, one) for one in dropwhile(lambda one: not one.repo, self.ancestors(Ref(number))))
+
+    def handed_down(self) -> Iterator[tuple[int, Blocker]]:
+        """What ancestors in other repos wait for outside their own trees."""
+        for number, ancestor in self._beyond():
+            if ancestor.repo:
+                self._found.parents_elsewhere.add(ancestor)
+                known = self._backlog.outside.get(ancestor, Outside(blockers_unread=self._backlog.looks_up))
+                if known.blockers_unread:
+                    self._found.unread.add(number)
+                for ref in known.blocked_by:
+                    # Its state is asked for in any case, since only a lookup shows whose sub-issue it is.
+                    blocker = Blocker(ref, "parent", str(ancestor))
+                    if self._state(ref, blocker) != "closed" and ancestor not in (ref, *self.ancestors(ref)):
+                        yield number, blocker
+
+    def passed_through(self) -> Iterator[tuple[int, Blocker]]:
+        """What an issue here hands down by way of a sub-issue in another repo."""
+        for number, ancestor in self._beyond():
+            if not ancestor.repo:
+                if ancestor.number in self._found.unread:
+                    self._found.unread.add(number)
+                for ref, blocker in self._found.of(ancestor.number).items():
+                    if blocker.source != "sub-issue" and ancestor not in self.ancestors(ref):
+                        yield number, replace(blocker, source="parent", quote="", via=ancestor.number)
+
+    def warnings(self) -> Iterator[PlanWarning]:
+        if not self._is_complete:
+            message = "Some blockers have not been looked up yet. The next sync goes on from there."
+            yield PlanWarning("partial-sync", message)
+            return
+        for number in sorted(self._found.unread):
+            issue = self._found.issues[number]
+            if self._backlog.looks_up and (issue.blockers_unread or issue.sub_issues_unread or issue.parent_elsewhere):
+                message = f"#{number} waits for an issue that GitHub counts, but does not show to this login."
+                yield PlanWarning("hidden-blocker", message, number)
 
 
 def _verdict_on(number: int, blocker: Blocker, verdicts: Verdicts) -> Verdict | None:
@@ -127,30 +239,26 @@ def _verdict_on(number: int, blocker: Blocker, verdicts: Verdicts) -> Verdict | 
 
 
 def _stated(
-    items: Mapping[int, Issue], issues: Mapping[int, Issue], family: Family, overrides: Overrides, trust: Trust
+    items: Mapping[int, Issue], family: Family, overrides: Overrides, trust: Trust
 ) -> Iterator[tuple[int, Blocker]]:
-    for number, issue in issues.items():
-        for ref in issue.blocked_by:
-            yield number, Blocker(ref, "native")
-        if issue.reading and issue.reading.block:
-            for other in issue.reading.block.depends_on:
-                yield number, Blocker(Ref(other), "block", by_stranger=not trust.trusts(issue.author))
     for ref, parent in family.absent.items():
         yield parent, Blocker(ref, "sub-issue")
     for child, parent in family.parent.items():
         yield parent, Blocker(Ref(child), "sub-issue")
     for number, ref in overrides.added:
         yield number, Blocker(ref, "local")
+    yield from stated_blockers(items, trust)
+
+
+def stated_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[int, Blocker]]:
+    """What the items themselves say, as relations, in blocks and in prose."""
+    for number, issue in items.items():
+        for ref in issue.blocked_by:
+            yield number, Blocker(ref, "native")
+        if issue.reading and issue.reading.block:
+            for other in issue.reading.block.depends_on:
+                yield number, Blocker(Ref(other), "block", by_stranger=not trust.trusts(issue.author))
     yield from text_blockers(items, trust)
-
-
-def _is_open(blocker: Blocker, backlog: Backlog, items: Mapping[int, Issue]) -> bool:
-    """What the sync has not reached yet counts as open: it was cut short, or the user has just added the blocker."""
-    ref = blocker.ref
-    if ref.repo:
-        unreached = backlog.partial or blocker.source == "local"
-        return backlog.elsewhere.get(ref, "open" if unreached else "closed") == "open"
-    return ref.number in items or (backlog.listed_up_to is not None and ref.number > backlog.listed_up_to)
 
 
 def _inherited(found: Dependencies, family: Family) -> list[tuple[int, Blocker]]:

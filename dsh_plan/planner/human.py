@@ -30,7 +30,7 @@ def find_needs_human(
     reasons: dict[int, tuple[str, str | None]] = dict.fromkeys(leader, ("dependency-cycle", None))
     for number, own in facts.items():
         blocked = bool(dependencies.of(number)) or number in dependencies.unread
-        if number not in leader and (reason := _reason(own, blocked)):
+        if number not in leader and (reason := _reason(own, blocked, number in dependencies.duplicates)):
             reasons[number] = reason
     if not reasons:
         return []
@@ -61,7 +61,7 @@ def find_needs_human(
     return sorted(rows, key=_urgency)
 
 
-def _reason(facts: Facts, blocked: bool) -> tuple[str, str | None] | None:
+def _reason(facts: Facts, blocked: bool, waits_for_duplicate: bool) -> tuple[str, str | None] | None:
     if facts.pinned or facts.claim:
         return None
     if facts.is_umbrella and not blocked:
@@ -69,6 +69,8 @@ def _reason(facts: Facts, blocked: bool) -> tuple[str, str | None] | None:
     label = facts.hold_label or (None if blocked else label_meaning(facts.issue, "blocked"))
     if label:
         return "held-by-label", label
+    if waits_for_duplicate:
+        return "duplicate-blocker", None
     actionable = facts.judged.get("actionable")
     return ("unclear", None) if actionable and actionable.answer == "no" else None
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
-from dsh_plan.model import Repo
+from dsh_plan.model import Ref, Repo
 from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_refs
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
-from dsh_plan.store.items import AMONG, Due, Items
+from dsh_plan.store.items import AMONG, Items, Relation
 from dsh_plan.store.state import CHANGES, LISTING, SyncState
 from dsh_plan.times import to_iso
 
@@ -33,13 +33,15 @@ class Text:
 
 @decoding()
 def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
-    elsewhere = {ref: sighting.state for ref, sighting in Elsewhere(database).sightings().items()}
+    sightings = Elsewhere(database).sightings()
     first_listing = state.walks.get(LISTING) if state.listed_at is None else None
     time = first_listing.started if first_listing else state.synced_until
     return Backlog(
         repo,
         tuple(_issues(database)),
-        elsewhere=elsewhere,
+        elsewhere={ref: sighting.state for ref, sighting in sightings.items()},
+        outside={ref: sighting.outside for ref, sighting in sightings.items() if sighting.outside},
+        looks_up=True,
         private=state.private,
         viewer=state.viewer,
         synced_at=None if time is None else to_iso(time),
@@ -47,10 +49,8 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
         partial=bool(
             first_listing
             or CHANGES in state.walks
-            or Items(database).blockers_due()
-            or Items(database).children_due()
+            or any(map(Items(database).due, Relation))
             or Comments(database).gaps()
-            or Elsewhere(database).wanted() - elsewhere.keys()
         ),
     )
 
@@ -84,20 +84,24 @@ def _issues(database: Database) -> Iterator[Issue]:
         comments[number].append(
             Comment(id=identifier, author=load_author(author), created_at=created_at, reading=load_reading(reading))
         )
+    lacking = {relation.unread: Items(database).lacking(relation) for relation in Relation}
     rows = database.run(
-        """SELECT number, is_pull_request, created_at, updated_at, parent, blockers_due, blockers, children_elsewhere,
-           fields, reading FROM items"""
+        """SELECT number, is_pull_request, created_at, updated_at, parent, blockers, children_elsewhere, fields, reading
+           FROM items"""
     )
-    for number, is_pull_request, created_at, updated_at, parent, due, blockers, children, fields, reading in rows:
+    for number, is_pull_request, created_at, updated_at, parent, blockers, children, fields, reading in rows:
+        is_abroad = isinstance(parent, str)
+        own = load_fields(fields)
+        own.update((unread, True) for unread, numbers in lacking.items() if number in numbers)
         yield Issue(
             number,
-            **load_fields(fields),
+            **own,
             created_at=created_at,
             updated_at=updated_at,
             is_pull_request=bool(is_pull_request),
             blocked_by=load_refs(blockers),
-            blockers_unread=due == Due.UNREAD,
-            parent=parent,
+            parent=None if is_abroad else parent,
+            parent_elsewhere=Ref.parse(parent) if is_abroad else None,
             sub_issues=load_refs(children),
             comments=tuple(comments.get(number, ())),
             reading=load_reading(reading),

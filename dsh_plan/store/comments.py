@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Reading
 from dsh_plan.items import Remark
-from dsh_plan.store.codec import dump_author, dump_reading
+from dsh_plan.store.codec import NOTHING_READ, dump_author, dump_reading
 from dsh_plan.store.database import Database, dumps
 from dsh_plan.store.items import AMONG
 
@@ -44,6 +44,11 @@ class Comments:
     def expected(self) -> list[int]:
         """The number of comments of each item that has any."""
         return self._db.column("SELECT comments_expected FROM items WHERE comments_expected")
+
+    def telling(self) -> list[int]:
+        """The items with a comment that states a dependency, or with a person's comment that is hidden."""
+        hidden = "body = '' AND NOT json_extract(author, '$[2]')"
+        return self._db.column(f"SELECT DISTINCT number FROM comments WHERE reading != ? OR {hidden}", NOTHING_READ)
 
     def doubt(self, number: int | None = None) -> None:
         """Have an issue's comments, or all, fetched again. Until then they still count."""

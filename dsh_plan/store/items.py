@@ -3,25 +3,40 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum
 
 from dsh_plan.backlog import Reading
 from dsh_plan.items import Item
 from dsh_plan.model import Ref
-from dsh_plan.store.codec import dump_fields, dump_reading, dump_refs, load_refs
-from dsh_plan.store.database import Database, decoding, dumps
+from dsh_plan.store.codec import dump_fields, dump_reading, dump_refs
+from dsh_plan.store.database import Database, dumps
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Due(IntEnum):
-    """Whether a blocker list needs fetching. While it is `UNREAD`, the issue has an open blocker that we lack."""
+def _open_among(column: str) -> str:
+    return f"""(SELECT count(*) FROM json_each(own.{column}) WHERE CASE WHEN value GLOB '#*'
+        THEN EXISTS (SELECT 1 FROM items WHERE number = CAST(substr(value, 2) AS INTEGER))
+        ELSE EXISTS (SELECT 1 FROM elsewhere WHERE ref = value AND state GLOB 'open*') END)"""
 
-    NO = 0
-    AGAIN = 1
-    UNREAD = 2
+
+class Relation(Enum):
+    """A list is due when it is flagged, or GitHub's count of its open issues is not the number `found` in the store.
+
+    Once fetched, the count is set to that number, and the `unread` key among the fields says if more were counted.
+    """
+
+    BLOCKERS = "blockers", "blockers_unread", _open_among("blockers")
+    CHILDREN = (
+        "children",
+        "sub_issues_unread",
+        f"((SELECT count(*) FROM items WHERE parent = own.number) + {_open_among('children_elsewhere')})",
+    )
+
+    def __init__(self, name: str, unread: str, found: str) -> None:
+        self.flag, self.counted, self.unread, self.found = f"{name}_due", f"open_{name}", unread, found
 
 
 class Check(IntEnum):
@@ -38,9 +53,7 @@ class Known:
     digest: str
     seen_at: float
     updated_at: str
-    open_blockers: int
     all_blockers: int
-    blockers: tuple[Ref, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +72,9 @@ class Items:
         total, pulls = self._db.run("SELECT count(*), total(is_pull_request) FROM items").fetchone()
         return total - int(pulls), int(pulls)
 
-    @decoding()
     def known(self, numbers: Iterable[int]) -> dict[int, Known]:
-        columns = "number, digest, seen_at, updated_at, open_blockers, all_blockers, blockers"
-        rows = self._db.run(f"SELECT {columns} FROM items WHERE number {AMONG}", dumps(list(numbers)))
-        return {row[0]: Known(row[1], row[2], row[3], row[4], row[5], load_refs(row[6])) for row in rows}
+        sql = f"SELECT number, digest, seen_at, updated_at, all_blockers FROM items WHERE number {AMONG}"
+        return {number: Known(*rest) for number, *rest in self._db.run(sql, dumps(list(numbers)))}
 
     def put(self, item: Item, reading: Reading, digest: str, seen_at: float) -> None:
         issue = item.issue
@@ -73,7 +84,7 @@ class Items:
             "is_pull_request": issue.is_pull_request,
             "created_at": issue.created_at,
             "updated_at": issue.updated_at,
-            "parent": issue.parent,
+            "parent": str(issue.parent_elsewhere) if issue.parent_elsewhere else issue.parent,
             "open_blockers": item.open_blockers,
             "all_blockers": item.all_blockers,
             "open_children": item.open_children,
@@ -91,7 +102,7 @@ class Items:
         if not issue.comment_count:
             self._db.run("DELETE FROM comments WHERE number = ?", issue.number)
         if not item.all_blockers:
-            self.set_blockers(issue.number, ())
+            self._db.run("UPDATE items SET blockers = '[]', blockers_due = 0 WHERE number = ?", issue.number)
         if not item.all_children:
             self._db.run("UPDATE items SET children_elsewhere = '[]' WHERE number = ?", issue.number)
 
@@ -165,54 +176,57 @@ class Items:
         self._db.run("UPDATE items SET blockers_due = max(blockers_due, all_blockers > 0), digest = ''")
         self._db.run("UPDATE items SET children_due = 1 WHERE children_elsewhere != '[]'")
 
-    # Native blockers.
+    # Native blockers and sub-issues. A child names its parent, so most parents' lists are never fetched.
 
-    def want_blockers(self, number: int, due: Due) -> None:
-        self._db.run("UPDATE items SET blockers_due = max(blockers_due, ?) WHERE number = ?", int(due), number)
+    def want(self, relation: Relation, number: int) -> None:
+        self._db.run(f"UPDATE items SET {relation.flag} = 1 WHERE number = ?", number)
 
-    def want_blockers_of_waiters(self, number: int) -> None:
-        sql = "UPDATE items SET blockers_due = max(blockers_due, 1) WHERE instr(blockers, ?)"
-        self._db.run(sql, dumps(str(Ref(number))))
+    def want_blockers_of_waiters(self, counts: Mapping[Ref, int | None]) -> None:
+        """A swapped blocker leaves the waiter's counts as they were, but the old one now blocks fewer than we hold."""
+        if counted := {str(ref): count for ref, count in counts.items() if count is not None}:
+            waiters: dict[str, list[int]] = {}
+            for number, ref in self._db.run(
+                f"SELECT number, value FROM items, json_each(blockers) WHERE blockers != '[]' AND value {AMONG}",
+                dumps(list(counted)),
+            ):
+                waiters.setdefault(ref, []).append(number)
+            doubted = [number for ref, own in waiters.items() if len(own) > counted[ref] for number in own]
+            self._db.run(f"UPDATE items SET blockers_due = 1 WHERE number {AMONG}", dumps(doubted))
 
-    def blockers_due(self) -> list[int]:
-        return self._db.column("SELECT number FROM items WHERE blockers_due ORDER BY blockers_due DESC, number")
+    def due(self, relation: Relation) -> list[int]:
+        where = f"{relation.flag} OR {relation.counted} != {relation.found}"
+        return self._db.column(f"SELECT number FROM items AS own WHERE {where} ORDER BY {relation.counted} = 0, number")
 
-    def set_blockers(self, number: int, refs: Iterable[Ref]) -> None:
-        self._db.run("UPDATE items SET blockers = ?, blockers_due = 0 WHERE number = ?", dump_refs(refs), number)
+    def lacking(self, relation: Relation) -> set[int]:
+        """The items of which GitHub counts more open relatives than the store has."""
+        where = f"{relation.counted} AND {relation.counted} > {relation.found}"
+        return set(self._db.column(f"SELECT number FROM items AS own WHERE {where}"))
 
-    def give_up_blockers(self, number: int) -> None:
-        """Those that are known stand, and the list is asked for again when the item is next listed."""
-        self._db.run("UPDATE items SET blockers_due = 0, all_blockers = 0, digest = '' WHERE number = ?", number)
+    def expects_more(self, relation: Relation, number: int, open_count: int, total: int) -> bool:
+        """Whether a list with so many issues is shorter than GitHub has led us to expect."""
+        more = f"{relation.counted} + (json_extract(fields, '$.{relation.unread}') IS TRUE) > ?2"
+        whole = "all_blockers <= ?3" if relation is Relation.BLOCKERS else "?3 IS NULL"
+        sql = f"SELECT 1 FROM items WHERE number = ?1 AND {more} AND NOT {whole}"
+        return bool(self._db.column(sql, number, open_count, total))
 
-    def count_open(self, refs: Iterable[Ref]) -> int:
-        here = "SELECT count(*) FROM items WHERE number = ?"
-        elsewhere = "SELECT count(*) FROM elsewhere WHERE ref = ? AND state = 'open'"
-        counts = (
-            self._db.column(elsewhere, str(ref)) if ref.repo else self._db.column(here, ref.number) for ref in refs
-        )
-        return sum(count[0] for count in counts)
-
-    # Sub-issues. A child names its parent, so a parent's list is fetched only where the two may disagree.
-
-    def want_children(self, number: int) -> None:
-        self._db.run("UPDATE items SET children_due = 1 WHERE number = ?", number)
-
-    def children_due(self) -> list[int]:
-        return self._db.column(
-            """SELECT number FROM items AS own WHERE children_due OR open_children !=
-                (SELECT count(*) FROM items WHERE parent = own.number)
-                + (SELECT count(*) FROM json_each(own.children_elsewhere) JOIN elsewhere ON ref = value
-                   WHERE state = 'open')"""
-        )
-
-    def set_children(self, number: int, refs: list[Ref] | None) -> None:
-        """With None, the server has no such list, and what the children say stands."""
-        if refs is not None:
+    def set_related(self, relation: Relation, number: int, refs: list[Ref] | None, counted: int, asked: bool) -> None:
+        """With no `refs`, those that are known stand. `counted` are open; the item itself was `asked` for that."""
+        if refs is not None and relation is Relation.BLOCKERS:
+            self._db.run("UPDATE items SET blockers = ? WHERE number = ?", dump_refs(refs), number)
+        elif refs is not None:
             own, others = [ref.number for ref in refs if not ref.repo], [ref for ref in refs if ref.repo]
             self._db.run("UPDATE items SET parent = NULL WHERE parent = ?", number)
             self._db.run(f"UPDATE items SET parent = ? WHERE number {AMONG}", number, dumps(own))
             self._db.run("UPDATE items SET children_elsewhere = ? WHERE number = ?", dump_refs(others), number)
-        stored = self._db.column("SELECT children_elsewhere FROM items WHERE number = ?", number)
-        found = self._db.column("SELECT count(*) FROM items WHERE parent = ?", number)[0]
-        found += sum(self.count_open(load_refs(text)) for text in stored)
-        self._db.run("UPDATE items SET children_due = 0, open_children = ? WHERE number = ?", found, number)
+        sql = f"SELECT {relation.counted}, {relation.found} FROM items AS own WHERE number = ?"
+        for stored, found in self._db.run(sql, number).fetchall():
+            unread = counted > found
+            # The next listing is to bring GitHub's count back, unless that would only show the same hidden issues.
+            if refs is None or (not asked if unread else stored != found):
+                self.doubt(number)
+            fields = f"json_set(fields, '$.{relation.unread}', json(?))"
+            sql = f"UPDATE items SET {relation.flag} = 0, {relation.counted} = ?, fields = {fields} WHERE number = ?"
+            self._db.run(sql, found, dumps(unread), number)
+
+    def with_blockers(self) -> list[int]:
+        return self._db.column("SELECT number FROM items WHERE all_blockers")

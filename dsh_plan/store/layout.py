@@ -3,6 +3,7 @@
 _FIRST = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     # The open issues and pull requests. The *_due columns and `unlisted` are what a sync has still to fetch.
+    # A `parent` in another repo is text, `owner/name#12`.
     """CREATE TABLE items (
         number INTEGER PRIMARY KEY,
         digest TEXT NOT NULL,

@@ -25,18 +25,25 @@ class SyncState:
     """Times are in seconds: `finished_at` on this machine's clock, the others on the server's.
 
     `names` are the repo's names, the current one last. `credential` tells tokens apart and cannot be turned back
-    into one. `running` stays set after a sync that was cut short.
+    into one. `running` stays set after a sync that was cut short. `version` is that of the sync which last
+    fetched everything. `unlisted_items` is by how much GitHub's count of open items was above the last listing.
     """
 
+    version: int = 0
     repo_id: int | None = None
     names: list[str] = field(default_factory=list)
     private: bool = False
+    archived: bool = False
+    upstream: str = ""
     viewer: str | None = None
     credential: str | None = None
     expected_items: int | None = None
     walks: dict[str, Walk] = field(default_factory=dict)
     listed_up_to: int = 0
     listed_at: float | None = None
+    unlisted_items: int | None = None
+    rechecked_at: float = 0
+    rechecked_up_to: int = 0
     items_until: float | None = None
     comments_until: float | None = None
     comment_list_given_up: bool = False

@@ -16,6 +16,7 @@ from dsh_plan.sync.session import Session, since
 _CHANGED = "changed comments"
 _ALL = "all comments"
 _THREAD = "comments of #"
+_DAY = 86400
 
 
 def fetch_changed_comments(session: Session) -> None:
@@ -28,22 +29,22 @@ def fetch_changed_comments(session: Session) -> None:
 def fill_gaps(session: Session) -> None:
     """Fetch comments until each issue has as many as GitHub says."""
     state = session.state
-    for number in [int(name.removeprefix(_THREAD)) for name in state.walks if name.startswith(_THREAD)]:
-        _fetch_thread(session, number)
+    fetch_threads(session, [int(name.removeprefix(_THREAD)) for name in state.walks if name.startswith(_THREAD)])
     with session.step():
         gaps = session.comments.gaps()
         # Where the changed comments alone make up the count, those still in doubt have been deleted.
         session.comments.settle(session.comments.doubted() - gaps.keys())
-    total = len(gaps)
     if not state.comment_list_given_up:
         # GitHub can time out on a long list every time. Its cursor stays, in case the threads fail too.
         with suppress(ServerFault):
             _fill_from_list(session, gaps)
-    for done, number in enumerate(gaps, total - len(gaps)):
-        session.progress("comments", done, total)
-        _fetch_thread(session, number)
+    fetch_threads(session, list(gaps))
     state.walks.pop(_ALL, None)
     state.comment_list_given_up = False
+
+
+def fetch_threads(session: Session, numbers: list[int]) -> None:
+    session.each("comments", numbers, lambda number: _fetch_thread(session, number))
 
 
 def _cost(counts: Iterable[int]) -> int:
@@ -58,7 +59,13 @@ def _walk_changed(session: Session) -> None:
     url: str | None = session.cursor(_CHANGED, session.api.comments_url(since(state.comments_until or 0)))
     while url:
         spent = state.walks[_CHANGED].pages if _CHANGED in state.walks else 0
-        page = session.api.comments(url) if spent < one_by_one else None
+        try:
+            page = session.api.comments(url) if spent < one_by_one else None
+        except ServerFault:
+            # New comments still show in the counts. Edits can wait a day where all threads would cost too much.
+            if one_by_one > session.spare() and session.now - (state.comments_until or 0) < _DAY:
+                return
+            page = None
         remarks, url = (_read(session, page), page.next_url) if page else ([], None)
         with session.step():
             session.comments.put(remarks)

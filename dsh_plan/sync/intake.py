@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 
 from dsh_plan.items import Item
+from dsh_plan.model import Ref
 from dsh_plan.planner.reading import read_body
-from dsh_plan.store.items import Due, Known
+from dsh_plan.store.endings import note_endings
+from dsh_plan.store.items import Known, Relation
 from dsh_plan.sync.session import Session
 from dsh_plan.times import to_seconds
 
@@ -30,15 +32,19 @@ class Intake:
         }
 
     def store(self) -> None:
+        note_endings(self._session.database, self._items.values(), self._session.home)
         items = self._session.items
         for number, item in self._items.items():
             if number in self._readings:
                 items.put(item, self._readings[number], self._digests[number], self._seen_at)
             elif not item.is_open:
                 items.remove(number)
+                self._session.elsewhere.put(Ref(number), self._session.sighting(item, self._seen_at))
             self._count(item, self._known.get(number))
         for number in self._digests:
             self._want_relations(self._items[number], self._known.get(number))
+        changed = self._readings.keys() & self._known.keys()
+        items.want_blockers_of_waiters({Ref(number): self._items[number].open_waiters for number in changed})
         items.mark_seen(self._digests, self._seen_at)
 
     def _count(self, item: Item, known: Known | None) -> None:
@@ -58,19 +64,9 @@ class Intake:
             known.updated_at != updated_at or known.seen_at <= to_seconds(updated_at) + _SAME_MOMENT
         )
         if item.all_children and touched:
-            items.want_children(number)
-        if not item.all_blockers:
-            return
-        if self._lacks_blockers(item, known):
-            items.want_blockers(number, Due.UNREAD if item.open_blockers else Due.AGAIN)
-        elif touched:
-            items.want_blockers(number, Due.AGAIN)
-
-    def _lacks_blockers(self, item: Item, known: Known | None) -> bool:
-        if known is None or known.all_blockers != item.all_blockers:
-            return True
-        # The open count also changes when a blocker that we know of closes or reopens.
-        return item.open_blockers not in (known.open_blockers, self._session.items.count_open(known.blockers))
+            items.want(Relation.CHILDREN, number)
+        if item.all_blockers and (touched or known is None or known.all_blockers != item.all_blockers):
+            items.want(Relation.BLOCKERS, number)
 
 
 def _digest(item: Item) -> str:

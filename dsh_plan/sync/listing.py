@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dsh_plan.errors import SyncError
 from dsh_plan.github.api import PAGE_SIZE, CursorExpired
+from dsh_plan.model import Ref
 from dsh_plan.store.items import CachedPage, Check
 from dsh_plan.store.state import CHANGES, LISTING
 from dsh_plan.sync.intake import Intake
@@ -70,23 +71,24 @@ def check_unlisted(session: Session) -> None:
     """Ask after each item that the listing left out. It may only have slipped between two pages."""
     with session.database.reading():
         checks = session.items.checks_due()
-    for done, (number, check) in enumerate(checks.items()):
-        session.progress("removed issues", done, len(checks))
-        page = session.api.item(number)
-        if page.refusal and check == Check.SUSPECT:
-            # Nothing says that it has gone. It is not asked for again, or it could stop every later sync.
-            with session.step():
-                session.items.mark_seen([number], None)
-            raise SyncError(f"GitHub refused to show #{number} ({page.refusal}).", "Try again later.")
-        still_here = [item for item in page.rows if item.issue.number == number and not session.ref(item).repo]
-        intake = Intake(session, still_here, page.date)
+    session.each("removed issues", list(checks), lambda number: _check(session, number, checks[number]))
+
+
+def _check(session: Session, number: int, check: int) -> None:
+    page = session.api.item(number)
+    if page.refusal and check == Check.SUSPECT:
+        # Nothing says that it has gone. It is not asked for again, or it could stop every later sync.
         with session.step():
-            intake.store()
-            if not still_here:
-                session.items.remove(number)
-                session.tally.closed.add(number)
-                # A transferred blocker goes on blocking under its new number.
-                session.items.want_blockers_of_waiters(number)
+            session.items.mark_seen([number], None)
+        raise SyncError(f"GitHub refused to show #{number} ({page.refusal}).", "Try again later.")
+    still_here = [item for item in page.rows if item.issue.number == number and not session.ref(item).repo]
+    intake = Intake(session, still_here, page.date)
+    with session.step():
+        intake.store()
+        if not still_here:
+            session.items.remove(number)
+            session.elsewhere.doubt([Ref(number)])
+            session.tally.closed.add(number)
 
 
 def _walk_changes(session: Session) -> None:

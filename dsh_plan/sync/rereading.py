@@ -23,7 +23,7 @@ def reread_if_outdated(database: Database, repo: Repo) -> None:
         if database.get("read-with") == reader_stamp(state):
             return
         changed = list(_changed_readings(database, Home(tuple(state.names), repo.host)))
-    with database.writing():
+    with database.writing(derived=True):
         for text, reading in changed:
             replace_reading(database, text, reading)
         database.set("read-with", reader_stamp(state))

@@ -7,50 +7,60 @@ import time
 from collections.abc import Collection
 
 from dsh_plan.errors import SyncError
-from dsh_plan.github.api import Api
+from dsh_plan.github.api import Api, RepoFacts
 from dsh_plan.github.client import Client
-from dsh_plan.model import Repo
+from dsh_plan.model import Ref, Repo
+from dsh_plan.planner.options import Options
 from dsh_plan.store.database import Database
-from dsh_plan.store.overrides import release_closed
+from dsh_plan.store.endings import release_closed
+from dsh_plan.store.items import Relation
 from dsh_plan.store.state import LISTING, SyncState
-from dsh_plan.sync.comments import fetch_changed_comments, fill_gaps
+from dsh_plan.sync.comments import fetch_changed_comments, fetch_threads, fill_gaps
 from dsh_plan.sync.listing import check_unlisted, list_changes, list_open_items
-from dsh_plan.sync.relations import fetch_blockers, fetch_children, look_up_elsewhere
+from dsh_plan.sync.lookups import Lookups
+from dsh_plan.sync.relations import fetch_relations
 from dsh_plan.sync.renaming import inherit_overrides
 from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.sync.session import Session
 from dsh_plan.times import to_iso
 
+# Raise this when a sync takes more from GitHub's answers than before. The next one then fetches everything again.
+SYNC_VERSION = 1
 ALWAYS_RELISTED = 500
-RELIST_SECONDS = 3600
+MOST_RECHECKED = 10
+_HOUR = 3600
+# A minute for each page of the listing.
+_RELIST_SECONDS_PER_ITEM = 0.6
 
 
 def run_sync(
     repo: Repo,
     client: Client,
     database: Database,
+    options: Options,
     progress: Progress,
     *,
     full: bool = False,
-    quick: bool = False,
     suspects: Collection[int] = (),
 ) -> SyncReport:
-    """`full` trusts nothing that is stored. A `quick` sync never lists a large repo again.
+    """`full` trusts nothing that is stored.
 
     The `suspects` are fetched one by one, whether or not GitHub reports a change to them.
     """
     session = Session(repo, Api(client, repo.slug), database, progress)
     progress("repo", 0, None)
     session.state.running = True
-    _identify(session, full)
+    facts = _identify(session, full)
     reread_if_outdated(database, repo)
     state = session.state
     from_nothing = not state.has_issues
+    if from_nothing:
+        state.version = SYNC_VERSION
     if state.listed_at is None:
         list_open_items(session)
     if not from_nothing:
-        if full:
+        if full := full or state.version < SYNC_VERSION:
             _doubt_everything(session)
         list_changes(session)
         with session.step():
@@ -62,14 +72,24 @@ def run_sync(
         fetch_changed_comments(session)
         if not full:
             fill_gaps(session)
-        if _listing_is_due(session, quick):
+        if _listing_is_due(session, facts):
+            state.unlisted_items = None
             list_open_items(session)
     _fetch_relations(session)
     fill_gaps(session)
-    reread_if_outdated(database, repo)
-    look_up_elsewhere(session)
-    # A sub-issue found closed in another repo leaves its parent with a count that no longer adds up.
-    fetch_children(session)
+    state.unlisted_items = _unlisted_items(session, facts)
+    if full or not state.rechecked_at:
+        state.rechecked_at = session.now
+    _recheck(session)
+    lookups = Lookups(session, options)
+    while True:
+        _fetch_relations(session)
+        fill_gaps(session)
+        reread_if_outdated(database, repo)
+        if not lookups.run():
+            break
+    for fault in session.faults.values():
+        raise fault
     with session.step():
         release_closed(database)
         issues, pull_requests = session.items.counts()
@@ -87,49 +107,76 @@ def run_sync(
     )
 
 
-def _identify(session: Session, full: bool) -> None:
-    """Whether the repo is private, what it is now called, and whose token this is."""
+def _identify(session: Session, full: bool) -> RepoFacts:
+    """Which repo has this name now, whether it is private, and whose token this is."""
     api, token = session.api, session.api.client.token
     credential = hashlib.sha256(f"{session.repo} {token.secret}".encode()).hexdigest()[:12] if token else ""
+    facts, viewer = api.repo(), session.state.viewer
+    if session.state.repo_id is None:
+        inherit_overrides(session, facts)
     if full or session.state.credential != credential:
-        facts = api.repo()
-        if session.state.repo_id is None:
-            inherit_overrides(session, facts)
         try:
             viewer = api.viewer()
         except SyncError:
             # The plan can do without it for now. The next sync asks again.
             viewer, credential = None, "unknown"
-        with session.step():
-            if facts.id and session.state.repo_id not in (None, facts.id):
-                # Another repo has taken over the name.
-                session.items.clear()
-                session.state = SyncState(running=True)
-            state = session.state
-            state.repo_id, state.private, state.expected_items = facts.id, facts.private, facts.open_items
-            state.viewer, state.credential = viewer, credential
-            session.learn_name(session.repo.slug)
-            session.learn_name(facts.name)
-    api.slug = session.state.names[-1]
+    with session.step():
+        if facts.id and session.state.repo_id not in (None, facts.id):
+            # Another repo has taken over the name.
+            session.items.clear()
+            session.state = SyncState(running=True)
+        state = session.state
+        state.repo_id, state.private, state.expected_items = facts.id, facts.private, facts.open_items
+        state.archived, state.upstream = facts.archived, facts.upstream
+        state.viewer, state.credential = viewer, credential
+        session.learn_name(session.repo.slug)
+        session.learn_name(facts.name)
+    return facts
 
 
 def _doubt_everything(session: Session) -> None:
     with session.step():
         session.items.want_everything()
         session.comments.doubt()
-        session.state.walks, session.state.listed_at = {}, 0.0
+        session.elsewhere.doubt(session.elsewhere.sightings())
+        session.state.walks, session.state.listed_at, session.state.version = {}, 0.0, SYNC_VERSION
         session.state.comment_list_given_up = False
 
 
 def _fetch_relations(session: Session) -> None:
     check_unlisted(session)
-    fetch_blockers(session)
-    fetch_children(session)
+    fetch_relations(session)
 
 
-def _listing_is_due(session: Session, quick: bool) -> bool:
+def _unlisted_items(session: Session, facts: RepoFacts) -> int | None:
     with session.database.reading():
-        if sum(session.items.counts()) <= ALWAYS_RELISTED:
-            return True
-    age = session.now - (session.state.listed_at or 0)
-    return not quick and (LISTING in session.state.walks or not 0 <= age < RELIST_SECONDS)
+        return facts.open_items and facts.open_items - sum(session.items.counts())
+
+
+def _listing_is_due(session: Session, facts: RepoFacts) -> bool:
+    state = session.state
+    with session.database.reading():
+        stored = sum(session.items.counts())
+    # Without a token, even a page that has not changed counts against the rate limit.
+    lasts = min(_HOUR, stored * _RELIST_SECONDS_PER_ITEM) if session.api.client.token else _HOUR
+    is_current = LISTING not in state.walks and 0 <= session.now - (state.listed_at or 0) < lasts
+    # A deleted or transferred issue shows in the repo's count at once.
+    adds_up = state.unlisted_items in (None, _unlisted_items(session, facts))
+    return stored <= ALWAYS_RELISTED or not (is_current and adds_up)
+
+
+def _recheck(session: Session) -> None:
+    """Some changes show in no list, such as a comment being hidden. Each hour, a few issues take their turn."""
+    state = session.state
+    if 0 <= session.now - state.rechecked_at < _HOUR:
+        return
+    with session.step():
+        waiters, threads = set(session.items.with_blockers()), set(session.comments.telling())
+        closed = {ref.number for ref in session.elsewhere.sightings() if not ref.repo}
+        in_turn = sorted(waiters | threads | closed, key=lambda number: (number <= state.rechecked_up_to, number))
+        numbers = in_turn[: min(MOST_RECHECKED, session.spare() // 2)]
+        for number in waiters.intersection(numbers):
+            session.items.want(Relation.BLOCKERS, number)
+        session.elsewhere.doubt(map(Ref, numbers))
+        state.rechecked_at, state.rechecked_up_to = session.now, numbers[-1] if numbers else state.rechecked_up_to
+    fetch_threads(session, sorted(threads.intersection(numbers)))

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+from dsh_plan.backlog import Outside
 from dsh_plan.github.api import Api, Page
+from dsh_plan.github.client import ServerFault
 from dsh_plan.items import Item
 from dsh_plan.model import Ref, Repo
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database
-from dsh_plan.store.elsewhere import Elsewhere
+from dsh_plan.store.elsewhere import Elsewhere, Sighting
 from dsh_plan.store.items import Items
 from dsh_plan.store.state import SyncState, Walk, read_state, write_state
 from dsh_plan.sync.report import Progress
@@ -21,6 +23,11 @@ from dsh_plan.times import to_iso
 
 # A change may reach GitHub's lists a little after the time that it carries.
 OVERLAP_SECONDS = 60
+_MOST_SPARED = 200
+# Any more, and the trouble is with the server and not with a few issues.
+_MOST_FAULTS = 2
+
+Key = TypeVar("Key")
 
 
 def since(watermark: float) -> str:
@@ -37,7 +44,10 @@ class Tally:
 
 
 class Session:
-    """`now` is the server's time at the last page. `sighted` are the issues of other repos seen in this sync."""
+    """`now` is the server's time at the last page. `sighted` are the issues that a list of relations has shown.
+
+    `faults` are those of the server that the sync has gone on past.
+    """
 
     def __init__(self, repo: Repo, api: Api, database: Database, progress: Progress) -> None:
         self.repo, self.api, self.database, self.progress = repo, api, database, progress
@@ -48,6 +58,7 @@ class Session:
         self.state.walks = {name: walk for name, walk in self.state.walks.items() if api.client.owns(walk.url)}
         self.tally = Tally()
         self.sighted: set[Ref] = set()
+        self.faults: dict[tuple[str, object], ServerFault] = {}
         self.now = 0.0
         self._hints_checked: set[str] = set()
 
@@ -57,6 +68,34 @@ class Session:
 
     def ref(self, item: Item) -> Ref:
         return self.home.ref(item.issue.number, item.repo)
+
+    def parent_of(self, item: Item) -> Ref | None:
+        parent = Ref(item.issue.parent, item.repo) if item.issue.parent else item.issue.parent_elsewhere
+        return parent and self.home.ref(parent.number, parent.repo)
+
+    def sighting(self, item: Item, seen_at: float) -> Sighting:
+        """What the item's own fields say. Where its thread may name an original, a lookup is left due."""
+        if item.is_open:
+            return Sighting("open", None, seen_at, Outside(parent=self.parent_of(item), blockers_unread=True))
+        has_more = item.may_be_duplicate and item.issue.comment_count
+        return Sighting("duplicate" if item.is_duplicate else "closed", None, 0 if has_more else seen_at)
+
+    def spare(self) -> int:
+        """The requests that may go on what can wait: a third of those left, so that the next sync has some too."""
+        allowance = self.api.client.allowance
+        return min(_MOST_SPARED, allowance.left // 3) if allowance else _MOST_SPARED
+
+    def each(self, stage: str, keys: Sequence[Key], fetch: Callable[[Key], None]) -> None:
+        """One issue on which the server keeps failing holds up no other."""
+        for done, key in enumerate(keys):
+            self.progress(stage, done, len(keys))
+            try:
+                if (stage, key) not in self.faults:
+                    fetch(key)
+            except ServerFault as fault:
+                self.faults[stage, key] = fault
+                if len(self.faults) > _MOST_FAULTS:
+                    raise
 
     def learn_name(self, name: str) -> None:
         """A renamed repo keeps its old names: texts still use them. Call inside a `step`."""
@@ -76,9 +115,6 @@ class Session:
             with self.step():
                 if facts.id == self.state.repo_id:
                     self.learn_name(facts.name)
-                else:
-                    # The name leads to another repo now, so the next sync must ask which this is.
-                    self.state.credential = None
         return [item for item in page.rows if not self.ref(item).repo]
 
     @contextmanager

@@ -13,7 +13,7 @@ from dsh_plan.model import Block, Ref, Repo
 from dsh_plan.settings.layers import Settings
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, store_path
-from dsh_plan.store.items import Items
+from dsh_plan.store.items import Items, Relation
 from dsh_plan.store.state import SyncState, write_state
 from dsh_plan.times import to_seconds
 from dsh_plan.workspace.repo import Workspace
@@ -59,6 +59,7 @@ def _fill_store(store: Path, backlog: Backlog) -> None:
         for issue in backlog.issues:
             counted = replace(issue, comment_count=len(issue.comments))
             items.put(Item(issue=counted, repo=slug, is_open=True), Reading(), "", at)
-            items.set_blockers(issue.number, issue.blocked_by)
             comments.put([(Remark(issue.number, comment), Reading()) for comment in issue.comments])
+        for issue in backlog.issues:
+            items.set_related(Relation.BLOCKERS, issue.number, list(issue.blocked_by), 0, True)
         write_state(database, SyncState(names=[slug], listed_at=at, items_until=at, comments_until=at, finished_at=at))

@@ -17,6 +17,7 @@ from dsh_plan.planner.options import Options
 from dsh_plan.planner.records import PlanWarning
 from dsh_plan.schemas import defaults, schema
 from dsh_plan.store.database import Database, StoreDamaged
+from dsh_plan.store.items import Items
 from dsh_plan.store.lock import start_lock, sync_lock
 from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.text.references import Home
@@ -68,9 +69,7 @@ class Upkeep(StoredPlan):
     def turn_to_start(self) -> AbstractContextManager[None]:
         return start_lock(self._store, self._patience(True), lambda: self.progress("another start", 0, None))
 
-    def sync(
-        self, *, full: bool = False, quick: bool = False, patient: bool = True, suspects: Collection[int] = ()
-    ) -> SyncReport:
+    def sync(self, *, full: bool = False, patient: bool = True, suspects: Collection[int] = ()) -> SyncReport:
         from dsh_plan.github.client import Client
         from dsh_plan.github.hosts import api_url, find_token
         from dsh_plan.sync.run import run_sync
@@ -80,8 +79,9 @@ class Upkeep(StoredPlan):
         turn = sync_lock(self._store, self._patience(patient), lambda: self.progress("another sync", 0, None))
         with closing(client), turn:
             report = run_sync(
-                self.repo, client, self.database, self.progress, full=full, quick=quick, suspects=suspects
+                self.repo, client, self.database, self.options, self.progress, full=full, suspects=suspects
             )
+        self._note_wrong_repo()
         if self.deadline == math.inf:
             # Now, so that no commit has to wait for it in a hook.
             self.progress("index", 0, None)
@@ -107,12 +107,13 @@ class Upkeep(StoredPlan):
     ) -> list[PlanWarning]:
         """Sync if it is due. Where that fails and stored issues will do, return the warning for it."""
         state, age = self.state(), self.age()
+        self._note_wrong_repo()
         if offline:
             self._require_issues(state)
         if offline or (not refresh and not state.running and age is not None and 0 <= age < FRESH_SECONDS):
             return []
         try:
-            report = self.sync(quick=True, patient=not state.has_issues, suspects=suspects)
+            report = self.sync(patient=not state.has_issues, suspects=suspects)
         except SyncError as error:
             if not self.state().has_issues:
                 raise
@@ -134,6 +135,21 @@ class Upkeep(StoredPlan):
     def may_index(self) -> bool:
         """Under a deadline, a large repo's index is not worth the risk."""
         return self.deadline == math.inf or (self.state().expected_items or 0) <= _MOST_TO_INDEX_IN_HASTE
+
+    def _note_wrong_repo(self) -> None:
+        """Both can be planned, but neither is likely to be the repo that the user means."""
+        state, slug = self.state(), self.repo.slug
+        self.notices[:] = [one for one in self.notices if one.kind not in ("archived-repo", "empty-fork")]
+        if state.archived:
+            cause = f"{slug} is archived, so nothing can be merged or closed there."
+            remedy = "Unarchive it, or name the repo that replaced it with -R OWNER/REPO."
+            self.notices.append(PlanWarning("archived-repo", f"{cause} {remedy}"))
+        with self.database.reading():
+            is_empty_fork = state.upstream and state.listed_at is not None and not Items(self.database).counts()[0]
+        if is_empty_fork:
+            cause = f"{slug} is a fork, and has no open issues of its own."
+            remedy = f"For those of its parent, use -R {state.upstream} or `gh repo set-default`."
+            self.notices.append(PlanWarning("empty-fork", f"{cause} {remedy}"))
 
     def _patience(self, patient: bool) -> float:
         return min(_PATIENCE if patient else _SHORT_PATIENCE, self.deadline - time.monotonic())

@@ -17,7 +17,7 @@ def api(client):
         (Answer(404, {}), RepoError, "Check the name"),
         (Answer(410, {}), SyncError, "upgrade"),
         (Answer(418, {"message": "\x1b[2J"}), SyncError, r"418.*\\x1b"),
-        (Answer(200, {"has_issues": False, "parent": {"full_name": "up/shop"}}), RepoError, "-R up/shop"),
+        (Answer(200, {"has_issues": False, "parent": {"full_name": "up/shop"}}), RepoError, "fork.*-R up/shop"),
     ],
 )
 def test_each_refusal_of_the_repo_has_its_own_advice(api, github, answer, error, words):
@@ -46,8 +46,7 @@ def test_a_single_issue_that_is_refused_is_out_of_reach(api, github, status):
 
 def test_a_forbidden_list_is_not_taken_for_an_empty_one(api, github):
     github.fail(lambda seen: True, Answer(403, {}))
-    with pytest.raises(SyncError, match="403"):
-        api.blockers(1)
+    assert api.blockers(1) is None
     with pytest.raises(SyncError, match="403"):
         api.comments(api.thread_url(1))
 

@@ -1,7 +1,7 @@
 """Issues on a made-up GitHub: what people do to them, and the JSON that the API gives for them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from itertools import count
@@ -29,6 +29,7 @@ class Note:
     association: str
     created: int
     updated: int
+    minimized: dict | None = None
 
 
 @dataclass(eq=False)
@@ -61,6 +62,10 @@ class Hub:
         self.url, self.slug, self.repo_id = url, SLUG, 4242
         self.clock = 1_750_000_000
         self.private = False
+        # Laid over the repo's JSON.
+        self.facts = {}
+        # Their issues are counted, but not shown.
+        self.secret_repos = set()
         self.viewer = "maintainer"
         self.tickets = {}
         self._left = {}
@@ -86,7 +91,8 @@ class Hub:
 
     def say(self, number, body, login="maintainer", association="MEMBER"):
         note = Note(next(self._note_ids), body, login, association, self.clock, self.clock)
-        self.update(number, notes=[*self[number].notes, note])
+        ticket = number if isinstance(number, Ticket) else self[number]
+        ticket.notes, ticket.updated = [*ticket.notes, note], self.clock
         return note
 
     def delete(self, number):
@@ -123,12 +129,13 @@ class Hub:
         if not rest:
             counted = sum(ticket.is_open for ticket in own)
             facts = {"id": self.repo_id, "full_name": repo, "private": self.private, "open_issues_count": counted}
-            return Answer(200, facts)
+            return Answer(200, facts | self.facts)
         since = query.get("since") and datetime.fromisoformat(query["since"].replace("Z", "+00:00")).timestamp()
         if rest == "/issues/comments":
             notes = {note.id: (t, note) for t in own for note in t.notes if note.updated >= (since or 0)}
             return self._page(notes, self._notes_json, by_id, query)
-        wanted = (t for t in own if (t.is_open or query.get("state") == "all") and t.updated >= (since or 0))
+        states = {"all": (True, False), "closed": (False,)}.get(query.get("state"), (True,))
+        wanted = (t for t in own if t.is_open in states and t.updated >= (since or 0))
         return self._page({ticket.number: ticket for ticket in wanted}, self._tickets_json, by_id, query)
 
     def _of(self, repo):
@@ -140,14 +147,17 @@ class Hub:
             moved = self._left[number]
             there = moved and {"Location": f"{self.url}/repos/{moved.repo}/issues/{moved.number}"}
             return Answer(301, {}, there) if moved else Answer(410, {"message": "This issue was deleted"})
-        if ticket is None:
+        if ticket is None or repo in self.secret_repos:
             return Answer(404, {"message": "Not Found"})
         if not rest:
             return Answer(200, self._tickets_json([ticket])[0])
+        if repo != self.slug:
+            by_id = f"{self.url}/repos/{repo}/issues/{number}{rest}"
         if rest == "/comments":
             return self._page({note.id: (ticket, note) for note in ticket.notes}, self._notes_json, by_id, query)
         related = {"/sub_issues": self._children()[ticket], "/dependencies/blocked_by": self._existing(ticket.blockers)}
-        return self._page(dict(enumerate(related[rest])), self._tickets_json, by_id, query)
+        shown = [one for one in related[rest] if one.repo not in self.secret_repos]
+        return self._page(dict(enumerate(shown)), self._tickets_json, by_id, query)
 
     def _page(self, rows, to_json, url, query):
         """`rows` are by a key that gives their order. A link carries the last key as its cursor."""
@@ -171,9 +181,10 @@ class Hub:
 
     def _tickets_json(self, tickets):
         children = self._children()
-        return [self._ticket_json(ticket, children[ticket]) for ticket in tickets]
+        waiters = Counter(blocker for one in self.tickets.values() if one.is_open for blocker in one.blockers)
+        return [self._ticket_json(ticket, children[ticket], waiters[ticket]) for ticket in tickets]
 
-    def _ticket_json(self, ticket, children):
+    def _ticket_json(self, ticket, children, waiters):
         blockers = self._existing(ticket.blockers)
         relations = {
             "parent_issue_url": self._link(ticket.parent)
@@ -183,6 +194,7 @@ class Hub:
             "issue_dependencies_summary": {
                 "total_blocked_by": len(blockers),
                 "blocked_by": sum(one.is_open for one in blockers),
+                "blocking": waiters,
             },
         }
         return {
@@ -201,7 +213,9 @@ class Hub:
 
     def _notes_json(self, pairs):
         return [
-            {"id": note.id, "issue_url": self._link(on), "body": note.body} | _post_json(note) for on, note in pairs
+            {"id": note.id, "issue_url": self._link(on), "body": note.body, "minimized": note.minimized}
+            | _post_json(note)
+            for on, note in pairs
         ]
 
 

@@ -156,3 +156,27 @@ def test_an_outage_is_no_reason_to_give_up_the_list(github, mirror, talkative):
     mirror.sync()
     assert {path for path in github.asked() if "comments" in path} == {"issues/comments"}
     assert set(mirror.waits()) == {2, 3, 4, 5, 6}
+
+
+def test_a_lasting_fault_on_the_changed_comments_loses_no_edit(github, mirror, talkative):
+    mirror.sync()
+    github.wait()
+    note = github[2].notes[0]
+    note.body, note.updated = "Blocked by #3", github.clock
+    github.say(1, "Hello")
+    github.fail(lambda seen: seen.path.endswith("/issues/comments"))
+    mirror.sync()
+    assert (mirror.waits()[2], mirror.warnings()) == ({"#3"}, [])
+
+
+def test_a_comment_counts_only_while_it_is_not_hidden(github, mirror, fill):
+    fill(2)
+    note = github.say(2, "Blocked by #1")
+    mirror.sync()
+    for minimized, waits in (({"reason": "outdated"}, {}), (None, {2: {"#1"}})):
+        note.minimized = minimized
+        github.wait(600)
+        mirror.sync()
+        github.wait(3600)
+        mirror.sync()
+        assert mirror.waits() == waits

@@ -22,6 +22,7 @@ class People:
     def act(self, quietly):
         loud = [self.open, self.toggle, self.edit, self.say, self.say, self.reword, self.block, self.adopt, self.wait]
         quiet = [self.unsay, self.remove, self.abroad, self.block_quietly, self.adopt_quietly, self.rename]
+        quiet += [self.hide, self.adopt_abroad]
         self.rng.choice(loud + quiet if quietly else loud)(self.pick())
 
     def own(self):
@@ -43,6 +44,9 @@ class People:
 
     def toggle(self, ticket):
         self.github.update(ticket.number, is_open=not ticket.is_open)
+        ticket.extra = {"state_reason": self.rng.choice(["completed", "duplicate", "not_planned"])}
+        if self.rng.random() < 0.5:
+            self.github.say(ticket.number, f"Duplicate of #{self.pick().number}")
 
     def edit(self, ticket):
         self.github.update(ticket.number, body=self.text(), labels=[self.rng.choice(["P0", "P3", "bug"])])
@@ -57,6 +61,15 @@ class People:
 
     def unsay(self, ticket):
         del ticket.notes[:1]
+
+    def hide(self, ticket):
+        for note in ticket.notes[:1]:
+            note.minimized = None if note.minimized else {"reason": "outdated"}
+
+    def adopt_abroad(self, ticket):
+        if not ticket.is_pull:
+            ticket.parent = self.rng.choice(self.foreign)
+            ticket.parent.blockers = [self.pick()]
 
     def block(self, ticket):
         self.block_quietly(ticket)
@@ -110,7 +123,8 @@ def sync_with_trouble(mirror, github, rng, act):
 def test_any_history_ends_in_the_plan_of_a_fresh_store(github, mirror, monkeypatch, seed, quietly):
     # Small pages put cursors everywhere, and odd seeds make this a repo too large to list each time.
     monkeypatch.setattr("dsh_plan.sync.run.ALWAYS_RELISTED", 5 if seed % 2 else 500)
-    for module in ("github.api", "sync.listing", "sync.comments"):
+    monkeypatch.setattr("dsh_plan.sync.run.MOST_RECHECKED", 100)
+    for module in ("github.api", "sync.listing", "sync.comments", "sync.lookups"):
         monkeypatch.setattr(f"dsh_plan.{module}.PAGE_SIZE", 5)
     rng = random.Random(seed)
     people = People(github, rng)
@@ -118,5 +132,7 @@ def test_any_history_ends_in_the_plan_of_a_fresh_store(github, mirror, monkeypat
         for _ in range(rng.randint(0, 9)):
             people.act(quietly)
         sync_with_trouble(mirror, github, rng, lambda: people.act(quietly))
-    mirror.sync(full=quietly)
+    if quietly:
+        github.wait(3600)
+    mirror.sync()
     assert mirror.content() == mirror.fresh_content()

@@ -8,7 +8,7 @@ from tests.support.user import TOKEN
 NEW_NAME = "octo/store"
 
 
-def test_the_repo_and_the_user_are_asked_again_only_for_a_new_token_or_full(github, mirror, monkeypatch):
+def test_the_user_is_asked_again_only_for_a_new_token_or_full(github, mirror, monkeypatch):
     def identifies(**options):
         mirror.sync(**options)
         return github.asked()[:2] == ["repo", "/user"]
@@ -25,8 +25,36 @@ def test_privacy_and_the_tokens_owner_decide_whose_comment_counts(github, mirror
     mirror.sync()
     assert mirror.waits() == {}
     setattr(github, fact, value)
-    mirror.sync(full=True)
+    mirror.sync(full=fact == "viewer")
     assert mirror.waits() == {2: {"#1"}}
+
+
+def test_a_repo_that_turns_public_stops_trusting_everyone(github, mirror, fill):
+    github.private = True
+    fill(501)
+    github.say(2, "Blocked by #1", login="visitor", association="NONE")
+    mirror.sync()
+    assert mirror.waits() == {2: {"#1"}}
+    github.private = False
+    mirror.sync()
+    assert mirror.waits() == {}
+
+
+def test_an_archived_repo_is_named_as_such_until_it_is_unarchived(github, mirror, user):
+    github.open(1)
+    github.facts = {"archived": True}
+    assert "Unarchive" in user.run("sync").err
+    assert mirror.warnings() == ["archived-repo"]
+    github.facts = {}
+    mirror.sync()
+    assert mirror.warnings() == []
+
+
+@pytest.mark.parametrize(("own", "upstream", "told"), [(0, 5, True), (1, 5, False), (0, 0, False)])
+def test_a_fork_without_issues_points_to_its_parent(github, user, fill, own, upstream, told):
+    fill(own)
+    github.facts = {"fork": True, "parent": {"full_name": "up/shop", "open_issues_count": upstream}}
+    assert ("-R up/shop" in user.run("plan").err) == told
 
 
 def test_a_private_repo_needs_a_token_which_is_not_stored(github, mirror, home, monkeypatch):
@@ -59,7 +87,7 @@ def test_the_first_redirect_teaches_the_new_name_to_all_later_requests(github, m
     github.seen.clear()
     mirror.sync()
     mirror.sync()
-    assert [seen.path for seen in github.seen if seen.status == 301] == [f"/repos/{SLUG}/issues", f"/repos/{SLUG}"]
+    assert [seen.path for seen in github.seen if seen.status == 301] == [f"/repos/{SLUG}"] * 2
 
 
 def test_blockers_read_just_after_a_rename_come_home(github, mirror, fill):
@@ -87,7 +115,7 @@ def test_another_repo_under_the_same_name_starts_afresh(github, mirror, fill):
     mirror.sync()
     github.repo_id, github.tickets = 99, {}
     github.open(1, title="Other")
-    mirror.sync(full=True)
+    mirror.sync()
     assert [issue.title for issue in mirror.plan().issues.values()] == ["Other"]
 
 

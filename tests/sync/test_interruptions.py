@@ -22,7 +22,7 @@ def test_a_first_listing_goes_on_from_its_last_page(github, mirror, fill):
     assert (len(mirror.numbers()), mirror.warnings()) == (200, ["partial-sync"])
     github.seen.clear()
     mirror.sync()
-    assert (github.seen[0].query["after"], len(mirror.numbers()), mirror.warnings()) == ("200", 250, [])
+    assert (github.seen[1].query["after"], len(mirror.numbers()), mirror.warnings()) == ("200", 250, [])
 
 
 def test_what_a_partial_plan_cannot_know_yet_blocks(github, mirror, fill):
@@ -41,14 +41,14 @@ def test_the_watermark_moves_only_after_a_whole_walk_and_to_its_start(github, mi
     github.wait()
     for number in range(1, 151):
         github.update(number, title="Changed")
-    cut_short(mirror, github, 1)
+    cut_short(mirror, github, 2)
     assert (mirror.plan().synced_until, mirror.warnings()) == (before, ["partial-sync"])
     github.wait()
     github.update(1, title="Behind the cursor")
     github.intercept = lambda seen: github.wait(100)
     resumed = github.clock
-    # The first request ends the old walk, and the second begins the new one.
-    assert mirror.sync().synced_until == stamp(resumed + 200)
+    # The second request ends the old walk, and the third begins the new one.
+    assert mirror.sync().synced_until == stamp(resumed + 300)
     assert mirror.plan().issues[1].title == "Behind the cursor"
 
 

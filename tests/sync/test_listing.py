@@ -23,8 +23,8 @@ def test_a_later_sync_asks_what_changed_and_relists_conditionally(github, mirror
     started, github.seen[:] = github.clock, []
     github.wait()
     mirror.sync()
-    assert [seen.status for seen in github.seen] == [200, 304, 304, 304]
-    assert github.seen[0].query.items() >= {"state": "all", "since": stamp(started - 60)}.items()
+    assert [seen.status for seen in github.seen] == [200, 200, 304, 304, 304]
+    assert github.seen[1].query.items() >= {"state": "all", "since": stamp(started - 60)}.items()
 
 
 def test_new_edited_closed_and_reopened_issues_are_counted(github, mirror, fill):
@@ -59,15 +59,37 @@ def test_up_to_500_items_every_sync_sees_quiet_changes(github, mirror, fill):
     assert (mirror.numbers() & {150, 250}, mirror.waits()) == (set(), {450: {"#1"}})
 
 
-def test_above_500_items_only_sync_relists_and_only_hourly(github, mirror, fill):
+@pytest.mark.parametrize(("has_token", "seconds"), [(True, 301), (False, 3600)])
+def test_above_500_items_a_plan_relists_now_and_then(github, mirror, fill, monkeypatch, has_token, seconds):
+    if not has_token:
+        monkeypatch.setattr("dsh_plan.github.hosts.find_token", lambda host: None)
     fill(501)
     mirror.sync()
+    github[7].blockers = [github[1]]
+    github.wait(seconds - 1)
+    assert mirror.sync().requests == 2
+    github.wait(1)
+    assert mirror.workspace.plan(refresh=True).issues[7].blocked_by
+
+
+def test_a_deletion_shows_in_the_count_and_brings_the_listing_forward(github, mirror, fill):
+    fill(502)
+    mirror.sync()
     github.delete(7)
-    github.wait(3500)
-    assert (mirror.sync().requests, 7 in mirror.numbers()) == (1, True)
-    github.wait(200)
-    assert 7 in mirror.workspace.plan(refresh=True).issues
-    assert (mirror.sync().closed, 7 in mirror.numbers()) == (1, False)
+    assert (mirror.sync().closed, mirror.sync().requests) == (1, 2)
+
+
+def test_a_store_of_an_earlier_sync_is_fetched_again_once(github, mirror, fill, monkeypatch):
+    fill(501)
+    note = github.say(2, "Blocked by #1")
+    github.wait()
+    with monkeypatch.context() as earlier:
+        earlier.setattr("dsh_plan.sync.run.SYNC_VERSION", 0)
+        mirror.sync()
+    note.minimized, github[3].extra = {"reason": "outdated"}, {"assignees": [{"login": "Copilot", "type": "Bot"}]}
+    github[3].extra["assignees"].append({"login": "maintainer"})
+    mirror.sync()
+    assert (mirror.waits(), mirror.status(3), mirror.sync().requests) == ({}, "in_progress", 3)
 
 
 def test_full_relists_at_once_and_sees_what_keeps_the_counts(github, mirror, fill):

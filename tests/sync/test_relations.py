@@ -1,3 +1,6 @@
+import pytest
+
+from dsh_plan.errors import SyncError
 from tests.support.hub import Answer
 
 LIB = "other/lib"
@@ -17,7 +20,7 @@ def test_a_closed_blocker_is_remembered_for_when_it_reopens(github, mirror, fill
     mirror.sync()
     assert mirror.waits() == {}
     github.update(1, is_open=True)
-    assert (mirror.sync().requests, mirror.waits()) == (1, {2: {"#1"}})
+    assert (mirror.sync().requests, mirror.waits()) == (3, {2: {"#1"}})
 
 
 def test_a_changed_issue_has_its_blockers_read_again(github, mirror, fill):
@@ -57,7 +60,7 @@ def test_a_blocker_that_cannot_be_read_warns_and_does_not_block(github, mirror):
 
 
 def test_lookups_past_the_limit_wait_for_the_next_sync(github, mirror, monkeypatch):
-    monkeypatch.setattr("dsh_plan.sync.relations.MOST_LOOKUPS", 2)
+    monkeypatch.setattr("dsh_plan.sync.lookups.MOST_LOOKUPS", 2)
     for number in (1, 2, 3):
         github.open(number, repo=LIB, is_open=False)
         github.open(number, f"Blocked by {LIB}#{number}")
@@ -99,13 +102,76 @@ def test_a_sub_issue_in_another_repo_holds_its_parent_until_it_closes(github, mi
     assert (mirror.waits(), mirror.warnings()) == ({}, [])
 
 
-def test_a_server_without_the_relation_lists_still_gives_a_whole_plan(github, mirror, fill):
+def test_a_server_without_the_relation_lists_holds_back_what_it_counts(github, mirror, fill):
     fill(4)
     github[2].parent, github[4].blockers = github[1], [github[3]]
     github.open(5, repo=LIB, parent=github[1])
     github.fail(lambda seen: seen.path.endswith(("blocked_by", "sub_issues")), Answer(404, {}))
     mirror.sync()
-    assert (mirror.waits(), mirror.warnings()) == ({1: {"#2"}}, [])
+    assert (mirror.waits(), mirror.warnings()) == ({1: {"#2"}}, ["hidden-blocker"] * 2)
+    assert [mirror.status(number) for number in (2, 4)] == ["ready", "blocked"]
     github.recover()
     mirror.sync()
     assert mirror.waits()[4] == {"#3"}
+
+
+@pytest.mark.parametrize("size", [3, 501])
+def test_a_blocker_that_closes_does_not_release_an_issue_that_now_has_another(github, mirror, fill, size):
+    fill(size)
+    github[3].blockers = [github[1]]
+    mirror.sync()
+    github[3].blockers = [github[2]]
+    github.close(1)
+    mirror.sync()
+    assert mirror.waits() == {3: {"#2"}}
+
+
+@pytest.mark.parametrize("repo", [None, LIB])
+def test_a_swap_shows_in_what_the_old_blocker_blocks(github, mirror, fill, repo):
+    fill(3)
+    github[3].blockers = [github.open(9, repo=repo)]
+    github.wait()
+    mirror.sync()
+    github[3].blockers = [github[2]]
+    mirror.sync()
+    assert mirror.waits() == {3: {"#2"}}
+
+
+def test_swaps_that_keep_every_count_are_found_in_turn(github, mirror, fill, monkeypatch):
+    monkeypatch.setattr("dsh_plan.sync.run.MOST_RECHECKED", 1)
+    fill(4)
+    github[3].blockers, github[4].blockers = [github[1]], [github[2]]
+    mirror.sync()
+    github[3].blockers, github[4].blockers = [github[2]], [github[1]]
+    for _ in range(2):
+        github.wait(3600)
+        mirror.sync()
+    assert mirror.waits() == {3: {"#2"}, 4: {"#1"}}
+
+
+@pytest.mark.parametrize("relation", ["blocker", "sub-issue"])
+def test_what_is_counted_but_not_shown_blocks_until_it_closes(github, mirror, fill, relation):
+    fill(2)
+    github.secret_repos, github[2].parent = {LIB}, github[1]
+    secret = github.open(9, repo=LIB, parent=github[1] if relation == "sub-issue" else None)
+    github[1].blockers = [secret] if relation == "blocker" else []
+    mirror.sync()
+    assert mirror.status(2) == ("blocked" if relation == "blocker" else "ready")
+    github.close(2)
+    github.wait()
+    mirror.sync()
+    github.wait()
+    assert (mirror.sync().requests, mirror.status(1), mirror.warnings()) == (3, "blocked", ["hidden-blocker"])
+    secret.is_open = False
+    mirror.sync()
+    assert (mirror.status(1), mirror.warnings()) == ("ready", [])
+
+
+def test_a_list_that_keeps_failing_holds_up_nothing_else(github, mirror, fill):
+    fill(4)
+    github[2].blockers = github[3].blockers = [github[1]]
+    github.say(4, "Blocked by #1")
+    github.fail(lambda seen: "/2/dependencies" in seen.path)
+    with pytest.raises(SyncError, match="502"):
+        mirror.sync()
+    assert (mirror.waits(), mirror.status(2)) == ({3: {"#1"}, 4: {"#1"}}, "blocked")

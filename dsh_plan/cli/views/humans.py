@@ -14,6 +14,9 @@ _STEPS_SHOWN = 6
 REMEDIES = {
     "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
     "held-by-label": "A held issue comes back when its label is taken off.",
+    "duplicate-blocker": (
+        'Where a blocker was closed as a duplicate, comment "Duplicate of #N" on it, or take the dependency away.'
+    ),
     "unclear": "An unclear issue comes back once it says what to do, or with `dsh-plan pin`.",
 }
 
@@ -42,6 +45,8 @@ def show_needs_human(
 def trouble(row: NeedsHuman, cycles: dict[int, Cycle]) -> str:
     if row.cycle:
         return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues if other != row.issue], most=2)
+    if row.reason == "duplicate-blocker":
+        return "waits for a duplicate"
     return f"held by {quoted(row.label, 30)}" if row.label else row.reason
 
 

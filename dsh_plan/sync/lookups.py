@@ -1,0 +1,174 @@
+"""Ask after what the plan waits for and the store does not list: issues of other repos, and closed ones here."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from dsh_plan.backlog import Backlog, Comment, Outside
+from dsh_plan.github.api import PAGE_SIZE
+from dsh_plan.items import Item
+from dsh_plan.model import Ref
+from dsh_plan.planner.dependencies import find_dependencies, stated_blockers
+from dsh_plan.planner.options import Options
+from dsh_plan.planner.reading import read_issue
+from dsh_plan.planner.trust import Trust, same_person
+from dsh_plan.planner.verdicts import Verdicts
+from dsh_plan.store.backlog import read_backlog
+from dsh_plan.store.elsewhere import Sighting
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.sync.intake import Intake
+from dsh_plan.sync.session import Session
+from dsh_plan.text.markdown import unix_lines
+from dsh_plan.text.references import REFERENCE, Home
+from dsh_plan.text.visible import spoken
+
+MOST_LOOKUPS = 200
+# Anyone can open an issue that names thousands of others.
+MOST_FOR_STRANGERS = 20
+_DUPLICATE_OF = re.compile(
+    r"(?:^|[.!] |(?:closing|closed)(?: this)? as (?:a )?|is a )dup(?:e|licate)? of:? ", re.I | re.M
+)
+
+
+class Lookups:
+    """What trusted people name is looked up at any cost the first time. The rest takes only what can be spared."""
+
+    def __init__(self, session: Session, options: Options) -> None:
+        self._session, self._options = session, options
+        self._asked: set[Ref] = set()
+        self._parents: set[Ref] = set()
+        self._known: dict[Ref, Sighting] = {}
+        self._listed_closed = False
+        self._spare = session.spare()
+        self._for_strangers = min(MOST_FOR_STRANGERS, self._spare // 2)
+        # Another repo may be public where this one is not, so only its own people are trusted there.
+        self._trust = self._trust_abroad = Trust(Backlog(session.repo, (), viewer=session.state.viewer), options)
+
+    def run(self) -> bool:
+        """Whether anything was asked, as the answers may lead on to an original, a parent or a changed count."""
+        session, named = self._session, self._named()
+        with session.step():
+            session.elsewhere.keep_only(named)
+            self._known = session.elsewhere.sightings()
+        if self._list_closed({ref.number for ref in named if named[ref] and not ref.repo and ref not in self._known}):
+            return True
+        needed, spared = [], []
+        for ref in sorted(named.keys() - self._asked, key=lambda ref: (self._checked_at(ref), ref)):
+            is_due = not self._checked_at(ref)
+            if is_due and named[ref]:
+                needed.append(ref)
+            elif (is_due or (ref.repo and ref not in session.sighted)) and self._may_spare(named[ref]):
+                spared.append(ref)
+        refs = [*needed, *spared][: MOST_LOOKUPS - len(self._asked)]
+        self._asked.update(refs)
+        session.each("other issues", refs, self._look_up)
+        return bool(refs)
+
+    def _named(self) -> dict[Ref, bool]:
+        """The planner knows whose words count, so it says what to ask after."""
+        session = self._session
+        with session.database.reading():
+            backlog = read_backlog(session.database, session.repo, session.state)
+            overrides = read_overrides(session.database)
+        items = {item.number: item for item in backlog.issues}
+        issues = {number: item for number, item in items.items() if not item.is_pull_request}
+        self._trust = Trust(backlog, self._options)
+        found = find_dependencies(backlog, items, issues, overrides, self._trust, Verdicts((), ()))
+        self._parents = found.parents_elsewhere
+        return found.named
+
+    def _checked_at(self, ref: Ref) -> float:
+        known = self._known.get(ref)
+        if known and known.state == "open" and ref in self._parents:
+            return known.checked_at if known.outside and not known.outside.blockers_unread else 0
+        return known.checked_at if known else 0
+
+    def _may_spare(self, trusted: bool) -> bool:
+        if not self._spare or not (trusted or self._for_strangers):
+            return False
+        self._spare -= 1
+        self._for_strangers -= not trusted
+        return True
+
+    def _list_closed(self, numbers: set[int]) -> bool:
+        """Read this repo's closed items a page at a time, once, where that is cheaper than asking after each."""
+        session, last = self._session, max(numbers, default=0)
+        pages = last // PAGE_SIZE + 1
+        if pages >= min(len(numbers), self._spare) or self._listed_closed:
+            return False
+        self._listed_closed = True
+        url: str | None = session.api.closed_items_url()
+        while url and pages and last in numbers:
+            page, pages = session.api.items(url), pages - 1
+            with session.step():
+                for item in page.rows:
+                    if item.issue.number in numbers and not item.is_open:
+                        numbers.remove(item.issue.number)
+                        session.elsewhere.put(session.ref(item), session.sighting(item, page.date))
+            url = page.next_url
+        return True
+
+    def _look_up(self, ref: Ref) -> None:
+        session, before = self._session, self._known.get(ref)
+        # What a parent waits for, and what a thread says, can change while the issue itself does not.
+        etag = before.etag if before and ref not in self._parents else None
+        page = session.api.item(ref.number, ref.repo, etag)
+        item = page.rows[0] if page.rows else None
+        if before and page.unchanged:
+            sighting = before
+        elif item is None:
+            sighting = Sighting("unreadable")
+        elif (now := session.ref(item)) != ref and not (now.repo and ref.repo):
+            # It was transferred out of this repo or into it, and goes on blocking under its new number.
+            sighting = Sighting("duplicate", outside=Outside(original=now))
+        elif item.is_open and not ref.repo:
+            intake = Intake(session, [item], page.date)
+            with session.step():
+                intake.store()
+            return
+        else:
+            sighting = self._read(ref, item, replace(session.sighting(item, page.date), etag=page.etag))
+        with session.step():
+            session.elsewhere.put(ref, replace(sighting, checked_at=page.date))
+            session.items.want_blockers_of_waiters({ref: item.open_waiters} if item and item.is_open else {})
+
+    def _read(self, ref: Ref, item: Item, sighting: Sighting) -> Sighting:
+        if item.is_open and ref in self._parents:
+            return replace(sighting, etag=None, outside=self._handed_down(item))
+        if item.may_be_duplicate and (original := self._original(item)):
+            return Sighting("duplicate", outside=Outside(original=original))
+        return replace(sighting, etag=None) if item.may_be_duplicate else sighting
+
+    def _original(self, item: Item) -> Ref | None:
+        """GitHub's REST API does not name it, but the last "Duplicate of #12" in the thread does."""
+        trust = self._trust_abroad if self._session.ref(item).repo else self._trust
+        home, found = self._home(item), None
+        for comment in self._thread(item):
+            if trust.trusts(comment.author) or same_person(comment.author, item.issue.author):
+                text = "\n".join(line for _, lines in spoken(unix_lines(comment.body)) for line in lines)
+                for words in _DUPLICATE_OF.finditer(text):
+                    if reference := REFERENCE.match(text, words.end()):
+                        found = home.resolve(reference) or found
+        return found and self._from_here(found, item)
+
+    def _handed_down(self, item: Item) -> Outside:
+        session = self._session
+        native = (session.api.blockers(item.issue.number, item.repo) if item.open_blockers else None) or []
+        issue = read_issue(replace(item.issue, comments=self._thread(item)), self._home(item))
+        stated = stated_blockers({issue.number: issue}, self._trust_abroad)
+        refs = {self._from_here(blocker.ref, item) for _, blocker in stated if not blocker.by_stranger}
+        return Outside(
+            parent=session.parent_of(item),
+            blocked_by=tuple(sorted(refs | {session.ref(one) for one in native})),
+            blockers_unread=sum(one.is_open for one in native) < item.open_blockers,
+        )
+
+    def _thread(self, item: Item) -> tuple[Comment, ...]:
+        return tuple(self._session.api.thread(item.issue.number, item.repo)) if item.issue.comment_count else ()
+
+    def _home(self, item: Item) -> Home:
+        return Home((item.repo,), self._session.repo.host)
+
+    def _from_here(self, ref: Ref, on: Item) -> Ref:
+        return self._session.home.ref(ref.number, ref.repo or on.repo)
