@@ -91,6 +91,9 @@ class Api:
     def open_items_url(self) -> str:
         return self._list_url("/issues", state="open", sort="created", direction="asc")
 
+    def newest_items_url(self) -> str:
+        return self._list_url("/issues", state="all", sort="created", direction="desc")
+
     def closed_items_url(self) -> str:
         return self._list_url("/issues", state="closed", sort="created", direction="asc")
 
