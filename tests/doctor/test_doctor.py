@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from tests.faults.disks import read_only
+from tests.support.hub import Answer
 
 
 @pytest.fixture
@@ -160,3 +161,21 @@ def test_a_github_that_does_not_answer_is_not_said_to_have_no_limit(github, doct
     monkeypatch.setattr("dsh_plan.github.client._PAUSES", (0, 0))
     github.fail(lambda seen: True)
     assert doctor(status=1)["rate limit"] == "note: Not checked. "
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "words"),
+    [
+        (Answer(451, {"message": "Repository access blocked"}), 1, "blocked octo/shop for legal reasons"),
+        (
+            Answer(403, {"message": "Protected"}, {"X-GitHub-SSO": "required; url=https://example.invalid/sso?a=1"}),
+            4,
+            "single sign-on, which the token lacks. Authorize it at https://example.invalid/sso?a=1",
+        ),
+        (Answer(403, {}, {"X-GitHub-SSO": "required"}), 4, "Authorize it in your settings"),
+    ],
+)
+def test_a_legal_block_and_single_sign_on_are_named_here_and_by_a_sync(user, github, doctor, answer, status, words):
+    github.fail(lambda seen: True, answer)
+    assert words in doctor(status=1)["token"]
+    assert words in user.run("sync", status=status).err
