@@ -13,7 +13,7 @@ from dsh_plan.block.scan import scan, unquote
 from dsh_plan.block.source import Piece
 from dsh_plan.text.wording import listed, nearest, quoted
 
-_SPELLINGS = {key: key for key in KEYS} | {"label": "labels", "assignee": "assignees"}
+_SPELLINGS = {key: key for key in KEYS} | {"label": "labels", "assignee": "assignees", "filed_as": "filed-as"}
 _MAX_LINE = 4000
 _OPENING, _CLOSING = re.compile(r"-{3,}"), re.compile(r"-{3,}|\.\.\.")
 KEY = re.compile(r"""["']?([^\W\d][\w -]{0,40}?)["']?\s*[:：](?!//)(.*)""")
@@ -26,6 +26,11 @@ _BRACKETED = re.compile(r"[\[［](.*)[\]］][ ,]*", re.DOTALL)
 _BULLET = re.compile(r"[-*+•・](?:\s+|$)|[-•・](?=\w)")
 _FOLDED = re.compile(r"[>|][+-]?")
 _NOTHING = ("", "~", "null")
+
+
+def plain_spaces(text: str) -> str:
+    """Pasted words come with no-break spaces between them. Beside punctuation, as in French, one is meant."""
+    return re.sub(r"(?<=\w)[\u00a0\u202f](?=\w)", " ", text)
 
 
 def past_blanks(lines: list[str], start: int) -> int:
@@ -56,7 +61,7 @@ def entries_of(
     ignored: dict[str, list[Piece]] = {}
     current: list[Piece] = []
     for number, raw in enumerate(lines[start + 1 : max(0, end)], start + 2):
-        line, where = Piece(raw.expandtabs(4), number, 1).cut(0), f"{name}:{number}:"
+        line, where = Piece(plain_spaces(raw).expandtabs(4), number, 1).cut(0), f"{name}:{number}:"
         if len(line.text) > _MAX_LINE:
             raise DraftError(f"{where} the line is too long for front matter.", "Move its text to the body.")
         if not line.text or line.text.startswith("#"):

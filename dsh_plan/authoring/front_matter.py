@@ -8,7 +8,7 @@ from dataclasses import MISSING, asdict, fields, replace
 from typing import Any
 
 from dsh_plan.authoring.comments import split_comments
-from dsh_plan.authoring.front_entries import KEY, as_list, as_scalar, entries_of, extent_of, past_blanks
+from dsh_plan.authoring.front_entries import KEY, as_list, as_scalar, entries_of, extent_of, past_blanks, plain_spaces
 from dsh_plan.authoring.records import KEYS, Draft, DraftError, Lineage, draft_name
 from dsh_plan.block.locate import MARKER
 from dsh_plan.block.source import Piece
@@ -20,6 +20,7 @@ from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 _LONG_LINE = 500
 # Markdown wants "#" and a plain space. "#12" is an issue, and "#!" opens a script.
 _LOOSE_HEADING = re.compile(r"\A[\s\u200b\ufeff]*[#＃]{1,6}(?![#＃!]|\d+\b)(?:[^\S\n]|\u200b)*(?=\S)")
+_FILED_AS = re.compile(r"(?:#?[1-9][0-9]{0,9}|(not)(?:[\s,]+#?[1-9][0-9]{0,9})+)?", re.IGNORECASE)
 _LINEAGE_RULES = {"rev": "[0-9]{1,9}", "id": "[0-9a-f]+", "status": "active|obsolete", "source": r"[^/\\]+"}
 
 
@@ -48,7 +49,7 @@ def read_draft(text: str, name: str) -> Draft:
         body = _without_comments(body, heading, name)
         heading = _main_heading(body, top)
     title = " ".join(body[start:end].strip() for start, end in heading.lines) if heading else ""
-    title = re.sub(r"(?:^|\s)#+$", "", title).strip()
+    title = re.sub(r"(?:^|\s)#+$", "", plain_spaces(title)).strip()
     if not heading or not title:
         raise DraftError(f"{name} has no title.", 'Start it with a heading, as in "# Renew expired tokens".')
     lines, skipped = body.split("\n"), 0
@@ -86,6 +87,11 @@ def read_front_matter(text: str, name: str) -> Draft:
     def items(key: str) -> list[str]:
         return as_list(key, entries[key], name) if key in entries else []
 
+    filed = _FILED_AS.fullmatch(as_scalar(entries.get("filed-as", []), has_comments=True))
+    if not filed:
+        cause = f'{name}:{entries["filed-as"][0].line}: cannot read "filed-as".'
+        raise DraftError(cause, 'Write it as "filed-as: 12", or as "filed-as: not 12, 15".')
+    numbers = tuple(map(int, re.findall("[0-9]+", filed[0])))
     logins = (word if word == "@me" else word.lstrip("@") for item in items("assignees") for word in item.split())
     return Draft(
         name=name,
@@ -94,6 +100,8 @@ def read_front_matter(text: str, name: str) -> Draft:
         milestone=as_scalar(entries.get("milestone", []), has_comments=True) or None,
         assignees=tuple(dict.fromkeys(filter(None, logins))),
         after=tuple(dict.fromkeys(map(draft_name, items("after")))),
+        filed_as=numbers[0] if numbers and not filed[1] else None,
+        not_filed_as=numbers if filed[1] else (),
         body="\n".join(lines[first:]),
         body_line=first + 1,
         ignored=tuple(key for key in ignored if key != "batch" or not lineage),
@@ -103,7 +111,9 @@ def read_front_matter(text: str, name: str) -> Draft:
 
 def render_draft(draft: Draft) -> str:
     """The text of a file that `read_draft` reads back. Its front matter is valid YAML."""
-    values = {key: getattr(draft, key) for key in KEYS}
+    values = {key: getattr(draft, key.replace("-", "_")) for key in KEYS}
+    if draft.not_filed_as:
+        values["filed-as"] = "not " + ", ".join(map(str, draft.not_filed_as))
     lines = _rendered({key: one for key, one in values.items() if one or (key == "after" and draft.lineage)})
     if draft.lineage:
         lines += ["batch:", *(f"  {line}" for line in _rendered(asdict(draft.lineage)))]

@@ -6,17 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dsh_plan.authoring.ledger import Key, Ledger, key_of, ledger_path
+from dsh_plan.authoring.drafts import markdown_under
+from dsh_plan.authoring.existing import listed_issues, stored_issues
+from dsh_plan.authoring.ledger import Ledger, key_of, ledger_path
 from dsh_plan.authoring.ordering import Step, in_order
 from dsh_plan.authoring.plans import read_plan
-from dsh_plan.authoring.reading import read_text
-from dsh_plan.authoring.records import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError
+from dsh_plan.authoring.reading import read_drafts, read_text
+from dsh_plan.authoring.recognition import Verdict, recognise
+from dsh_plan.authoring.records import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError, draft_name
 from dsh_plan.authoring.script import Filing, write_script
 from dsh_plan.block import read_block
 from dsh_plan.block.placing import followed_by, with_block
 from dsh_plan.block.writer import render_entry
-from dsh_plan.github.hosts import default_host
 from dsh_plan.model import Json, Repo
+from dsh_plan.planner.options import Options
 from dsh_plan.settings.places import data_folder
 from dsh_plan.text.wording import listed, quoted
 
@@ -26,7 +29,7 @@ _ROOM_FOR_A_NUMBER = 14
 
 @dataclass(frozen=True, slots=True)
 class Publication:
-    """`published` has the number of each draft, by its name, that the ledger knows already."""
+    """`published` has the number of each draft, by its name, that is filed already."""
 
     script: str
     steps: tuple[Step, ...]
@@ -46,26 +49,44 @@ class Publication:
         return {"script": self.script, "drafts": drafts}
 
 
-def prepare_publication(drafts: Sequence[Draft], repo: Repo | None) -> Publication:
-    """Raises `DraftError` for what can be known to stop the script half-way, or to file a bad block."""
-    keys = {draft.name: key_of(draft) for draft in drafts}
-    if faults := [*(fault for draft in drafts for fault in _faults(draft)), *_twins(keys)]:
+def prepare_publication(drafts: Sequence[Draft], repo: Repo, options: Options, *, offline: bool) -> Publication:
+    """Raises `DraftError` for what can be known to stop the script half-way, or to file a bad block or a duplicate."""
+    if faults := [*(fault for draft in drafts for fault in _faults(draft)), *_twins(drafts)]:
         raise DraftError("\n".join(faults))
-    path = ledger_path(data_folder(), repo) if repo else None
-    ledger = Ledger(path)
-    steps = in_order(drafts, ledger.number_of)
+    path = ledger_path(data_folder(), repo)
+    ledger, beside = Ledger(path), _named_beside(drafts)
+    verdicts = recognise(
+        list({one.name: one for one in [*drafts, *beside.values()]}.values()),
+        ledger,
+        lambda unsettled: stored_issues(repo, options) if offline else listed_issues(repo, options, unsettled),
+    )
+
+    def number_of(draft: Draft, name: str) -> int | None:
+        other = beside.get((Path(draft.name).parent, name.casefold()))
+        return verdicts[other.name].number if other else ledger.number_of(draft, name)
+
+    steps = in_order(drafts, number_of)
     places = {step.draft.name: at for at, step in enumerate(steps)}
-    former = {draft.name: key for draft in drafts if (key := ledger.key_before_rename(draft))}
-    filings = [Filing(s.draft, keys[s.draft.name], former.get(s.draft.name), _body(s, places)) for s in steps]
-    published, warnings = {}, list[str]()
-    for draft in drafts:
-        if entry := ledger.find(former.get(draft.name) or keys[draft.name]):
-            published[draft.name] = entry[1]
-            warnings += _doubts(draft, keys[draft.name], *entry, path)
-        else:
-            warnings += _warnings(draft)
-    script = write_script(filings, repo, data_folder(), default_host())
-    return Publication(script, tuple(steps), published, tuple(warnings))
+    filings = [Filing(step.draft, verdicts[step.draft.name], _body(step, places)) for step in steps]
+    published = {draft.name: number for draft in drafts if (number := verdicts[draft.name].number)}
+    if faults := [fault for draft in drafts if draft.name not in published for fault in _unplanned_notes(draft)]:
+        raise DraftError("\n".join(faults))
+    warnings = [one for draft in drafts for one in _warnings(draft, verdicts[draft.name])]
+    return Publication(write_script(filings, repo, path), tuple(steps), published, tuple(warnings))
+
+
+def _named_beside(drafts: Sequence[Draft]) -> dict[tuple[Path, str], Draft]:
+    """The drafts that only `after` names, by folder and name. The ledger may know an earlier draft by such a name."""
+    given = {draft.stem.casefold() for draft in drafts}
+    wanted = {(Path(draft.name).parent, name.casefold()) for draft in drafts for name in draft.after}
+    return {
+        (folder, name): other
+        for folder, name in sorted(wanted)
+        if name not in given
+        for path in markdown_under(folder, folder)
+        if path.parent == folder and draft_name(path.name).casefold() == name
+        for other in read_drafts([str(path)], folder)
+    }
 
 
 def _faults(draft: Draft) -> Iterator[str]:
@@ -79,33 +100,34 @@ def _faults(draft: Draft) -> Iterator[str]:
         yield f"{draft.name}: the front matter holds a null character; remove it"
 
 
-def _twins(keys: dict[str, Key]) -> Iterator[str]:
-    """The ledger would take the second for the first."""
-    first: dict[str, str] = {}
-    for name, key in keys.items():
-        if (other := first.setdefault(key.mark, name)) != name:
-            yield f"{name} has the same file name and title as {other}; rename one, or leave it out"
+def _unplanned_notes(draft: Draft) -> Iterator[str]:
+    if draft.lineage and (plan := read_plan(read_text(Path(draft.name)), draft.name)) and plan.notes:
+        yield f"{draft.name} has review notes, which the issue would lack. Run `dsh-plan batch plan` on it first."
 
 
-def _warnings(draft: Draft) -> Iterator[str]:
+def _twins(drafts: Sequence[Draft]) -> Iterator[str]:
+    """The second would be taken for the first."""
+    first: dict[tuple[str, ...], str] = {}
+    for draft in drafts:
+        key = key_of(draft)
+        for what, sign in (("file name and title", (key.mark,)), ("title and text", (draft.title, key.text))):
+            if (other := first.setdefault(sign, draft.name)) != draft.name:
+                yield f"{draft.name} has the same {what} as {other}; retitle one, or leave it out"
+                break
+
+
+def _warnings(draft: Draft, verdict: Verdict) -> Iterator[str]:
+    yield from verdict.warnings
+    if verdict.number:
+        if draft.lineage and draft.lineage.rev:
+            remedy = "Edit that issue if it lacks the change."
+            yield f"{draft.name} revises a module that was filed as #{verdict.number}, and is skipped. {remedy}"
+        return
     if read_block(draft.body).block is None:
         more = " What it is after goes into a sentence at its end." if draft.after else ""
         yield f"{draft.name} has no block.{more}"
-    if draft.lineage and (plan := read_plan(read_text(Path(draft.name)), draft.name)) and plan.notes:
-        yield f"{draft.name} has review notes, which the issue would lack. Run `dsh-plan batch plan` on it first."
     if draft.ignored:
         yield f"{draft.name}: ignoring {listed([quoted(key) for key in draft.ignored])}. The keys are {listed(KEYS)}."
-
-
-def _doubts(draft: Draft, key: Key, filed: Key, number: int, ledger: Path | None) -> Iterator[str]:
-    """Why the user may not expect a draft to be skipped."""
-    if key.mark != filed.mark:
-        how = "under another title" if key.path == filed.path else f"under the name {filed.file}"
-        remedy = f"If it is a new draft, delete the lines that start with {number} from {ledger}."
-        yield f"{draft.name} was filed as #{number} {how}, and is skipped. {remedy}"
-    if draft.lineage and draft.lineage.rev:
-        remedy = "Edit that issue if it lacks the change."
-        yield f"{draft.name} revises a module that was filed as #{number}, and is skipped. {remedy}"
 
 
 def _body(step: Step, places: dict[str, int]) -> tuple[str | int, ...]:

@@ -10,7 +10,7 @@ from dsh_plan.errors import DshPlanError
 
 # GitHub's limits, in characters.
 MAX_TITLE, MAX_BODY = 256, 65536
-KEYS = ("title", "labels", "milestone", "assignees", "after")
+KEYS = ("title", "labels", "milestone", "assignees", "after", "filed-as")
 
 
 class DraftError(DshPlanError):
@@ -52,6 +52,8 @@ class Draft:
     milestone: str | None = None
     assignees: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    filed_as: int | None = None
+    not_filed_as: tuple[int, ...] = ()
     body: str = ""
     body_line: int = 1
     ignored: tuple[str, ...] = ()

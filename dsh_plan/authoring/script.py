@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
-from dsh_plan.authoring.ledger import FOLDER, SUFFIX, Key
+from dsh_plan.authoring.ledger import key_of
+from dsh_plan.authoring.recognition import Verdict
 from dsh_plan.authoring.records import Draft
 from dsh_plan.model import Repo
 
@@ -21,14 +22,9 @@ _HEAD = """\
 #!/bin/sh
 # Made by dsh-plan publish. It files the drafts at its end, and is safe to run again.
 # Dollars, backslashes and quotation marks in single quotes are issue text:
-# shellcheck disable=SC1003,SC1011,SC1078,SC1079,SC1111,SC1112,SC2016,SC2026,SC2088
+# shellcheck disable=SC1003,SC1011,SC1078,SC1079,SC1111,SC1112,SC2016,SC2026,SC2088,SC2317,SC2329
 set -eu
 """
-
-_ANY_REPO = """\
-: "${{GH_REPO:?Set it to OWNER/REPO, the repo to file the issues in.}}"
-repo=$(printf '%s' "$GH_REPO" | tr '[:upper:]' '[:lower:]')
-case $repo in */*/*) ;; *) repo={host}/$repo ;; esac"""
 
 _FUNCTIONS = r"""
 fail() {
@@ -38,34 +34,43 @@ fail() {
 
 # Sets the draft's line in the ledger. With no number, removes it.
 note() {
-  entries '$2 != path && !($1 == "?" && ($3 == mark || $3 == former))' >"$ledger.new"
-  [ -z "$1" ] || printf '%s %s %s\n' "$1" "$path" "$mark" >>"$ledger.new"
+  entries '!($2 == path && $3 == mark) && !($1 == "?" && ($2 == path || $3 == mark))' >"$ledger.new"
+  [ -z "$1" ] || printf '%s %s %s %s\n' "$1" "$path" "$mark" "$text" >>"$ledger.new"
   mv -f "$ledger.new" "$ledger"
 }
 
 # Runs an awk program on the ledger, which an editor may have saved.
 entries() {
-  LC_ALL=C awk -v path="$path" -v mark="$mark" -v former="$former" '
-    BEGIN { mark = mark ""; former = former "" }
+  LC_ALL=C awk -v path="$path" -v mark="$mark" -v others=" ${others-} " '
+    BEGIN { mark = mark "" }
     { sub(/\r$/, ""); sub(/^[^0-9?]*/, "") }
     !NF { next }
     '"$1" "$ledger"
 }
 
-# create FILE PATH MARK FORMER_MARK BODY TITLE OPTION... files a draft unless the ledger has it, and sets $number.
+# known FILE PATH MARK TEXT NUMBER notes the issue that a draft has become, and sets $number.
+known() {
+  path=$2 mark=$3 text=$4 number=$5
+  note "$number"
+  printf '%s is #%s already\n' "$1" "$number"
+}
+
+# create FILE PATH MARK TEXT OTHERS BODY TITLE OPTION... files a draft unless the ledger has it, and sets $number.
+# OTHERS are the issues that only resemble it.
 create() {
-  file=$1 path=$2 mark=$3 former=$4 body=$5 title=$6
-  shift 6
+  file=$1 path=$2 mark=$3 text=$4 others=$5 body=$6 title=$7
+  shift 7
   number=$(entries '
-    $2 == path { own = $1 }
-    $3 == mark || $3 == former { moved = $1 }
-    END { print (own != "" ? own : moved) }')
-  [ "$number" != '?' ] || look
+    index(others, " " $1 " ") { next }
+    $2 == path && $3 == mark { own = $1 }
+    $2 == path || $3 == mark { alike = "stale" }
+    END { print (own != "" ? own : alike) }')
   case $number in
     '') ;;
+    '?') look ;;
+    stale) fail "Another version of $file was filed after this script was printed. Print a new one." ;;
     *[!0-9]*) unsure ;;
     *)
-      [ -n "$(entries '$2 == path')" ] || note "$number"
       printf '%s is #%s already\n' "$file" "$number"
       return
       ;;
@@ -81,31 +86,26 @@ create() {
     [ "$status" -eq 0 ] || fail "gh made #$number and then failed. Check that issue, and run this again."
   # gh names GraphQL in each failure that comes after a request was sent, such as a timeout or a refused assignee.
   elif [ "$status" -eq 0 ] || [ "$status" -gt 128 ] || grep -qi graphql "$said"; then
-    fail "gh did not say whether it filed $file. Run this again: it looks on GitHub before it goes on."
+    fail "gh did not say whether it filed $file. Print a new script: publish looks for it on GitHub."
   else
     note ''
     fail "gh did not file $file. Mend the cause and run this again; it goes on from here."
   fi
 }
 
-# After an attempt with no answer, sets $number to the issue with the draft's title, or to nothing if there is none.
+# After an attempt with no answer, goes on only if the user has no unexplained issue with the draft's title.
 look() {
-  [ -n "$(entries '$1 == "?" && ($3 == mark || $3 == former)')" ] || unsure
   latest=$(gh issue list --repo "$repo" --author @me --state all --limit 100 --json number,title \
     --jq '(.[] | "\(.number) \(.title)"), "end"' </dev/null) || unsure
   [ "$(printf '%s\n' "$latest" | tail -n 1)" = end ] || unsure
-  taken=" $(entries '{ printf "%s ", $1 }')"
+  taken=" $others $(entries '{ printf "%s ", $1 }')"
   while read -r number found; do
     case $taken in *" $number "*) continue ;; esac
-    if [ "$found" = "$title" ]; then
-      note "$number"
-      printf 'warning: %s reached GitHub as #%s. Check its assignees.\n' "$file" "$number" >&2
-      return
-    fi
+    [ "$found" != "$title" ] || fail "$file may be #$number, which has its title. Print a new script to compare them.
+If this recurs, put \"filed-as: $number\" or \"filed-as: not $number\" in its front matter."
   done <<LATEST
 $latest
 LATEST
-  number=
 }
 
 unsure() {
@@ -127,30 +127,27 @@ trap 'exit 130' HUP INT PIPE TERM
 
 @dataclass(frozen=True, slots=True)
 class Filing:
-    """One issue to create. `former` is its key before its file was renamed.
-
-    In `body`, an integer stands for the number that the filing at that index gets.
-    """
+    """In `body`, an integer stands for the number that the filing at that index gets."""
 
     draft: Draft
-    key: Key
-    former: Key | None
+    verdict: Verdict
     body: tuple[str | int, ...]
 
 
-def write_script(filings: Sequence[Filing], repo: Repo | None, data_folder: Path, default_host: str) -> str:
-    """With no repo, the script takes one from `GH_REPO` when it runs."""
-    named = f"repo={_word(f'{repo.host}/{repo.slug}')}" if repo else _ANY_REPO.format(host=_word(default_host))
-    ledger = f'ledger={_word((data_folder / FOLDER).as_posix())}"/$repo{SUFFIX}"'
-    wanted = {part for filing in filings for part in filing.body if isinstance(part, int)}
+def write_script(filings: Sequence[Filing], repo: Repo, ledger: Path) -> str:
+    places = f"repo={_word(f'{repo.host}/{repo.slug}')}\nledger={_word(ledger.as_posix())}"
+    wanted = {part for filing in filings if not filing.verdict.number for part in filing.body}
     calls = (
         _call(filing) + (f"{_variable(at)}=$number\n" if at in wanted else "") for at, filing in enumerate(filings)
     )
-    return "\n".join([_HEAD, named, ledger, _FUNCTIONS, *calls])
+    return "\n".join([_HEAD, places, _FUNCTIONS, *calls])
 
 
 def _call(filing: Filing) -> str:
-    draft = filing.draft
+    draft, verdict, key = filing.draft, filing.verdict, key_of(filing.draft)
+    names = f"{_word(draft.name)} {_word(key.path)} {key.mark} {key.text}"
+    if verdict.number:
+        return f"known {names} {verdict.number}\n"
     body = "".join(
         _word("".join(map(str, parts))) if is_text else "".join(f'"${{{_variable(int(at))}}}"' for at in parts)
         for is_text, parts in groupby(filing.body, lambda part: isinstance(part, str))
@@ -161,9 +158,8 @@ def _call(filing: Filing) -> str:
         [("--milestone", draft.milestone)] if draft.milestone else [],
     )
     flags = "".join(f" {flag} {_word(value)}" for flag, value in options)
-    key, former = filing.key, filing.former or filing.key
-    names = f"{_word(draft.name)} {_word(key.path)} {key.mark} {former.mark}"
-    return f"create {names} \\\n{body} {_word(draft.title)}{flags}\n"
+    others = _word(" ".join(map(str, sorted(verdict.others))))
+    return f"create {names} {others} \\\n{body} {_word(draft.title)}{flags}\n"
 
 
 def _variable(index: int) -> str:

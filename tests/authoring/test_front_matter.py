@@ -25,6 +25,7 @@ def read(front):
         ("title: Two\n  lines", "Two lines"),
         ("title: 1.10", "1.10"),
         ("title:", "Heading"),
+        ("title:\u00a0Quelle\u00a0taxe\u00a0?", "Quelle taxe\u00a0?"),
         ("title: Tax <!-- for Acme -->", "Tax"),
         ("title: 'Keep <!-- a -->' <!-- b -->", "Keep <!-- a -->"),
         ("title: Keep `<!-- a -->`", "Keep `<!-- a -->`"),

@@ -76,10 +76,9 @@ def awkward(user):
     return drafts
 
 
-def test_printing_runs_nothing_and_writes_nothing(filer, chain, github, home):
+def test_printing_runs_nothing_and_writes_nothing(filer, chain, home):
     drafts = filer.print("issues", "./issues/a.md", "--json").json["drafts"]
     assert [(one["title"], one["issue"]) for one in drafts] == [("Design", None), ("Build", None), ("Ship", None)]
-    assert not github.seen
     assert not (home / "dsh-plan").exists()
 
 
@@ -122,27 +121,11 @@ def test_after_may_name_a_draft_that_was_filed_and_deleted(filer, chain, user):
     assert filer.waits() == [(), (1,)]
 
 
-def test_a_filed_draft_is_known_after_a_move_and_a_new_title_but_not_in_another_repo(filer, user):
-    user.write("issues/a.md", "# One")
-    user.write("done/a.md", "# One")
-    user.write("other/a.md", "# Two")
-    for folder in ("issues", "done", "other"):
-        filer.print(folder)
-        filer.run()
-    user.write("done/a.md", "# Reworded")
-    assert "filed as #1 under another title" in filer.print("done").err
-    filer.run()
-    filer.print("done", "-R", "octo/other")
-    filer.run()
-    assert filer.titles() == ["One", "Two", "Reworded"]
-
-
-def test_with_no_remote_the_script_takes_the_repo_from_the_environment(filer, chain, user):
+def test_with_no_repo_there_is_no_script(filer, chain, user, monkeypatch):
     user.git("remote", "remove", "origin")
-    assert "GH_REPO" in filer.print().err
-    assert "GH_REPO" in filer.run(status=None).err
-    filer.run(GH_REPO="Octo/Shop")
-    filer.print("issues", "-R", "octo/shop")
+    assert "-R" in user.run("publish", "issues", status=1).err
+    monkeypatch.setenv("GH_REPO", "Octo/Shop")
+    filer.print()
     filer.run()
     assert [call[3] for call in filer.calls()] == ["github.com/octo/shop"] * 3
 
@@ -168,7 +151,7 @@ def test_issue_text_reaches_gh_exactly_and_is_never_run(filer, awkward, user):
 def test_the_script_passes_shellcheck(filer, chain, awkward, user):
     filer.print()
     assert user.shell("shellcheck", filer.script).out == ""
-    user.git("remote", "remove", "origin")
+    filer.run()
     filer.print()
     assert user.shell("shellcheck", filer.script).out == ""
 
@@ -180,53 +163,33 @@ def test_one_bad_draft_stops_the_whole_script(chain, user):
     assert "issues/bad.md:6:7" in outcome.err
 
 
-@pytest.mark.parametrize(
-    ("latest", "waits"), [("9 Design 2\n8 Design\nend", [(8,), (90, 1, 8)]), ("9 Other\nend", None)]
-)
-def test_after_an_attempt_with_no_answer_the_next_run_looks_on_github(filer, chain, user, latest, waits):
+def test_after_an_attempt_with_no_answer_the_script_goes_on_only_if_no_issue_has_the_title(filer, chain):
     filer.print()
     assert "HTTP 502" in filer.run(status=1, AT="1", MISHAP="echo 'HTTP 502 (/graphql)' >&2; exit 1").err
-    filer.run(LATEST=latest)
+    assert "may be #8" in filer.run(status=1, LATEST="9 Design 2\n8 Design\nend").err
+    filer.run(LATEST="9 Other\nend")
     filer.run()
-    assert filer.waits() == (waits or [(), (1,), (90, 2, 1)])
+    assert filer.waits() == [(), (1,), (90, 2, 1)]
 
 
 def test_the_look_passes_over_issues_of_other_drafts_and_cannot_follow_a_new_title(filer, user):
-    user.write("issues/a.md", "# Same")
-    user.write("issues/b.md", "# Same")
+    user.write("issues/a.md", "# Same\nOne.")
+    user.write("issues/b.md", "# Same\nTwo.")
     filer.print()
     filer.run(status=1, AT="2", MISHAP="exit 0")
-    filer.run(status=1, AT="2", MISHAP="exit 0", LATEST="1 Same\nend")
+    assert "did not say" in filer.run(status=1, AT="2", MISHAP="exit 0", LATEST="1 Same\nend").err
     user.write("issues/b.md", "# Changed")
-    filer.print()
-    assert "may or may not" in filer.run(status=1, LATEST="2 Same\nend").err
+    assert "may or may not" in user.run("publish", "issues", status=1).err
 
 
-def test_a_renamed_draft_is_not_filed_again_but_another_of_its_title_is(filer, user):
-    first = user.write("issues/税 1.md", "# One")
-    filer.print()
-    assert filer.run().out.startswith("issues/税 1.md is now ")
-    first.rename(first.with_name("one.md"))
-    user.write("issues/two.md", "---\ntitle: Two\nafter: one\n---\n" + GOOD_BLOCK)
-    assert "filed as #1 under the name issues/税 1.md" in filer.print().err
-    filer.run()
-    assert filer.print().err == ""
-    user.write("issues/again.md", "# One")
+def test_a_script_stops_if_a_later_one_has_filed_another_version(filer, user):
+    user.write("issues/a.md", "# One")
+    first = filer.print().out
+    user.write("issues/a.md", "# Two")
     filer.print()
     filer.run()
-    assert filer.titles() == ["One", "Two", "One"]
-    assert parse_block(filer.calls()[1][-1]).depends_on == (1,)
-
-
-def test_a_draft_that_is_renamed_after_an_attempt_with_no_answer_is_still_looked_for(filer, user, home):
-    first = user.write("issues/a.md", "# One")
-    filer.print()
-    filer.run(status=1, AT="1", MISHAP="exit 0")
-    first.rename(first.with_name("b.md"))
-    filer.print()
-    filer.run(LATEST="7 One\nend")
-    assert "b.md is #7 already" in filer.run().out
-    assert (filer.calls(), "?" in next(home.rglob("*.ledger")).read_text()) == ([], False)
+    filer.script.write_text(first)
+    assert "Print a new one" in filer.run(status=1).err
 
 
 def test_a_ledger_that_notepad_saved_is_read_alike(filer, chain, home):
@@ -272,13 +235,13 @@ def test_real_gh_files_once_an_issue_for_which_it_reports_only_an_error(user, fi
     title = 'A \\n "$(税)"  *'
     user.write("issues/a.md", f"# {title}")
     # gh speaks plain HTTP to this host, here by way of the stand-in as its proxy.
-    filer.print("issues", "-R", "github.localhost/octo/shop")
+    filer.print("issues", "-R", "github.localhost/octo/shop", "--offline")
     with ThreadingHTTPServer(("127.0.0.1", 0), FailingLate) as server:
         server.issues, proxy = [], {"http_proxy": f"http://127.0.0.1:{server.server_port}"}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             assert "did not say whether" in user.shell("sh", filer.script, env=proxy, status=1).err
-            assert "reached GitHub as #7" in user.shell("sh", filer.script, env=proxy).err
+            assert "may be #7" in user.shell("sh", filer.script, env=proxy, status=1).err
         finally:
             server.shutdown()
     assert server.issues == [{"number": 7, "title": title}]

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import idle_offline_option, json_option, repo_option
+from dsh_plan.cli.opening import json_option, repo_option
 from dsh_plan.cli.views.document import show_document
 from dsh_plan.cli.views.writing import show_outlook
 from dsh_plan.text.wording import listed
@@ -15,34 +15,36 @@ from dsh_plan.text.wording import listed
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @repo_option
 @json_option
-@idle_offline_option
-def command(paths: tuple[str, ...], repo: str | None, as_json: bool) -> None:
+@click.option("--offline", is_flag=True, help="Look for filed drafts among the stored issues, not on GitHub.")
+def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bool) -> None:
     """Print a shell script that files drafts as issues, in order.
 
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
-    with sh. It files each draft once, with `gh issue create`, however often it is run.
+    with sh. It calls `gh issue create` once for each draft that is not among the repo's issues yet.
     """
     from dsh_plan.authoring.publish import prepare_publication
     from dsh_plan.authoring.reading import read_drafts
     from dsh_plan.authoring.records import DraftError
-    from dsh_plan.authoring.surroundings import find_repo
+    from dsh_plan.authoring.surroundings import look_around
     from dsh_plan.gitrepo.worktree import find_root
+    from dsh_plan.planner.options import Options
+    from dsh_plan.workspace.locate import repo_of_clone
 
     if "" in paths:
         raise click.UsageError("A PATH is empty. Name a draft, or a folder of drafts.")
     here = Path.cwd()
-    target = find_repo(repo, here)
+    surroundings = look_around(repo, here)
     drafts = read_drafts(paths, find_root(here) or here)
     if not drafts:
         raise DraftError(f"No drafts found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
-    publication = prepare_publication(drafts, target)
+    target = surroundings.repo or repo_of_clone(here)
+    options = Options.from_settings(surroundings.settings.values)
+    publication = prepare_publication(drafts, target, options, offline=offline)
     if as_json:
         stdout().json(publication.to_json())
     else:
         show_document(publication.script)
-        if stdout().is_terminal and target:
+        if stdout().is_terminal:
             show_outlook(stderr(), publication, str(target))
     for warning in publication.warnings:
         complain("warning", warning)
-    if not target:
-        complain("warning", "No GitHub repo is known here. Name one with -R, or set GH_REPO when you run the script.")
