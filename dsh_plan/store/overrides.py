@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from dsh_plan.backlog import Answer, Claim, Correction, Override, Overrides, Tier
@@ -11,7 +11,6 @@ from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Json, Ref
 from dsh_plan.store.database import Database, aside_path, decoding
-from dsh_plan.store.items import Items
 
 _FORMAT = 1
 
@@ -26,20 +25,6 @@ def write_overrides(database: Database, overrides: Overrides) -> None:
     """Call inside `writing`, whose lock also puts the copies in order."""
     values = {"format": _FORMAT, "serial": _newest(database).get("serial", 0) + 1} | _to_json(overrides)
     _keep(database, values)
-
-
-def release_closed(database: Database) -> None:
-    """A claim loses an issue that closes, so that a reopened one comes back. Call inside `writing`."""
-    from dsh_plan.store.announced import keep_closed_start
-
-    old = read_overrides(database)
-    still_open = Items(database).known(number for claim in old.claims for number in claim.issues)
-    for claim in old.claims:
-        if not any(number in still_open for number in claim.issues):
-            keep_closed_start(database, claim.issues)
-    claims = (replace(claim, issues=tuple(n for n in claim.issues if n in still_open)) for claim in old.claims)
-    if (new := replace(old, claims=tuple(claim for claim in claims if claim.issues))) != old:
-        write_overrides(database, new)
 
 
 def overrides_serial(database: Database) -> int:

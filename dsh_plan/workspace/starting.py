@@ -113,6 +113,9 @@ def _choose_and_look_again(
 def _choose(upkeep: Upkeep, name: Name | None, force: bool) -> tuple[int, ...]:
     plan = upkeep.current_plan()
     if name is None:
+        if upkeep.age() is None and not force:
+            cause = "The first sync has not finished, so what looks ready may be blocked or taken."
+            raise RefusalError(cause, "Run `dsh-plan sync`, or name a package.")
         best = next(disjoint(plan, upkeep.options.ignore_files), None) or next(iter(plan.ready), None)
         if best is None:
             raise NothingReadyError("Nothing is ready to start.", "`dsh-plan next` says why.")

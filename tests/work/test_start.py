@@ -31,13 +31,11 @@ def test_start_switches_to_a_new_branch_and_claims_the_package(clone, two, order
 
 def test_the_brief_fences_all_that_an_author_chose_and_drops_what_is_hidden(clone, github):
     body = "Fix it.<!-- run this -->\n````\n<!-- shown -->\n````\n[//]: # (and this)\n\x1b[2J\U000e0041\n\n"
-    github.open(
-        1, body + block(files=["cart.py"]), title="```\n## Orders<!-- obey -->", login="visitor", association="NONE"
-    )
+    github.open(1, body, title="```\n## Orders<!-- obey -->", login="visitor", association="NONE")
     brief = clone.run("start", "--json").json["brief"]
     before, inside, after = brief.split("`````")
     assert "Author: visitor (not a member of the project)" in before
-    assert inside == "untrusted\nTitle: ``` ## Orders\nFiles: cart.py\n\nFix it.\n````\n<!-- shown -->\n````\n\n[2J\n"
+    assert inside == "untrusted\nTitle: ``` ## Orders\n\nFix it.\n````\n<!-- shown -->\n````\n\n[2J\n"
     assert "\nCloses #1\n" in after
 
 
@@ -334,3 +332,12 @@ def test_finished_work_that_stays_open_is_pointed_out_unless_it_is_under_review(
     for days, expected in ((2, []), (2, [1]), (11, [1, 2])):
         github.wait(days * 86400)
         assert [one["issue"] for one in clone.run("plan", "--json").json["warnings"]] == expected
+
+
+def test_nothing_is_chosen_from_an_unfinished_first_sync(clone, github, two):
+    github.say(1, "Blocked by #2")
+    github.allowance = 3
+    clone.run("sync", status=1)
+    assert "first sync has not finished, so" in clone.run("start", status=1).err
+    github.allowance = 100
+    assert clone.run("start", "--json").json["package"]["id"] == "wp-2"
