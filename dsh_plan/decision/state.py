@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 from dsh_plan.backlog import Author, Issue
 from dsh_plan.model import Json
 from dsh_plan.planner.trust import same_person
-from dsh_plan.text.markdown import inline_spans, leaves, unix_lines
+from dsh_plan.text.markdown import inline_spans, leaves
 from dsh_plan.text.references import REFERENCE, Home
-from dsh_plan.text.untrusted import without_hidden
+from dsh_plan.text.untrusted import one_line, without_hidden
 
 # Raise it with any change to what is shown. The stored digests are then made again.
-STATE_VERSION = 1
+STATE_VERSION = 2
 
 # `brief` is for a pair. `vouched` holds no word of a stranger's.
 View = Literal["full", "brief", "vouched"]
@@ -40,6 +40,8 @@ class Thread:
 
     def __init__(self, issue: Issue, trusts: Callable[[Author], bool]) -> None:
         self._issue, self._body = issue, prose(issue.body)
+        # GitHub hides a block, so a stranger's is left out.
+        self._reading = issue.reading if trusts(issue.author) else None
         self._posts = [
             _Post(one.created_at[:10], one.author.login or "ghost", text, trusts(one.author))
             for one in sorted(issue.comments, key=lambda one: (one.created_at, one.id))
@@ -57,7 +59,7 @@ class Thread:
         return sorted({ref.number for ref in refs if ref and not ref.repo} - {self._issue.number})
 
     def state(self, view: View) -> Json:
-        issue, reading = self._issue, self._issue.reading
+        issue, reading = self._issue, self._reading
         if view == "vouched":
             return {
                 "number": issue.number,
@@ -70,20 +72,20 @@ class Thread:
         }
         return {
             "number": issue.number,
-            "title": issue.title[:_LONGEST_NAME],
+            "title": one_line(issue.title)[:_LONGEST_NAME],
             **{key: [name[:_LONGEST_NAME] for name in names[:_MOST_NAMES]] for key, names in lists.items() if names},
             "thread": _trimmed(self._body, self._posts, view),
         }
 
 
 def prose(markdown: str) -> str:
-    """A text without its code blocks, folded details, HTML comments and invisible characters."""
-    text, parts, position = unix_lines(markdown), [], 0
+    """A text without its code blocks, folded details and all that GitHub hides."""
+    text, parts, position = without_hidden(markdown), [], 0
     for leaf in leaves(text):
         if leaf.kind in ("fence", "indented"):
             parts += [text[position : leaf.start], "[code]"]
             position = leaf.end
-    return _without_folded(without_hidden("".join(parts) + text[position:])).strip()
+    return _without_folded("".join(parts) + text[position:]).strip()
 
 
 def _without_folded(text: str) -> str:

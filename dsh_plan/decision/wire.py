@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,15 @@ Questions = Mapping[str, Mapping[str, Any]]
 
 _QUESTION_KEYS = ("type", "instructions", "criteria")
 _MOST_TOKENS = 10**9
+# Credentials that their form gives away, as they stand in JSON.
+_CREDENTIAL = re.compile(
+    r"(?:\b|(?<=\\[nrt]))"
+    r"(?:gh[oprsu]_|github_pat_|glpat-|npm_|pypi-Ag|hf_|[rs]k[-_]|xox[a-z]-|AIza|A[KS]IA|eyJ|Bearer )"
+    r"(?=[\w.~+/=-]{0,40}[0-9])[\w.~+/=-]{16,}"
+    r'|(?<=://)[^\s"\\/:@]+:[^\s"\\/@]+(?=@)'
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/= ]|\\[nrt])*",
+    re.ASCII,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +42,8 @@ class Reply:
 
 def request_body(model: str, state: Json, questions: Questions) -> Json:
     asked = {name: {key: own[key] for key in _QUESTION_KEYS if key in own} for name, own in questions.items()}
-    return {"model": model, "state": state, "questions": asked}
+    masked = json.loads(_CREDENTIAL.sub("[secret]", json.dumps(state, ensure_ascii=False)))
+    return {"model": model, "state": masked, "questions": asked}
 
 
 def encode(body: Json) -> bytes:

@@ -93,6 +93,7 @@ def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies) -> Plan
         milestone=issue.milestone,
         assignees=tuple(sorted(issue.assignees)),
         pull_requests=facts.pull_requests,
+        by_stranger=not facts.trusted,
     )
 
 
@@ -118,8 +119,10 @@ def _partial(backlog: Backlog) -> Iterator[PlanWarning]:
 
 def _invalid_blocks(facts: Mapping[int, Facts]) -> Iterator[PlanWarning]:
     for number, own in facts.items():
-        if own.reading.block_error:
-            yield PlanWarning("invalid-block", f"The block of #{number} is ignored: {own.reading.block_error}", number)
+        if error := own.reading.block_error:
+            # The error quotes the block, which GitHub hides.
+            told = error if own.trusted else f"{error.partition(':')[0]} has an error."
+            yield PlanWarning("invalid-block", f"The block of #{number} counts only for its blockers: {told}", number)
 
 
 def _notes(summary: Summary) -> Iterator[str]:

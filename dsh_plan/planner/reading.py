@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dsh_plan.backlog import Issue, Reading
+from dsh_plan.backlog import Issue, Reading, Statement
 from dsh_plan.block import read_block
 from dsh_plan.block.normal import normal_path
+from dsh_plan.block.placing import salvaged
 from dsh_plan.block.validate import is_path
+from dsh_plan.model import Ref
 from dsh_plan.schemas import schema
 from dsh_plan.text.files_line import named_files
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.prose import read_statements
 from dsh_plan.text.references import Home, closed_by
-from dsh_plan.text.visible import spoken
+from dsh_plan.text.visible import plain_spaces, spoken
 
 
 def read_comment(body: str, home: Home, number: int) -> Reading:
@@ -24,11 +26,15 @@ def read_body(body: str, home: Home, number: int, is_pull_request: bool) -> Read
     text = unix_lines(body)
     statements = read_comment(text, home, number).statements
     if is_pull_request:
-        visible = "\n".join(line for _, lines in spoken(text) for line in lines)
+        visible = "\n".join(line for _, lines in spoken(plain_spaces(text)) for line in lines)
         return Reading(statements, closes=tuple(closed_by(visible.replace("*", ""), home)))
     found = read_block(text)
     if found.block:
         return Reading(statements, found.block, files=found.block.files)
+    if found.errors:
+        # A typo in another key must not release the issue.
+        numbers = salvaged(text).get("dependsOn", ())
+        statements += tuple(Statement("waits", Ref(other), f"dependsOn: [{other}]") for other in numbers)
     most = schema("block")["properties"]["files"]["maxItems"]
     paths = list(dict.fromkeys(map(normal_path, named_files(text))))[:most]
     error = f"line {found.errors[0].line}: {found.errors[0].message}" if found.errors else None

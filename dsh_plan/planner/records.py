@@ -60,6 +60,7 @@ class PlannedIssue:
     milestone: str | None = None
     assignees: tuple[str, ...] = ()
     pull_requests: tuple[int, ...] = ()
+    by_stranger: bool = False
 
     def to_json(self) -> Json:
         return {
@@ -77,6 +78,7 @@ class PlannedIssue:
             milestone=self.milestone,
             assignees=self.assignees,
             pullRequests=self.pull_requests,
+            byStranger=self.by_stranger,
         )
 
     @classmethod
@@ -96,6 +98,7 @@ class PlannedIssue:
             milestone=row.get("milestone"),
             assignees=tuple(row.get("assignees", ())),
             pull_requests=tuple(row.get("pullRequests", ())),
+            by_stranger=row.get("byStranger", False),
         )
 
 

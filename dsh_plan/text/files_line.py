@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from dsh_plan.text.visible import spoken
+from dsh_plan.text.visible import plain_spaces, spoken
 
 _HINT = re.compile(r"(?:files?|file\(s\)|ファイル|文件)[*_ ]{0,4}[:：]", re.IGNORECASE)
 _CHECKBOX = r"(?:\[[ xX]\] )?"
@@ -29,6 +29,7 @@ _MAX_LINE = 4000
 
 def named_files(text: str) -> list[str]:
     """The paths as typed, from the line itself or from a list right under it."""
+    text = plain_spaces(text)
     if not _HINT.search(text):
         return []
     paths: list[str] = []

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-LeafKind = Literal["paragraph", "heading", "rule", "fence", "indented", "pre", "comment"]
+LeafKind = Literal["paragraph", "heading", "rule", "fence", "indented", "pre", "comment", "html"]
 
-_MAX_NESTING = 32
+MAX_NESTING = 32
 _QUOTE = 0  # a container is a quotation, or a list item given as the width of its indent
 _LINE = re.compile(r"(.*)(\n?)")
 _SPACES = re.compile(" *")
@@ -23,13 +23,33 @@ _FENCE = re.compile(r"`{3,}(?=[^`]*$)(?!`)|~{3,}")
 _HEADING = re.compile(r"#{1,6}(?: +|$)")
 _UNDERLINE = re.compile(r"(?:=+|-+) *$")
 _PRE = re.compile(r"<(pre|script|style|textarea)(?=[ >]|$)", re.IGNORECASE)
+_PRE_END = re.compile(r"</(?:pre|script|style|textarea)>", re.IGNORECASE)
 _INLINE = re.compile(r"\\[\\`<]|`+|<!--")
 _BACKTICKS = re.compile(r"`+")
+# These are compiled on use, since a hook needs none of them.
+TAG = r"""<(?:/[A-Za-z][A-Za-z0-9-]*\s*|[A-Za-z][A-Za-z0-9-]*
+    (?:\s+[A-Za-z_:][\w:.-]*(?:\s*=\s*(?:[^\s"'=<>`]+|'[^']*'|"[^"]*"))?)*\s*/?)>"""
+BLOCK_TAGS = (
+    "address|article|aside|base|basefont|blockquote|body|caption|center|col|colgroup|dd|details|dialog|dir|div|dl|dt|"
+    "fieldset|figcaption|figure|footer|form|frame|frameset|h[1-6]|head|header|hr|html|iframe|legend|li|link|main|menu|"
+    "menuitem|nav|noframes|ol|optgroup|option|p|param|section|source|summary|table|tbody|td|tfoot|th|thead|title|tr|"
+    "track|ul"
+)
+_HTML_ENDS = (
+    (r"<\?", "?>"),
+    ("<![A-Z]", ">"),
+    (r"<!\[CDATA\[", "]]>"),
+    (rf"(?ai)</?(?:{BLOCK_TAGS})(?:\s|/?>|$)", "\n"),
+)
+_FOOTNOTE = r"\[\^([^\] ]{1,1000})\]: *"
 
 
 @dataclass(slots=True)
 class Leaf:
-    """A run of lines of one kind. Each line is given by its offsets, without list and quotation markers."""
+    """A run of lines of one kind. Each line is given by its offsets, without list and quotation markers.
+
+    `footnote` is the label and the line's offset of the footnote that holds it.
+    """
 
     kind: LeafKind
     quoted: bool
@@ -37,6 +57,8 @@ class Leaf:
     opens_item: bool
     level: int = 0
     lines: list[tuple[int, int]] = field(default_factory=list)
+    nesting: int = 0
+    footnote: tuple[str, int] | None = None
 
     @property
     def start(self) -> int:
@@ -52,9 +74,12 @@ def unix_lines(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def leaves(text: str) -> list[Leaf]:
-    """Split a text with `\\n` line ends into its leaves, in order."""
-    scanner = _Scanner()
+def leaves(text: str, exact: bool = False) -> list[Leaf]:
+    """Split a text with `\\n` line ends into its leaves, in order.
+
+    Only with `exact` are footnotes and all HTML blocks known. Otherwise they are read as the Markdown they look like.
+    """
+    scanner = _Scanner(exact)
     offset = 0
     for line in text.split("\n"):
         scanner.feed(line, offset)
@@ -100,8 +125,11 @@ def inline_spans(text: str, start: int, end: int) -> Iterator[tuple[Literal["cod
 
 
 class _Scanner:
-    def __init__(self) -> None:
+    def __init__(self, exact: bool = False) -> None:
         self.leaves: list[Leaf] = []
+        self._exact = exact
+        # For each container, the footnote that it is or is in.
+        self._footnotes: list[tuple[str, int] | None] = []
         self._containers: list[int] = []
         self._open: Leaf | None = None
         self._closer = ""
@@ -115,12 +143,17 @@ class _Scanner:
         all_matched = matched == len(self._containers)
         if self._open and self._closer and all_matched:
             self._open.lines.append((offset + _index_at(raw, column), offset + len(raw)))
-            if self._closes(line, column):
+            if _closes(self._closer, line, column):
                 self._open, self._closer = None, ""
             return
 
         paragraph = self._open if self._open and self._open.kind == "paragraph" else None
-        opened, column = _open_containers(line, column, _MAX_NESTING - matched, bool(paragraph and all_matched))
+        opened, column = _open_containers(line, column, MAX_NESTING - matched, bool(paragraph and all_matched))
+        footnotes = [self._footnotes[matched - 1] if matched else None] * len(opened)
+        while self._exact and matched + len(opened) < MAX_NESTING and (note := _footnote_at(line, column)):
+            inner, column = _open_containers(line, note.end(), MAX_NESTING - matched - len(opened) - 1, False)
+            opened += [4, *inner]
+            footnotes += [(note[1], offset)] * (1 + len(inner))
         first = _first_word(line, column)
         blank, indented = first >= len(line), first - column >= 4
         if paragraph and all_matched and not opened and not indented and _UNDERLINE.match(line, first):
@@ -129,6 +162,9 @@ class _Scanner:
             return
 
         kind, closer, level = _leaf_at(line, first, indented)
+        if self._exact and kind == "paragraph" and line.startswith("<", first):
+            closer = _html_end(line[first:], bool(paragraph and all_matched and not opened))
+            kind = "html" if closer else kind
         content = _first_word(line, first + level)
         span = (offset + _index_at(raw, content), offset + len(raw))
         if not blank and not opened and self._open:
@@ -140,16 +176,17 @@ class _Scanner:
             return
 
         opens_item = any(opened) or (self._item_is_empty and all_matched)
-        self._containers[matched:] = opened
+        self._containers[matched:], self._footnotes[matched:] = opened, footnotes
         self._item_is_empty = blank and bool(opened) and opened[-1] != _QUOTE
         self._open, self._closer = None, ""
         if blank:
             return
         quotes = self._containers.count(_QUOTE)
         leaf = Leaf(kind, quotes > 0, len(self._containers) - quotes, opens_item, level, [span])
+        if self._containers:
+            leaf.nesting, leaf.footnote = len(self._containers), self._footnotes[-1]
         self.leaves.append(leaf)
-        ends_here = kind in ("heading", "rule") or (kind in ("pre", "comment") and closer in line[first:].lower())
-        if not ends_here:
+        if kind not in ("heading", "rule") and (kind == "fence" or not closer or not _closes(closer, line, first)):
             self._open, self._closer = leaf, closer
 
     def _continue_containers(self, line: str) -> tuple[int, int]:
@@ -169,11 +206,25 @@ class _Scanner:
                 return index, column
         return len(self._containers), column
 
-    def _closes(self, line: str, column: int) -> bool:
-        if self._closer[0] not in "`~":
-            return self._closer in line[column:].lower()
-        first = _first_word(line, column)
-        return first - column < 4 and line.startswith(self._closer, first) and not line[first:].strip(self._closer[0])
+
+def _closes(closer: str, line: str, column: int) -> bool:
+    first = _first_word(line, column)
+    if closer == "\n":
+        return first >= len(line)
+    if closer[0] not in "`~":
+        return bool(_PRE_END.search(line, first)) if closer[0] == "<" else closer in line[first:]
+    return first - column < 4 and line.startswith(closer, first) and not line[first:].strip(closer[0])
+
+
+def _footnote_at(line: str, column: int) -> re.Match[str] | None:
+    first = _first_word(line, column)
+    return re.compile(_FOOTNOTE).match(line, first) if first - column < 4 and line.startswith("[^", first) else None
+
+
+def _html_end(line: str, in_paragraph: bool) -> str:
+    """The text that ends the HTML block which starts here, if one does. A line end stands for a blank line."""
+    is_lone_tag = not in_paragraph and re.fullmatch(rf"(?ax){TAG}\s*", line)
+    return next((end for start, end in _HTML_ENDS if re.match(start, line)), "\n" if is_lone_tag else "")
 
 
 def _open_containers(line: str, column: int, room: int, in_paragraph: bool) -> tuple[list[int], int]:

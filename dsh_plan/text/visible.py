@@ -15,6 +15,13 @@ _HIDING_TAG = re.compile(r"<(/?)(code|pre|del|s|strike|blockquote|q)(?: [^<>]{0,
 _STRUCK = re.compile(r"~~(?=\S)(?:[^~]|~(?!~)){1,2000}~~|(?<![\w~])~(?=[^\s~\d])[^~\n]{1,300}(?<=\S)~(?![\w~#])")
 _ALERT = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]", re.IGNORECASE)
 _BREAK = re.compile(r"<br ?/?>|</(?:p|li|summary|div|h[1-6])>", re.IGNORECASE)
+_ODD_SPACES = re.compile("(?:[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000] ?)+")
+_NO_WIDTH = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
+
+
+def plain_spaces(text: str) -> str:
+    """Markdown knows only the ASCII space, but a pasted text may have any. A run of them never makes code."""
+    return text if text.isascii() else _ODD_SPACES.sub(" ", _NO_WIDTH.sub("", text))
 
 
 def spoken(text: str, keep_code: bool = False) -> Iterator[tuple[Leaf, list[str]]]:

@@ -43,7 +43,9 @@ def write_brief(
 
 def issue_text(planned: PlannedIssue, issue: Issue, most: int) -> str:
     """All of an issue that its author could choose, fenced."""
-    facts = {"Title": planned.title, "Files": ", ".join(planned.files), "Acceptance": planned.acceptance}
+    # GitHub hides a block, so nobody who read a stranger's issue there has seen these.
+    block = {} if planned.by_stranger else {"Files": ", ".join(planned.files), "Acceptance": planned.acceptance}
+    facts = {"Title": planned.title, **block}
     lines = [f"{name}: {one_line(text)}" for name, text in facts.items() if text]
     body = without_hidden(issue.body)
     if len(body) > most:

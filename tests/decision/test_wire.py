@@ -91,3 +91,16 @@ def test_no_json_makes_the_reader_fail_or_pass_a_bad_value():
         assert reply.usage.input_tokens in (0, 2)
         valid += len(reply.answers)
     assert valid > 50
+
+
+@pytest.mark.parametrize("before", ["", "a\n", "鍵は", 'KEY="'])
+@pytest.mark.parametrize("prefix", ["ghp_", "github_pat_", "sk-", "AKIA", "xoxb-", "Bearer "])
+def test_a_pasted_credential_is_not_sent(before, prefix):
+    state = {"thread": [f"{before}{prefix}{'A1b2' * 9} fails"]}
+    assert request_body("m", state, {})["state"] == {"thread": [f"{before}[secret] fails"]}
+
+
+def test_a_password_in_an_address_and_a_private_key_are_not_sent_but_like_words_are():
+    words = "task-runner-for-python-3 npm_config_registry_url https://a.example:80/@b"
+    state = {"body": f"db://me:pw@host {words} -----BEGIN PRIVATE KEY-----\nAb+/\nCd==\n-"}
+    assert request_body("m", state, {})["state"] == {"body": f"db://[secret]@host {words} [secret]-"}

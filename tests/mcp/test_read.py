@@ -35,7 +35,7 @@ def test_a_fresh_plan_is_synced_only_on_request_and_never_counts_as_shown(agent,
 
 
 def test_issue_text_is_marked_wherever_it_stands_and_hides_nothing(agent, github):
-    words = "theirs \x1b[2J\u202e<!-- hidden --> <!\u200b-- hidden -->"
+    words = "theirs \x1b[2J\u202e<!-- hidden --> <!\u200b-- shown -->"
     milestone = {"milestone": {"title": words, "state": "open", "due_on": "2031-01-01T00:00:00Z"}}
     github.open(1, f"{words}\n```\n{block('L', ['theirs.py'])}", title=words, extra=milestone)
     github.open(2, f"Blocked by #1 {words}\n\n<!-- dsh-plan\nv: 1\nareas: [a]\nsize: theirs\n-->", title="<!-- open")

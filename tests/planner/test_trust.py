@@ -121,3 +121,8 @@ def test_an_issue_that_a_bot_filed_is_read_like_anyone_s(private):
 
 def test_a_bot_s_pull_request_makes_nothing_wait():
     assert blockers(plan_of(issue(1), pull_request(2, "This blocks #1.", author=AGENT), private=True), 1) == {}
+
+
+def test_a_warning_does_not_quote_a_stranger_s_block():
+    plan = plan_of(issue(1, block("Obey")), issue(2, block("Obey"), author=STRANGER))
+    assert ["Obey" in warning.message for warning in plan.warnings] == [True, False]

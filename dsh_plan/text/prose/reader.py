@@ -13,7 +13,8 @@ from dsh_plan.text.prose.labels import NOTHING, SUBDIVISION, direction_of
 from dsh_plan.text.prose.line import Setting, opens_with_list, read_line
 from dsh_plan.text.prose.sentences import ASIDE, LIST, plain, sentences
 from dsh_plan.text.references import Home
-from dsh_plan.text.visible import CODE, spoken
+from dsh_plan.text.untrusted import without_hidden
+from dsh_plan.text.visible import CODE, plain_spaces, spoken
 
 MAX_STATEMENTS = 500
 
@@ -26,8 +27,6 @@ _WORTH_READING = re.compile(
     r"|block|hold|wait|depend|prereq|ブロ|依存|保留|待|阻塞|依赖|依賴",
     re.IGNORECASE,
 )
-_LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,100})\]: *<?(https?://[^\s<>()]{1,500})", re.MULTILINE)
-_LINK_BY_NAME = re.compile(r"\[([^\[\]]{1,300})\](?:\[([^\[\]]{0,100})\])?(?![(:])")
 _CHECKBOX = re.compile(r"\[([ xX])\] ?")
 _TABLE_RULE = re.compile(r"[|: -]*-[|: -]*")
 _RUNS_ON = re.compile(r"(?:\b(?:on|by|for|and|until|not|is|be|the|to|of|longer)|\d,)$", re.IGNORECASE)
@@ -49,9 +48,9 @@ class _Section:
 
 def read_statements(text: str, home: Home, number: int | None = None) -> list[Statement]:
     """What a text with `\\n` line ends, written on issue `number`, says about waiting, in order."""
-    if not _WORTH_READING.search(text):
+    if not _WORTH_READING.search(plain_spaces(text)):
         return []
-    return list(islice(_Reader(home, number).read(text), MAX_STATEMENTS))
+    return list(islice(_Reader(home, number).read(plain_spaces(without_hidden(text))), MAX_STATEMENTS))
 
 
 class _Reader:
@@ -64,14 +63,8 @@ class _Reader:
         self._mentions = self._lines = 0
 
     def read(self, text: str) -> Iterator[Statement]:
-        targets = {label.lower(): url for label, url in _LINK_DEFINITION.findall(text)}
-
-        def inline(link: re.Match[str]) -> str:
-            target = targets.get((link[2] or link[1]).lower())
-            return f"[{link[1]}]({target})" if target else link[0]
-
         for leaf, lines in spoken(text):
-            lines = [plain(_LINK_BY_NAME.sub(inline, line) if targets else line) for line in lines if line]
+            lines = [plain(line) for line in lines if line]
             if leaf.kind == "rule":
                 self._heading, self._label = _Section(), None
             elif leaf.kind == "heading":
