@@ -12,9 +12,6 @@ from dsh_plan.model import Block, Json, Ref
 from dsh_plan.store.database import dumps
 
 NOTHING_READ = "{}"
-# Matches, as an SQL GLOB, a reading in which something waits for an issue of another repo.
-WAITS_ELSEWHERE = '*"waits","[^#]*'
-
 _EMPTY = Reading()
 _PLAIN_FIELDS = (
     "title",
