@@ -35,7 +35,7 @@ _PLAIN_PATH = r"[^\s()\\]|\\\S|\\(?!\S)"
 _PATH = reduce(lambda inner, _: rf"(?:{_PLAIN_PATH}|\({inner}*\))", range(32), rf"(?:{_PLAIN_PATH})")
 _TARGET = rf"(<(?:[^<>\n\\]|\\.)*>|(?!<){_PATH}+)"
 _TITLE = r"""(?:\s+(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^()\\]|\\.)*\)))?"""
-_DEFINITION = rf"(?as)\s*{_LABEL}:\s*{_TARGET}{_TITLE}[ \t\v\f]*(?:\n|\Z)"
+_DEFINITION = rf"(?as)\s*{_LABEL}:\s*{_TARGET}{_TITLE}[ \t\v\f]*(?=\n|\Z)"
 _LINK_END = rf"(?as)\(\s*(?:{_TARGET}{_TITLE}\s*)?\)"
 _INLINE = re.compile(
     r"""\\[!-/:-@\[-`{-~] | `+ | \[\^(?P<footnote>[^\[\]\s]+)\](?![(\[]) | !?\[ | \]
@@ -125,7 +125,7 @@ class _Markdown:
                 break
             self._targets.setdefault(_key(found[1]), found[2])
             position = found.end()
-        return content[position:].lstrip(" \t\r") if position else content
+        return content[position:]
 
     def _shown(self, leaf: Leaf, content: str) -> str:
         if leaf.kind == "fence":
