@@ -50,7 +50,8 @@ def _walk_listing(session: Session) -> None:
                 items.end_listing(first_url)
                 if state.listed_at is None:
                     state.items_until = state.comments_until = walk.started
-                state.listed_at = page.date
+                # Without a token a long listing can take hours, and dating it from its start would leave no pause.
+                state.listed_at = walk.started if session.api.client.token else page.date
         done = (walk.pages - 1) * PAGE_SIZE + len(cached.numbers if cached else numbers)
         session.progress("issues", done, max(done, state.expected_items or 0) if next_url else done)
         if not next_url:

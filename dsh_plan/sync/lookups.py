@@ -36,7 +36,8 @@ class Lookups:
 
     def __init__(self, session: Session, options: Options) -> None:
         self._session, self._options = session, options
-        self._asked: set[Ref] = set()
+        # Each with whether it was asked after as a parent, of which more is read.
+        self._asked: set[tuple[Ref, bool]] = set()
         self._parents: set[Ref] = set()
         self._known: dict[Ref, Sighting] = {}
         self._listed_closed = False
@@ -54,14 +55,15 @@ class Lookups:
         if self._list_closed({ref.number for ref in named if named[ref] and not ref.repo and ref not in self._known}):
             return True
         needed, spared = [], []
-        for ref in sorted(named.keys() - self._asked, key=lambda ref: (self._checked_at(ref), ref)):
+        unasked = (ref for ref in named if self._asked.isdisjoint([(ref, True), (ref, ref in self._parents)]))
+        for ref in sorted(unasked, key=lambda ref: (self._checked_at(ref), ref)):
             is_due = not self._checked_at(ref)
             if is_due and named[ref]:
                 needed.append(ref)
             elif (is_due or (ref.repo and ref not in session.sighted)) and self._may_spare(named[ref]):
                 spared.append(ref)
         refs = [*needed, *spared][: MOST_LOOKUPS - len(self._asked)]
-        self._asked.update(refs)
+        self._asked.update((ref, ref in self._parents) for ref in refs)
         session.each("other issues", refs, self._look_up)
         return bool(refs)
 
@@ -115,7 +117,8 @@ class Lookups:
         etag = before.etag if before and ref not in self._parents else None
         page = session.api.item(ref.number, ref.repo, etag)
         item = page.rows[0] if page.rows else None
-        if before and page.unchanged:
+        # A refusal, such as for single sign-on, does not say that an open issue has gone.
+        if before and (page.unchanged or (page.refusal and before.state == "open")):
             sighting = before
         elif item is None:
             sighting = Sighting("unreadable")
@@ -129,6 +132,8 @@ class Lookups:
             return
         else:
             sighting = self._read(ref, item, replace(session.sighting(item, page.date), etag=page.etag))
+        if sighting.state != "unreadable":
+            session.looked_up.add(ref)
         with session.step():
             session.elsewhere.put(ref, replace(sighting, checked_at=page.date))
             session.items.want_blockers_of_waiters({ref: item.open_waiters} if item and item.is_open else {})

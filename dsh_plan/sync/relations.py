@@ -48,7 +48,8 @@ def _fetch(session: Session, relation: Relation, number: int, related: list[Item
 def _refs(session: Session, related: list[Item], are_blockers: bool) -> list[Ref]:
     """A list of related issues gives their state too, which saves looking them up."""
     for item in related:
-        if (ref := session.ref(item)).repo or (are_blockers and not item.is_open):
+        ref = session.ref(item)
+        if ref not in session.looked_up and (ref.repo or (are_blockers and not item.is_open)):
             session.elsewhere.put(ref, session.sighting(item, session.now))
             session.sighted.add(ref)
     return [session.ref(item) for item in related]

@@ -72,6 +72,9 @@ def run_sync(
         fetch_changed_comments(session)
         if not full:
             fill_gaps(session)
+        if LISTING in state.walks and client.token:
+            # Its first pages may be out of date by now, so another listing may have to follow.
+            list_open_items(session)
         if _listing_is_due(session, facts):
             state.unlisted_items = None
             list_open_items(session)

@@ -46,7 +46,7 @@ class Tally:
 class Session:
     """`now` is the server's time at the last page. `sighted` are the issues that a list of relations has shown.
 
-    `faults` are those of the server that the sync has gone on past.
+    Of those `looked_up`, more is known than a list says. `faults` are those of the server that the sync has gone on past.
     """
 
     def __init__(self, repo: Repo, api: Api, database: Database, progress: Progress) -> None:
@@ -58,6 +58,7 @@ class Session:
         self.state.walks = {name: walk for name, walk in self.state.walks.items() if api.client.owns(walk.url)}
         self.tally = Tally()
         self.sighted: set[Ref] = set()
+        self.looked_up: set[Ref] = set()
         self.faults: dict[tuple[str, object], ServerFault] = {}
         self.now = 0.0
         self._hints_checked: set[str] = set()

@@ -117,3 +117,15 @@ def test_a_sync_outlasts_the_deletion_of_its_store(github, mirror, fill, user):
     mirror.sync()
     assert [mark.issue for mark in mirror.plan().overrides] == [7]
     assert len(mirror.numbers()) == 250
+
+
+def test_a_listing_that_was_taken_up_again_does_not_vouch_for_its_old_pages(github, mirror, fill):
+    fill(150)
+    mirror.sync()
+    github.fail(lambda seen: "after" in seen.query)
+    with pytest.raises(SyncError):
+        mirror.sync()
+    github.recover()
+    github.delete(7)
+    mirror.sync()
+    assert 7 not in mirror.numbers()

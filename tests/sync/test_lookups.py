@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from dsh_plan.errors import SyncError
-from tests.support.hub import SLUG
+from tests.support.hub import SLUG, Answer
 
 LIB = "other/lib"
 
@@ -150,3 +150,20 @@ def test_more_outside_blockers_than_the_rate_limit_allows_take_turns(github, mir
         github.allowance = 60
         mirror.sync()
     assert (mirror.waits(), mirror.warnings()) == ({}, [])
+
+
+def test_a_refusal_to_show_an_open_blocker_does_not_release_work(github, mirror):
+    github.open(1, repo=LIB)
+    github.open(1, f"Blocked by {LIB}#1")
+    mirror.sync()
+    github.fail(lambda seen: LIB in seen.path, Answer(403, {"message": "Single sign-on"}))
+    mirror.sync()
+    assert mirror.status(1) == "blocked"
+
+
+def test_an_issue_that_turns_out_to_be_a_parent_is_read_as_one(github, mirror):
+    top = github.open(1, repo=LIB, blockers=[github.open(1)])
+    github.open(2, f"Blocked by {LIB}#1")
+    github.open(3, parent=github.open(2, repo=LIB, parent=top))
+    mirror.sync()
+    assert (mirror.waits()[3], mirror.warnings()) == ({"#1"}, [])
