@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from dsh_plan.backlog import Overrides
+from dsh_plan.disk import write_atomically
 from dsh_plan.errors import LoginError, RepoError
 from dsh_plan.github.api import Api, RepoFacts
+from dsh_plan.planner.records import PlanWarning
+from dsh_plan.store.database import Database
 from dsh_plan.store.glance import told_under_other_names
-from dsh_plan.store.overrides import overrides_serial, write_overrides
+from dsh_plan.store.overrides import mend_overrides, overrides_serial, read_overrides, write_overrides
 from dsh_plan.sync.session import Session
 
 
@@ -22,6 +26,18 @@ def inherit_overrides(session: Session, facts: RepoFacts) -> None:
                 if not overrides_serial(database):
                     write_overrides(database, overrides)
             return
+
+
+def set_overrides_aside(database: Database) -> None:
+    """Another repo has taken over the name, and the same numbers mean other issues there. Call inside `writing`."""
+    if database.path and read_overrides(database) != Overrides():
+        mend_overrides(database)
+        copy = database.path.with_suffix(".overrides.json")
+        kept = copy.with_name(f"{copy.name}.former-{overrides_serial(database)}")
+        write_atomically(kept, copy.read_bytes())
+        write_overrides(database, Overrides())
+        message = f"Another repo has this name now. Your overrides for the former one are kept as {kept}."
+        database.notices.append(PlanWarning("replaced-repo", message))
 
 
 def _leads_to(session: Session, name: str, facts: RepoFacts) -> bool:

@@ -19,7 +19,7 @@ from dsh_plan.sync.comments import fetch_changed_comments, fetch_threads, fill_g
 from dsh_plan.sync.listing import check_unlisted, list_changes, list_open_items
 from dsh_plan.sync.lookups import Lookups
 from dsh_plan.sync.relations import fetch_relations
-from dsh_plan.sync.renaming import inherit_overrides
+from dsh_plan.sync.renaming import inherit_overrides, set_overrides_aside
 from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.sync.session import Session
@@ -125,7 +125,7 @@ def _identify(session: Session, full: bool) -> RepoFacts:
             viewer, credential = None, "unknown"
     with session.step():
         if facts.id and session.state.repo_id not in (None, facts.id):
-            # Another repo has taken over the name.
+            set_overrides_aside(session.database)
             session.items.clear()
             session.state = SyncState(running=True)
         state = session.state

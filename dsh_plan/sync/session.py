@@ -46,7 +46,7 @@ class Tally:
 class Session:
     """`now` is the server's time at the last page. `sighted` are the issues that a list of relations has shown.
 
-    Of those `looked_up`, more is known than a list says. `faults` are those of the server that the sync has gone on past.
+    Of those `looked_up`, more is known than a list says. `faults` are the server's, and were passed over.
     """
 
     def __init__(self, repo: Repo, api: Api, database: Database, progress: Progress) -> None:

@@ -119,6 +119,16 @@ def test_another_repo_under_the_same_name_starts_afresh(github, mirror, fill):
     assert [issue.title for issue in mirror.plan().issues.values()] == ["Other"]
 
 
+def test_overrides_do_not_pass_to_another_repo_under_the_same_name(github, mirror, fill):
+    fill(3)
+    mirror.sync()
+    mirror.workspace.pin(2)
+    github.repo_id = 99
+    mirror.sync()
+    (kept,) = mirror.workspace.store.parent.glob("*.former-*")
+    assert (mirror.plan().overrides, mirror.warnings(), '"pin"' in kept.read_text()) == ((), ["replaced-repo"], True)
+
+
 def test_a_failure_to_name_the_user_is_made_up_for_later(github, mirror):
     github.fail(lambda seen: seen.path == "/user", Answer(500, {}))
     mirror.sync()
