@@ -14,12 +14,12 @@ _EXPORTS = {
     "block": "parse_block render_block",
     "errors": "ArgumentError BlockError DshPlanError LoginError NothingReadyError RefusalError "
     "RepoError SettingsError StoreError SyncError",
-    "lint": "Report lint_text",
+    "lint.linter": "Report lint_text",
     "backlog": "Author Backlog Claim Comment Issue Override Overrides",
     "model": "Block Finding Ref Repo",
-    "planner.choice": "Narrowing Next",
-    "planner.explain": "Why",
-    "planner.records": "Package Plan",
+    "plan.next": "Narrowing Next",
+    "plan.why": "Why",
+    "plan.records": "Package Plan",
     "sync.report": "SyncReport",
     "workspace.changing": "Outcome",
     "workspace.memory": "build_plan choose_next",
@@ -51,11 +51,11 @@ if TYPE_CHECKING:
         StoreError,
         SyncError,
     )
-    from dsh_plan.lint import Report, lint_text
+    from dsh_plan.lint.linter import Report, lint_text
     from dsh_plan.model import Block, Finding, Ref, Repo
-    from dsh_plan.planner.choice import Narrowing, Next
-    from dsh_plan.planner.explain import Why
-    from dsh_plan.planner.records import Package, Plan
+    from dsh_plan.plan.next import Narrowing, Next
+    from dsh_plan.plan.records import Package, Plan
+    from dsh_plan.plan.why import Why
     from dsh_plan.sync.report import SyncReport
     from dsh_plan.workspace.changing import Outcome
     from dsh_plan.workspace.memory import build_plan, choose_next

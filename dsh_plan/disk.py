@@ -12,6 +12,7 @@ from typing import IO
 from dsh_plan.errors import DshPlanError
 
 MIB = 1024 * 1024
+MAX_DRAFT_BYTES = 2 * MIB
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 _TEMPORARY = ".dsh-plan.tmp"
 _ABANDONED_SECONDS = 3600
@@ -105,3 +106,13 @@ def is_inside(path: Path, folder: Path) -> bool:
     """Whether the path, with its links followed, lies in the folder and not in a `.git`, which may hold passwords."""
     place, top = real(path), real(folder)
     return place.is_relative_to(top) and ".git" not in map(str.lower, place.relative_to(top).parts)
+
+
+def absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def links_out(path: Path, root: Path) -> bool:
+    """A shell's `issues/*.md` names whatever links the repo holds, and findings quote lines."""
+    place = absolute(path)
+    return place.is_relative_to(root) and real(place) != place and not is_inside(place, root)

@@ -2,16 +2,60 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+# By name, what a remedy may ask the user to do, in the words of the command line. Other faces have tables of their own.
+COMMAND_WORDS = {
+    "next": "`dsh-plan next`",
+    "plan": "`dsh-plan plan`",
+    "sync": "`dsh-plan sync`",
+    "why": "`dsh-plan why {}`",
+    "done": "`dsh-plan done`",
+    "stop-current": "`dsh-plan stop`",
+    "stop": "`dsh-plan stop {}`",
+    "clear": "`dsh-plan clear {}`",
+    "undepend": "`dsh-plan depend {} --on {} --remove`",
+    "force": "To start it anyway, add --force.",
+    "worktree": "--worktree",
+    "no-worktree": "leave out --worktree",
+    "no-branch": "--no-branch",
+    "go-to-clone": "Run it in one",
+    "name-repo": "name the repo with -R OWNER/REPO",
+    "other-repo": "add -R {}",
+    "repo-argument": "-R",
+}
+
+
+class Action:
+    """A part of a message that each face words in its own way: as a command, a tool's call or a button."""
+
+    def __init__(self, name: str, *values: object) -> None:
+        self.name, self.values = name, values
+
+
+# Text with actions in it, such as `(Action("why", 12), " says why.")`.
+Message = str | tuple[str | Action, ...]
+
+
+def worded(message: Message, words: Mapping[str, str] = COMMAND_WORDS) -> str:
+    """An action that `words` lacks is given as a command."""
+    if isinstance(message, str):
+        return message
+    words = {**COMMAND_WORDS, **words}
+    return "".join(part if isinstance(part, str) else words[part.name].format(*part.values) for part in message)
+
 
 class DshPlanError(Exception):
-    """The base of every error that dsh-plan raises on purpose."""
+    """The base of every error that dsh-plan raises on purpose. `parts` are its cause and its remedy as data."""
 
     exit_status = 1
 
-    def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(f"{cause} {remedy}".strip())
-        self.cause = cause
-        self.remedy = remedy
+    def __init__(self, cause: Message, remedy: Message = "") -> None:
+        self.parts, self.cause, self.remedy = (cause, remedy), worded(cause), worded(remedy)
+        super().__init__(self.worded())
+
+    def worded(self, words: Mapping[str, str] = COMMAND_WORDS) -> str:
+        return " ".join(worded(part, words) for part in self.parts).strip()
 
 
 class ArgumentError(DshPlanError):

@@ -31,7 +31,7 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class IssueComment:
     """A comment, and the number of the issue or pull request that it is on."""
 
     number: int

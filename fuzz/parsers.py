@@ -5,31 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from dsh_plan.authoring.front_matter import read_draft
 from dsh_plan.batch.source import read_source
 from dsh_plan.block import parse_block, render_block
 from dsh_plan.block.placing import with_block
+from dsh_plan.drafts.front_matter import read_draft
 from dsh_plan.errors import DshPlanError
+from dsh_plan.evidence.files import named_files
+from dsh_plan.evidence.prose import read_statements
 from dsh_plan.gitrepo.urls import parse_repo, parse_url
 from dsh_plan.hooks.closing import find_closings
 from dsh_plan.hooks.message import Conventions
-from dsh_plan.lint import lint_bytes
-from dsh_plan.lint.facts import Facts
+from dsh_plan.lint.facts import LintFacts
 from dsh_plan.lint.fix import fix_bytes
+from dsh_plan.lint.linter import lint_bytes
 from dsh_plan.lint.rules import with_warnings
-from dsh_plan.lint.slips import Checkout
+from dsh_plan.lint.typos import TrackedFiles
 from dsh_plan.model import Block
 from dsh_plan.settings.check import check
 from dsh_plan.settings.document import read_document
-from dsh_plan.text.files_line import named_files
+from dsh_plan.similar.terms import body_lines, terms_of
 from dsh_plan.text.markdown import inline_spans, leaves, unix_lines
-from dsh_plan.text.prose import read_statements
-from dsh_plan.text.references import Home, closed_by
-from dsh_plan.text.similarity import body_lines, terms_of
+from dsh_plan.text.references import RepoNames, closed_by
 from dsh_plan.text.untrusted import fenced, without_hidden
 
-HOME = Home(("acme/shop",))
-FACTS = Facts({"auth"}, Checkout(["src/auth/token.ts", "README.md"]))
+HOME = RepoNames(("acme/shop",))
+FACTS = LintFacts({"auth"}, TrackedFiles(["src/auth/token.ts", "README.md"]))
 
 
 def block(text: str) -> None:

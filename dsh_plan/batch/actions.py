@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from dsh_plan.authoring.plans import plan_name
-from dsh_plan.authoring.records import Draft, Lineage
 from dsh_plan.batch.folder import Folder
 from dsh_plan.batch.graph import ModuleGraph
 from dsh_plan.batch.lineage import assign_slugs
-from dsh_plan.batch.plan_file import Plan, order_section, written
+from dsh_plan.batch.plan_file import ModulePlan, order_section, written
 from dsh_plan.batch.records import BatchError, Module, Relations, digest
 from dsh_plan.batch.sections import fingerprint
-from dsh_plan.batch.source import Source
+from dsh_plan.batch.source import Requirements
 from dsh_plan.batch.words import say
 from dsh_plan.block import read_block, render_block
+from dsh_plan.drafts.module_plans import plan_name
+from dsh_plan.drafts.records import Draft, Lineage
 from dsh_plan.model import Block, Json
 from dsh_plan.text.wording import quoted
 
@@ -30,7 +30,7 @@ class Decision:
     """`plan` is the module's latest once the run is over. `warning` tells of an edit that it does not carry over."""
 
     action: Action
-    plan: Plan
+    plan: ModulePlan
     relations: Relations
     reasons: tuple[str, ...] = ()
     warning: str = ""
@@ -42,7 +42,7 @@ class Decision:
         return own | file | self.relations.to_json()
 
 
-def decide(folder: Folder, source: Source, name: str) -> list[Decision]:
+def decide(folder: Folder, source: Requirements, name: str) -> list[Decision]:
     """By layer, and then the obsolete modules. `name` is the source's, as the plans record it."""
     slugs = assign_slugs(source.modules, folder.plans)
     modules = dict(zip(slugs, source.modules, strict=True))
@@ -87,7 +87,7 @@ def graph_of(folder: Folder) -> ModuleGraph:
     return ModuleGraph(needs, {slug: _block(plan).files for slug, plan in plans.items()})
 
 
-def _block(plan: Plan) -> Block:
+def _block(plan: ModulePlan) -> Block:
     reading = read_block(plan.draft.body)
     if reading.block is None:
         cause = f"a bad block: {reading.errors[0].message}" if reading.errors else "no block"
@@ -97,7 +97,7 @@ def _block(plan: Plan) -> Block:
     return reading.block
 
 
-def _reasons(last: Plan, module: Module, relations: Relations, source: Source) -> tuple[str, ...]:
+def _reasons(last: ModulePlan, module: Module, relations: Relations, source: Requirements) -> tuple[str, ...]:
     lineage = last.lineage
     is_changed = lineage.source_excerpt_hash != module.excerpt_hash
     is_renamed = is_changed and last.draft.title != module.title
@@ -113,7 +113,9 @@ def _reasons(last: Plan, module: Module, relations: Relations, source: Source) -
     return tuple(reason for reason, holds in checks.items() if holds)
 
 
-def _from_source(folder: Folder, slug: str, module: Module, relations: Relations, source: Source, name: str) -> Plan:
+def _from_source(
+    folder: Folder, slug: str, module: Module, relations: Relations, source: Requirements, name: str
+) -> ModulePlan:
     last = folder.plans.get(slug)
     lineage = Lineage(
         slug=slug,
@@ -143,7 +145,7 @@ def _from_source(folder: Folder, slug: str, module: Module, relations: Relations
     return written(path, draft, lineage, sections | (last.carried() if last else {}), render_block(module.block))
 
 
-def _dropped_edit(last: Plan, plan: Plan) -> str:
+def _dropped_edit(last: ModulePlan, plan: ModulePlan) -> str:
     """An edit by hand shows only while the source's own text is unchanged."""
     if not last.lineage.is_active or last.lineage.source_excerpt_hash != plan.lineage.source_excerpt_hash:
         return ""
@@ -153,13 +155,13 @@ def _dropped_edit(last: Plan, plan: Plan) -> str:
     return f"{cause} Make the change in the source, or in a review note."
 
 
-def _reviewed(last: Plan, relations: Relations) -> Decision:
+def _reviewed(last: ModulePlan, relations: Relations) -> Decision:
     if not last.pending:
         return Decision("no-op", last, relations)
     return Decision("revise-plan", _next(last, last.lineage, last.sections), relations, ("review",))
 
 
-def _obsoleted(last: Plan) -> Plan:
+def _obsoleted(last: ModulePlan) -> ModulePlan:
     lineage = replace(
         last.lineage, status="obsolete", depends_on=(), blocks=(), parallelizable_with=(), shared_change_owner=""
     )
@@ -168,7 +170,7 @@ def _obsoleted(last: Plan) -> Plan:
     )
 
 
-def _next(last: Plan, lineage: Lineage, sections: dict[str, str]) -> Plan:
+def _next(last: ModulePlan, lineage: Lineage, sections: dict[str, str]) -> ModulePlan:
     lineage = replace(lineage, rev=lineage.rev + 1)
     path = str(Path(last.draft.name).with_name(plan_name(last.slug, lineage.rev)))
     block = read_block(last.draft.body).block or Block(("general",), "M")

@@ -9,12 +9,12 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import unquote
 
-from dsh_plan.authoring.plans import CHECKLIST_MARK, MARKED, parse_name
-from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.records import digest
 from dsh_plan.batch.sections import content
 from dsh_plan.batch.statements import stated_needs
 from dsh_plan.batch.words import say, spellings
+from dsh_plan.drafts.module_plans import CHECKLIST_MARK, MARKED, parse_name
 from dsh_plan.text.markdown import leaves, unix_lines
 
 _BOX = re.compile(r"^\[[ xX]\]\s+")
@@ -26,7 +26,7 @@ _RULER = re.compile(r"[\s|:-]+")
 _TO_CHECK = re.compile(r"(?i)acceptance|criteria|of done|non.?functional|nfr|受け?入|検収|完了|非機能|[验驗]收|非功能")
 
 
-def render_checklist(plans: Sequence[tuple[int, Plan]], folder: str) -> str:
+def render_checklist(plans: Sequence[tuple[int, ModulePlan]], folder: str) -> str:
     """`plans` come with their layers, and `folder` leads to them."""
     language = max(plans, key=lambda one: one[1].lineage.rev)[1].lineage.language
     lines = [CHECKLIST_MARK, "", f"# {say('checklist', language)}"]

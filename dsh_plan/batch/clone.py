@@ -10,17 +10,17 @@ from pathlib import Path
 
 from dsh_plan.batch.git import commit_of, git, is_ancestor, succeeds, worktrees
 from dsh_plan.batch.guard import hold
-from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.records import STDIN, BatchError, digest
 from dsh_plan.disk import real
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.text.wording import count
 
 TRAILER = "Batch-Plan"
 _NOT_IN_A_REF = re.compile(r"(?:[\s\0-\x1f\x7f~^:?*\[\\]|\.\.|@\{)+|\.lock$")
 
 
-def revision_of(plan: Plan) -> str:
+def revision_of(plan: ModulePlan) -> str:
     """What a merge commit calls the plan. The hash tells it from another source's, or one that was planned afresh."""
     own = plan.lineage
     return f"{own.slug} rev {own.rev} {digest(own.id, own.source_excerpt_hash, own.constraints_hash)}"

@@ -11,11 +11,10 @@ from itertools import groupby
 from pathlib import Path
 
 from dsh_plan.batch.clone import Clone, revision_of
-from dsh_plan.batch.command import Command
-from dsh_plan.batch.plan_file import Plan
-from dsh_plan.batch.processes import Processes
+from dsh_plan.batch.plan_file import ModulePlan
+from dsh_plan.batch.processes import Command, Processes
 from dsh_plan.batch.records import BatchError, digest
-from dsh_plan.batch.status import Progress, State, Status
+from dsh_plan.batch.status import ModuleStatus, State, Status
 from dsh_plan.batch.worktree import ConflictError, Worktree
 from dsh_plan.model import Json
 from dsh_plan.notify import notify
@@ -30,7 +29,7 @@ _Outcome = tuple[State, str]
 @dataclass(frozen=True, slots=True)
 class Run:
     branch: str
-    modules: list[Progress]
+    modules: list[ModuleStatus]
 
     @property
     def succeeded(self) -> bool:
@@ -86,7 +85,7 @@ class _Execution:
     processes: Processes
     report: Report
 
-    def layers(self, modules: dict[str, Progress], pool: ThreadPoolExecutor) -> None:
+    def layers(self, modules: dict[str, ModuleStatus], pool: ThreadPoolExecutor) -> None:
         """A layer starts from one commit and is merged in the plans' order, so timing decides no conflict."""
         held_by: dict[str, set[str]] = {}
         for _, layer in groupby(list(modules.values()), lambda one: one.relations.layer):
@@ -110,7 +109,9 @@ class _Execution:
                 if outcome.state != "merged":
                     held_by[module.plan.slug] = {module.plan.slug}
 
-    def _attempt(self, module: Progress, tree: Worktree, step: Callable[[Plan, Worktree], _Outcome]) -> Progress:
+    def _attempt(
+        self, module: ModuleStatus, tree: Worktree, step: Callable[[ModulePlan, Worktree], _Outcome]
+    ) -> ModuleStatus:
         conflicts = list[str]()
         try:
             state, detail = step(module.plan, tree)
@@ -124,7 +125,7 @@ class _Execution:
             self.report(module.plan.slug, state)
         return replace(module, state=state, detail=detail, conflicts=tuple(conflicts))
 
-    def _build(self, base: str, plan: Plan, tree: Worktree) -> _Outcome:
+    def _build(self, base: str, plan: ModulePlan, tree: Worktree) -> _Outcome:
         """`kept` means that the work is committed and verified."""
         if self.processes.stopped:
             return "waiting", ""
@@ -147,9 +148,9 @@ class _Execution:
             tree.verify(_arguments(self.verify, plan, tree))
         return "kept", ""
 
-    def _merge(self, plan: Plan, tree: Worktree) -> _Outcome:
+    def _merge(self, plan: ModulePlan, tree: Worktree) -> _Outcome:
         return "merged", tree.merge(_arguments(self.verify, plan, tree) if self.verify else None)
 
 
-def _arguments(command: Command, plan: Plan, tree: Worktree) -> list[str]:
+def _arguments(command: Command, plan: ModulePlan, tree: Worktree) -> list[str]:
     return command.arguments(tree.folder, {"slug": plan.slug, "plan": str(Path(plan.draft.name).absolute())})

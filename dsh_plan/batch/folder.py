@@ -8,14 +8,13 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_plan.authoring.lint_inputs import links_out
-from dsh_plan.authoring.plans import CHECKLIST, is_checklist, parse_name, read_plan
-from dsh_plan.authoring.reading import read_text
-from dsh_plan.authoring.records import DraftError
-from dsh_plan.batch.plan_file import Plan, plan_of
+from dsh_plan.batch.plan_file import ModulePlan, plan_of
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.disk import MIB, decode, read_file, real
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.disk import MIB, decode, links_out, read_file, real
+from dsh_plan.drafts.module_plans import CHECKLIST, is_checklist, parse_name, read_plan
+from dsh_plan.drafts.reading import read_text
+from dsh_plan.drafts.records import DraftError
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed
 
@@ -30,7 +29,7 @@ class Folder:
 
     path: Path
     source: str | None = None
-    plans: dict[str, Plan] = field(default_factory=dict)
+    plans: dict[str, ModulePlan] = field(default_factory=dict)
     state: Json = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from dsh_plan.batch.records import BatchError, Relations
-from dsh_plan.planner.graph import in_order, reverse, shortest_cycle, tangles
+from dsh_plan.planner.graph import cyclic_groups, in_order, reverse, shortest_cycle
 from dsh_plan.planner.overlap import clashes
 
 
@@ -18,7 +18,7 @@ class ModuleGraph:
         index = {slug: at for at, slug in enumerate(self._slugs)}
         self._needs = {index[slug]: {index[other] for other in own} for slug, own in needs.items()}
         loops = [[at] for at, own in self._needs.items() if at in own]
-        if cycles := loops or [shortest_cycle(self._needs, tangle) for tangle in tangles(self._needs)]:
+        if cycles := loops or [shortest_cycle(self._needs, tangle) for tangle in cyclic_groups(self._needs)]:
             chain = " -> ".join(self._slugs[at] for at in [*cycles[0], cycles[0][0]])
             raise BatchError(f"The dependencies form a cycle: {chain}.", "Remove one of them.")
         self._before: dict[int, set[int]] = {}

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, count
 
-from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.records import BatchError, Module, digest
 from dsh_plan.text.wording import listed, quoted
 
@@ -17,15 +17,15 @@ _EMPTY = digest([""])
 _ALIKE = 0.5
 
 
-def assign_slugs(modules: Sequence[Module], plans: Mapping[str, Plan]) -> list[str]:
+def assign_slugs(modules: Sequence[Module], plans: Mapping[str, ModulePlan]) -> list[str]:
     """A slug for each module: an earlier plan's, or a new one. Raises `BatchError` where that would be a guess."""
     slugs = {at: module.slug for at, module in enumerate(modules) if module.slug}
 
     def groups(
-        of_module: Callable[[Module], object], of_plan: Callable[[Plan], object], active: bool = True
-    ) -> list[tuple[list[int], list[Plan]]]:
+        of_module: Callable[[Module], object], of_plan: Callable[[ModulePlan], object], active: bool = True
+    ) -> list[tuple[list[int], list[ModulePlan]]]:
         """The modules and plans that are still unmatched, and agree in something."""
-        found: defaultdict[object, tuple[list[int], list[Plan]]] = defaultdict(lambda: ([], []))
+        found: defaultdict[object, tuple[list[int], list[ModulePlan]]] = defaultdict(lambda: ([], []))
         for at in (at for at in range(len(modules)) if at not in slugs):
             found[of_module(modules[at])][0].append(at)
         taken = set(slugs.values())
@@ -35,7 +35,7 @@ def assign_slugs(modules: Sequence[Module], plans: Mapping[str, Plan]) -> list[s
                 found[of_plan(plan)][1].append(plan)
         return [(own, earlier) for own, earlier in found.values() if own and earlier]
 
-    def pair_in_order(matches: list[tuple[list[int], list[Plan]]]) -> None:
+    def pair_in_order(matches: list[tuple[list[int], list[ModulePlan]]]) -> None:
         for own, earlier in matches:
             slugs.update(zip(own, (plan.slug for plan in earlier), strict=False))
 
@@ -65,7 +65,7 @@ def assign_slugs(modules: Sequence[Module], plans: Mapping[str, Plan]) -> list[s
     return [slugs[at] for at in range(len(modules))]
 
 
-def _by_likeness(modules: Mapping[int, Module], plans: Sequence[Plan]) -> dict[int, str]:
+def _by_likeness(modules: Mapping[int, Module], plans: Sequence[ModulePlan]) -> dict[int, str]:
     """Among sections with one heading, two belong together if each is the other's single best match."""
     if len(modules) == len(plans) == 1:
         return {next(iter(modules)): plans[0].slug}
@@ -101,7 +101,7 @@ def _key(module: Module) -> str:
     return module.key
 
 
-def _heading(plan: Plan) -> str:
+def _heading(plan: ModulePlan) -> str:
     return plan.lineage.heading
 
 
@@ -109,5 +109,5 @@ def _body(module: Module) -> str:
     return module.body_hash
 
 
-def _earlier_body(plan: Plan) -> str:
+def _earlier_body(plan: ModulePlan) -> str:
     return plan.lineage.body_hash_without_heading

@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import BinaryIO
 
-from dsh_plan.authoring.front_matter import draft_text
-from dsh_plan.authoring.plans import is_checklist, read_plan
-from dsh_plan.authoring.reading import read_text
 from dsh_plan.batch.folder import PLANS, SPLIT, Folder, read_folder
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.batch.source import Source, read_source
+from dsh_plan.batch.source import Requirements, read_source
 from dsh_plan.batch.split import Split, read_split
-from dsh_plan.lint import MAX_DRAFT_BYTES
+from dsh_plan.disk import MAX_DRAFT_BYTES
+from dsh_plan.drafts.front_matter import draft_text
+from dsh_plan.drafts.module_plans import is_checklist, read_plan
+from dsh_plan.drafts.reading import read_text
 
 
 def open_plans(given: str) -> tuple[Folder, str]:
@@ -36,7 +36,7 @@ def source_text(folder: Folder, name: str) -> str | None:
     return read_text(folder.own(path)) if name != STDIN and path.exists() else None
 
 
-def source_of(folder: Folder, name: str, text: str, split: Split | None = None) -> Source:
+def source_of(folder: Folder, name: str, text: str, split: Split | None = None) -> Requirements:
     kept = folder.own(folder.path / SPLIT)
     split = split or (read_split(read_text(kept), str(kept)) if kept.exists() else None)
     known = {plan.lineage.heading for plan in folder.plans.values() if plan.lineage.is_active}

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from dsh_plan.authoring.records import MAX_TITLE
 from dsh_plan.batch.headings import LONGEST_LINE, folded, slug_of
 from dsh_plan.batch.records import BatchError, Module, digest
 from dsh_plan.batch.sections import Section, fingerprint
 from dsh_plan.batch.statements import named_paths, split_names, stated_acceptance, stated_needs
 from dsh_plan.block.given import block_from
+from dsh_plan.drafts.records import MAX_TITLE
 from dsh_plan.model import Json
 from dsh_plan.schemas import schema
 from dsh_plan.text.wording import listed, nearest, quoted

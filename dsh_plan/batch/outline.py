@@ -32,7 +32,7 @@ _LONGEST_TITLE = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class SourceOutline:
     """`text` is the source without its comments."""
 
     text: str
@@ -40,7 +40,7 @@ class Outline:
     constraints: list[Section]
 
 
-def read_outline(source: str, name: str, known: Collection[str], warnings: list[str]) -> Outline:
+def read_outline(source: str, name: str, known: Collection[str], warnings: list[str]) -> SourceOutline:
     """`known` are the keys of the modules planned so far: they stay modules when all their siblings have left."""
     text = cleaned(source, name)
     root = tree_of(text, name)
@@ -66,7 +66,7 @@ def read_outline(source: str, name: str, known: Collection[str], warnings: list[
             warnings.append(f"{quoted(section.title)} reads as the document's own, and is in no plan. {remedy}")
 
     sort(root)
-    return Outline(text, modules, constraints)
+    return SourceOutline(text, modules, constraints)
 
 
 def _mark_indexes(root: Section) -> list[Section]:

@@ -7,14 +7,14 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from dsh_plan.authoring.comments import Comment
-from dsh_plan.authoring.plans import PlanFile
-from dsh_plan.authoring.records import Draft, Lineage
 from dsh_plan.batch.headings import folded, plain
 from dsh_plan.batch.records import Relations
 from dsh_plan.batch.sections import content, joined, top_headings
 from dsh_plan.batch.words import say, spellings
 from dsh_plan.block.placing import without_blocks
+from dsh_plan.drafts.comments import HtmlComment
+from dsh_plan.drafts.module_plans import PlanFile
+from dsh_plan.drafts.records import Draft, Lineage
 
 _SECTIONS = ("obsolete", "review", "requirements", "order", "constraints", "notes")
 _BY_HEADING = {folded(heading): key for key in _SECTIONS for heading in spellings(key)}
@@ -22,13 +22,13 @@ _LONGEST_QUOTE = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ModulePlan:
     """One revision of a module. `pending` are its review notes, and `sections` its text by the keys of `words`."""
 
     draft: Draft
     lineage: Lineage
     sections: dict[str, str]
-    pending: tuple[Comment, ...] = ()
+    pending: tuple[HtmlComment, ...] = ()
 
     @property
     def slug(self) -> str:
@@ -47,7 +47,7 @@ class Plan:
         return {"review": review, "notes": self.sections.get("notes", "")}
 
 
-def plan_of(file: PlanFile) -> Plan:
+def plan_of(file: PlanFile) -> ModulePlan:
     body, sections = without_blocks(file.draft.body), dict[str, str]()
     key, position = "", 0
     for leaf, start, end in top_headings(body):
@@ -56,15 +56,15 @@ def plan_of(file: PlanFile) -> Plan:
         if found and leaf.level <= 2 and key != "notes" and found not in (key, *sections):
             sections[key], key, position = body[position:start].strip("\n"), found, end
     sections[key] = body[position:].strip("\n")
-    return Plan(file.draft, file.lineage, {key: text.rstrip() for key, text in sections.items()}, file.notes)
+    return ModulePlan(file.draft, file.lineage, {key: text.rstrip() for key, text in sections.items()}, file.notes)
 
 
-def written(name: str, draft: Draft, lineage: Lineage, sections: Mapping[str, str], block: str) -> Plan:
+def written(name: str, draft: Draft, lineage: Lineage, sections: Mapping[str, str], block: str) -> ModulePlan:
     """A new revision. `block` is the text of its block."""
     parts = [sections.get("", "")]
     for key in (key for key in _SECTIONS if sections.get(key) or key == "notes"):
         parts += [f"## {say(key, lineage.language)}", sections.get(key, "")]
-    return Plan(replace(draft, name=name, body=joined([*parts, block]), lineage=lineage), lineage, dict(sections))
+    return ModulePlan(replace(draft, name=name, body=joined([*parts, block]), lineage=lineage), lineage, dict(sections))
 
 
 def order_section(slug: str, relations: Relations, language: str) -> str:
@@ -80,7 +80,7 @@ def order_section(slug: str, relations: Relations, language: str) -> str:
     return "\n".join(f"- {line}" for line in lines())
 
 
-def _decision(note: Comment, language: str) -> str:
+def _decision(note: HtmlComment, language: str) -> str:
     """A list item. A note on a line of text quotes that line, since "this" means nothing once it has moved."""
     first, _, rest = note.text.partition("\n")
     beside = plain(re.sub(r"<!--.*?(?:-->|$)|^(?:[-*+>#]+|\d+[.)])\s", "", note.beside))

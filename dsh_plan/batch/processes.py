@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.batch import guard
 from dsh_plan.batch.git import environment
+from dsh_plan.batch.records import BatchError
+from dsh_plan.errors import ArgumentError
+from dsh_plan.text.wording import quoted
+
+_PLACEHOLDER = re.compile(r"\{(plan|slug)\}")
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""")
+_OPERATOR = re.compile(r"(?<!\S)(?:&&|\|\|?|[12]?>>?|2>&1|<)(?!\S)|;(?!\S)")
 
 
 class Processes:
@@ -65,3 +75,35 @@ class Processes:
             os.close(self._read)
             for number, handler in earlier.items():
                 signal.signal(number, handler)
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    words: tuple[str, ...]
+
+    def arguments(self, folder: Path, values: Mapping[str, str]) -> list[str]:
+        """A relative program is the worktree's copy; or, if it is not committed, the user's."""
+        program, *rest = (_PLACEHOLDER.sub(lambda name: values[name[1]], word) for word in self.words)
+        if Path(program).name != program:
+            program = str(folder / program if (folder / program).exists() else Path(program).absolute())
+        return [shutil.which(program) or program, *rest]
+
+
+def read_command(text: str, flag: str) -> Command:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if os.name == "nt" else "\\"
+    try:
+        words = list(lexer)
+    except ValueError as error:
+        raise ArgumentError(f"{flag} cannot be split into words: {str(error).lower()}.", "Mend its quotes.") from None
+    if not words or not words[0]:
+        raise ArgumentError(f"{flag} is empty.", "Give a program and its arguments.")
+    if operator := _OPERATOR.search(_QUOTED.sub("_", text)):
+        remedy = "Put the commands in a script, or give them to `sh -c`."
+        raise ArgumentError(f"{flag} has {quoted(operator[0])}, but no shell runs it.", remedy)
+    program = words[0] = str(Path.home()) + words[0][1:] if words[0].startswith("~/") else words[0]
+    # A relative path may be a script that a worker has yet to write.
+    is_fixed = (Path(program).name == program or Path(program).is_absolute()) and not _PLACEHOLDER.search(program)
+    if is_fixed and not shutil.which(program):
+        raise BatchError(f"{flag} names {quoted(program, 200)}, which is no program here.", "Check its name and PATH.")
+    return Command(tuple(words))

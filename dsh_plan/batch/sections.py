@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from dsh_plan.authoring.comments import first_unclosed, split_comments
 from dsh_plan.batch.headings import MAX_SECTIONS, split_number
 from dsh_plan.batch.records import BatchError
 from dsh_plan.block.placing import followed_by
+from dsh_plan.drafts.comments import first_unclosed, split_comments
 from dsh_plan.text.forms import composed
 from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 

@@ -15,7 +15,7 @@ from dsh_plan.text.wording import listed, quoted
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Source:
+class Requirements:
     """`constraints` is their text, and `split` is the one to keep for later runs."""
 
     hash: str
@@ -28,7 +28,7 @@ class Source:
     warnings: list[str]
 
 
-def read_source(text: str, name: str, known: Collection[str] = (), split: Split | None = None) -> Source:
+def read_source(text: str, name: str, known: Collection[str] = (), split: Split | None = None) -> Requirements:
     """Raises `BatchError` if there is no module or too much text, or a dependency is unknown."""
     warnings: list[str] = []
     outline = read_outline(text, name, known, warnings)
@@ -41,7 +41,7 @@ def read_source(text: str, name: str, known: Collection[str] = (), split: Split 
         remedy = "Give each piece of work a heading or a top-level list item, or name them with --modules."
         raise BatchError(f"There is no module in {name}{found}.", remedy)
     texts = [one.headed() for one in sorted(constraints, key=lambda one: bool(one.title))]
-    return Source(
+    return Requirements(
         hash=digest(fingerprint(outline.text)),
         language=language_of(outline.text),
         modules=read_modules(parts, constraints, warnings),

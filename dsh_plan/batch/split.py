@@ -11,14 +11,14 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from dsh_plan.authoring.comments import split_comments
 from dsh_plan.batch.headings import plain, slug_of, split_number
 from dsh_plan.batch.lineage import RESERVED
 from dsh_plan.batch.modules import Part, part_of
-from dsh_plan.batch.outline import Outline
+from dsh_plan.batch.outline import SourceOutline
 from dsh_plan.batch.records import BatchError, digest
 from dsh_plan.batch.sections import Section, check_count, fingerprint, joined, read_below
 from dsh_plan.block.given import checked_value
+from dsh_plan.drafts.comments import split_comments
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Json
 from dsh_plan.schemas import validator
@@ -68,7 +68,7 @@ def read_split(text: str, name: str) -> Split:
     return Split(name, document, hashes if isinstance(hashes, dict) else None)
 
 
-def apply_split(split: Split, outline: Outline, warnings: list[str]) -> tuple[list[Part], list[Section], Split]:
+def apply_split(split: Split, outline: SourceOutline, warnings: list[str]) -> tuple[list[Part], list[Section], Split]:
     """The parts, the constraints, and the split to keep, in which renamed sections have their new headings."""
     sections = _Sections(outline, split)
     document, hashes = deepcopy(split.document), dict(split.hashes or {})
@@ -112,7 +112,7 @@ def apply_split(split: Split, outline: Outline, warnings: list[str]) -> tuple[li
 class _Sections:
     """The source's sections, by the names that a split may have for them."""
 
-    def __init__(self, outline: Outline, split: Split) -> None:
+    def __init__(self, outline: SourceOutline, split: Split) -> None:
         self.all = [one for top in (*outline.modules, *outline.constraints) for one in top.walk() if one.title]
         self._split = split
         self._by_slug: dict[str, list[Section]] = {}

@@ -10,8 +10,8 @@ from dsh_plan.batch.headings import LONGEST_LINE, evenly_spaced, folded, plain, 
 from dsh_plan.batch.records import BatchError
 from dsh_plan.block.given import checked_value
 from dsh_plan.errors import BlockError
+from dsh_plan.evidence.files import named_files
 from dsh_plan.schemas import schema
-from dsh_plan.text.files_line import named_files
 from dsh_plan.text.visible import spoken
 from dsh_plan.text.wording import quoted
 

@@ -11,7 +11,7 @@ from dsh_plan.batch.actions import OWN_REASONS, decide, graph_of
 from dsh_plan.batch.clone import Clone, revision_of
 from dsh_plan.batch.folder import Folder
 from dsh_plan.batch.locating import open_plans, source_of, source_text
-from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.records import STDIN, BatchError, Relations
 from dsh_plan.errors import DshPlanError
 from dsh_plan.model import Json
@@ -29,10 +29,10 @@ class Gate:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class ModuleStatus:
     """Where a module stands. `worktree` and `log` are set where they exist."""
 
-    plan: Plan
+    plan: ModulePlan
     relations: Relations
     state: State
     detail: str = ""
@@ -40,7 +40,7 @@ class Progress:
     log: Path | None = None
     conflicts: tuple[str, ...] = ()
 
-    def placed(self, clone: Clone) -> Progress:
+    def placed(self, clone: Clone) -> ModuleStatus:
         worktree, log = clone.worktree(self.plan.slug), clone.log(self.plan.slug)
         return replace(self, worktree=worktree if worktree.is_dir() else None, log=log if log.is_file() else None)
 
@@ -63,7 +63,7 @@ class Progress:
 class Status:
     clone: Clone | None
     gates: list[Gate]
-    modules: list[Progress]
+    modules: list[ModuleStatus]
     warnings: list[str]
 
     def to_json(self) -> Json:
@@ -110,7 +110,7 @@ def read_status(given: str) -> Status:
         plan = folder.plans[slug]
         state: State = "kept" if clone and clone.worktree(slug).is_dir() else "waiting"
         state = "obsolete" if not plan.lineage.is_active else "merged" if revision_of(plan) in merged else state
-        progress = Progress(plan, relations.get(slug, Relations()), state)
+        progress = ModuleStatus(plan, relations.get(slug, Relations()), state)
         modules.append(progress.placed(clone) if clone else progress)
     return Status(clone, gates, modules, warnings)
 

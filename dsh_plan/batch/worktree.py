@@ -11,7 +11,7 @@ from pathlib import Path
 from dsh_plan.batch.clone import TRAILER, Clone, revision_of
 from dsh_plan.batch.git import commit_of, entries, git, is_ancestor, succeeds, worktrees
 from dsh_plan.batch.guard import GRACE_SECONDS, hold
-from dsh_plan.batch.plan_file import Plan
+from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.processes import Processes
 from dsh_plan.batch.records import BatchError
 from dsh_plan.block import read_block
@@ -33,7 +33,7 @@ class ConflictError(BatchError):
 class Worktree:
     """Whatever runs in the folder holds its lock, and writes to `log`."""
 
-    def __init__(self, clone: Clone, plan: Plan, processes: Processes) -> None:
+    def __init__(self, clone: Clone, plan: ModulePlan, processes: Processes) -> None:
         self._clone, self._plan, self._processes, slug = clone, plan, processes, plan.slug
         self.folder, self.log, self._lock = clone.worktree(slug), clone.log(slug), clone.private / f"{slug}.lock"
         # Git wants UTF-8, whatever the locale is.

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 
 from dsh_plan.block.locate import Located, locate
 from dsh_plan.block.typed import Typed
-from dsh_plan.block.written import as_written
+from dsh_plan.block.writer import render_block
 from dsh_plan.errors import BlockError
-from dsh_plan.model import Block, Finding
+from dsh_plan.model import Block, Finding, Json
+from dsh_plan.schemas import schema
 from dsh_plan.text.markdown import unix_lines
+
+_MOST_DIGITS = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +53,33 @@ def parse_block(text: str) -> Block | None:
     if reading.errors:
         raise BlockError("\n".join(f"line {error.line}: {error.message}" for error in reading.errors))
     return reading.block
+
+
+def as_written(text: str) -> Block | None:
+    """The valid block whose canonical form is this text, from `<!--` to `-->`. None says nothing: read the text.
+
+    What the writer makes of a block reads back as that block. So a rough guess at the values will do, since writing
+    them again proves it.
+    """
+    rules, values = schema("block"), {}
+    for line in text.split("\n")[1:-1]:
+        key, _, typed = line.partition(": ")
+        if (own := rules["properties"].get(key)) is None:
+            return None
+        is_list = "items" in own
+        values[key] = (
+            [_guess(item, own["items"]) for item in typed[1:-1].split(", ")] if is_list else _guess(typed, own)
+        )
+    if not all(map(values.__contains__, rules["required"])):
+        return None
+    block = Block.from_json(values)
+    try:
+        return block if render_block(block) == f"{text}\n" else None
+    except BlockError:
+        return None
+
+
+def _guess(typed: str, rules: Json) -> int | str:
+    if rules["type"] == "integer" and typed.isdecimal() and len(typed) <= _MOST_DIGITS:
+        return int(typed)
+    return typed[1:-1].replace("''", "'") if typed[:1] == "'" else typed

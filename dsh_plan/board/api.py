@@ -6,32 +6,32 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from dsh_plan.board import notify_settings
-from dsh_plan.board.desk import Desk
-from dsh_plan.board.detail import detail
 from dsh_plan.board.graph import graph
+from dsh_plan.board.service import Service
 from dsh_plan.board.snapshot import COLUMNS
+from dsh_plan.board.views import detail
 from dsh_plan.errors import ArgumentError
 from dsh_plan.model import Json
 from dsh_plan.notify.sending import obstacle
 from dsh_plan.text.wording import listed, quoted
 
-Handler = Callable[[Desk, Json], Json]
+Handler = Callable[[Service, Json], Json]
 
 _ACTIONS = ("pin", "defer", "clear")
 _PLACES = ("branch", "worktree", "here")
 
 
-def _view(desk: Desk, query: Json) -> Json:
+def _view(desk: Service, query: Json) -> Json:
     limits = {name: _number(query, name) for name in COLUMNS if name in query}
     return desk.view(query.get("q", ""), limits, replan="cached" not in query)
 
 
-def _seen(desk: Desk, body: Json) -> Json:
+def _seen(desk: Service, body: Json) -> Json:
     desk.mark_seen()
     return {"message": "Marked the changes as seen."}
 
 
-def _override(desk: Desk, body: Json) -> Json:
+def _override(desk: Service, body: Json) -> Json:
     _only(body, "issue", "action")
     given = body.get("issue")
     issues = given if isinstance(given, list) and given else [given]
@@ -42,7 +42,7 @@ def _override(desk: Desk, body: Json) -> Json:
     return outcome.to_json()
 
 
-def _start(desk: Desk, body: Json) -> Json:
+def _start(desk: Service, body: Json) -> Json:
     package = _package(body, "where", "force")
     body = {"where": "branch" if desk.source.in_clone else "here", "force": False} | body
     where, force, offline = _one_of(body, "where", _PLACES), body["force"], desk.source.offline
@@ -57,17 +57,17 @@ def _start(desk: Desk, body: Json) -> Json:
     return started.to_json()
 
 
-def _done(desk: Desk, body: Json) -> Json:
+def _done(desk: Service, body: Json) -> Json:
     package = _package(body)
     return desk.change(lambda workspace: workspace.done(package)).to_json()
 
 
-def _stop(desk: Desk, body: Json) -> Json:
+def _stop(desk: Service, body: Json) -> Json:
     package = _package(body)
     return desk.change(lambda workspace: workspace.stop(package)).to_json()
 
 
-def _form(desk: Desk, query: Json) -> Json:
+def _form(desk: Service, query: Json) -> Json:
     return notify_settings.form(desk.source.settings_file) | {"obstacle": None if desk.source.demo else obstacle()}
 
 

@@ -3,21 +3,40 @@
 from __future__ import annotations
 
 import asyncio
+import hmac
 import json
+import os
+import re
+import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dsh_plan.board.api import ROUTES, Handler
-from dsh_plan.board.desk import Desk
-from dsh_plan.board.jobs import result_of
+from dsh_plan.board.service import Service
+from dsh_plan.board.syncing import result_of
 from dsh_plan.errors import ArgumentError, DshPlanError, LoginError, RefusalError, RepoError, SyncError
 from dsh_plan.model import Json
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -27,7 +46,7 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 _STATUSES = {ArgumentError: 400, RefusalError: 400, SyncError: 502, LoginError: 502, RepoError: 502}
 
 
-def build_app(desk: Desk, stopping: asyncio.Event) -> Starlette:
+def build_app(desk: Service, stopping: asyncio.Event) -> Starlette:
     files = [path for path in (Path(__file__).parent / "static").iterdir() if path.suffix in _TYPES]
     routes = [Route("/" + path.name.removesuffix("index.html"), _file(path)) for path in files]
     routes += [Route(f"/api/{name}", _api(desk, own, stopping), methods=list(own)) for name, own in ROUTES.items()]
@@ -43,7 +62,7 @@ def _file(path: Path) -> Endpoint:
     return endpoint
 
 
-def _api(desk: Desk, handlers: Mapping[str, Handler], stopping: asyncio.Event) -> Endpoint:
+def _api(desk: Service, handlers: Mapping[str, Handler], stopping: asyncio.Event) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         method = "GET" if request.method == "HEAD" else request.method
         try:
@@ -79,3 +98,48 @@ def _json(document: Json, status: int = 200, headers: Mapping[str, str] | None =
     # A title may hold half of a surrogate pair, which UTF-8 cannot.
     content = json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     return Response(content, status, headers, "application/json")
+
+
+class Guard:
+    """Any site can make a browser call loopback, even under a name of its own. So Host and Origin are checked too.
+
+    Other users can read a browser's command line. So it is given `ticket`, a path that leads to the token once.
+    """
+
+    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+        self._app, self._token = app, token.encode()
+        self.ticket, self._ticket_used = f"/open/{secrets.token_urlsafe(32)}", False
+        suffixes = (f":{port}", "") if port == 80 else (f":{port}",)
+        self._hosts = {name + suffix for name in ("127.0.0.1", "localhost") for suffix in suffixes}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await (self._own_answer(scope) or self._app)(scope, receive, send_with_headers)
+
+    def _own_answer(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        if host not in self._hosts or any(origin != f"http://{host}" for origin in headers.getlist("origin")):
+            return JSONResponse({"error": "The board answers only its own page, at the address that it printed."}, 403)
+        has_ticket = not self._ticket_used and hmac.compare_digest(scope["path"].encode(), self.ticket.encode())
+        if has_ticket and not _is_another_user(scope["client"][1], scope["server"][1]):
+            self._ticket_used = True
+            return RedirectResponse(f"/#token={self._token.decode()}", 303)
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        has_token = scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self._token)
+        if scope["path"].startswith(("/api/", "/open/")) and not has_token:
+            error = "The token is missing, or is that of an earlier run. Open the address that the board printed."
+            return JSONResponse({"error": error}, 401, {"WWW-Authenticate": "Bearer"})
+        return None
+
+
+def _is_another_user(client_port: int, port: int) -> bool:
+    """Someone may read the ticket and be quicker than the browser. Linux says who owns a connection."""
+    row = re.compile(rf":{client_port:04X} \w+:{port:04X}(?: +\S+){{4}} +(\d+) ")
+    owners = (owner for table in Path("/proc/net").glob("tcp*") for owner in row.findall(table.read_text("ascii")))
+    # Root relays for containers and for WSL, and can read the token anyway.
+    return any(int(owner) not in (0, os.getuid()) for owner in owners)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dsh_plan.planner.changes import Outline, changes_between
-from dsh_plan.planner.records import Plan
+from dsh_plan.plan.diff import Outline, changes_between
+from dsh_plan.plan.records import Plan
 
 
 @dataclass(frozen=True, slots=True)

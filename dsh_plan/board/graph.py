@@ -5,7 +5,7 @@ from __future__ import annotations
 from dsh_plan.board.layout import lay_out
 from dsh_plan.board.snapshot import Entry, Snapshot, numbers_of
 from dsh_plan.model import Json
-from dsh_plan.planner.records import Package
+from dsh_plan.plan.records import Package
 
 _PLACES_SHOWN = 8
 

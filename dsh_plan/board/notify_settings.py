@@ -12,11 +12,10 @@ from dsh_plan.disk import write_atomically
 from dsh_plan.errors import ArgumentError, SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import defaults, property_rules, schema
-from dsh_plan.settings.check import check, unknown_key
+from dsh_plan.settings.check import check, masked, unknown_key
 from dsh_plan.settings.document import read_document
 from dsh_plan.settings.edit import as_yaml, set_value
 from dsh_plan.settings.layers import Layer, Settings, read_text
-from dsh_plan.settings.masking import masked
 
 # It runs a program, so no page may set it.
 _FILE_ONLY = "customCommand"

@@ -13,10 +13,9 @@ from contextlib import suppress
 
 import uvicorn
 
-from dsh_plan.board.app import build_app
-from dsh_plan.board.desk import Desk
-from dsh_plan.board.guard import Guard
-from dsh_plan.board.jobs import Stopping, result_of
+from dsh_plan.board.app import Guard, build_app
+from dsh_plan.board.service import Service
+from dsh_plan.board.syncing import Stopping, result_of
 from dsh_plan.errors import DshPlanError
 
 _LOOPBACK = "127.0.0.1"
@@ -36,7 +35,7 @@ def listen(port: int) -> socket.socket:
         raise PortError(f"Port {port} {why}.", "Name another with --port, or let --port 0 pick a free one.") from None
 
 
-def serve(desk: Desk, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
+def serve(desk: Service, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
     """`announce` gets the address with this run's token, and one to open a browser at. It returns on a signal."""
     token, port, stopping = secrets.token_urlsafe(32), listener.getsockname()[1], asyncio.Event()
     guard = Guard(build_app(desk, stopping), token, port)
@@ -65,7 +64,7 @@ def serve(desk: Desk, listener: socket.socket, announce: Callable[[str, str], No
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, desk: Desk, stopping: asyncio.Event) -> None:
+    def __init__(self, config: uvicorn.Config, desk: Service, stopping: asyncio.Event) -> None:
         super().__init__(config)
         self._desk, self._stopping = desk, stopping
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.github.locate import may_be_clone_of
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import user_file
 from dsh_plan.sync.report import Progress
-from dsh_plan.workspace.locate import may_be_clone_of
 from dsh_plan.workspace.repo import Workspace, open_repo
 
 

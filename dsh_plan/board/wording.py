@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from dsh_plan.planner.explain import Why
-from dsh_plan.planner.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue
+from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue
+from dsh_plan.plan.why import Why
 
 Issues = Mapping[int, PlannedIssue]
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from dsh_plan.backlog import Match
 from dsh_plan.disk import MIB, decode, encoding_of, read_file
 from dsh_plan.model import Json
-from dsh_plan.text.similarity import Terms, body_lines, terms_of
+from dsh_plan.similar.search import IssueSearch
+from dsh_plan.similar.terms import Terms, body_lines, terms_of
 from dsh_plan.text.wording import quoted
 from dsh_plan.triage.given import InputError, finite, json_values, shown
-from dsh_plan.workspace.known import KnownIssues
 
 MAX_CASES_BYTES = 64 * MIB
 
@@ -58,7 +58,7 @@ def check_splits(cases: list[Case], name: str) -> None:
             raise InputError(f"{name}:{case.line}: {cause}", "Keep a group in one split, or holdout is no fair check.")
 
 
-def capture(path: Path, query: str, matches: list[Match], known: KnownIssues) -> Json:
+def capture(path: Path, query: str, matches: list[Match], known: IssueSearch) -> Json:
     """Append a case. A file that holds something other than cases is refused untouched."""
     data = read_file(path, MAX_CASES_BYTES) if path.exists() else b""
     cases, group = read_cases(data, str(path)), " ".join(query.casefold().split())
@@ -81,7 +81,7 @@ def capture(path: Path, query: str, matches: list[Match], known: KnownIssues) ->
     return case
 
 
-def _keyword_hits(query: Terms, matches: list[Match], known: KnownIssues) -> int:
+def _keyword_hits(query: Terms, matches: list[Match], known: IssueSearch) -> int:
     """The results that hold at least half of the query's terms. Every result holds one, so that would say nothing."""
     wanted = query.frequencies().keys()
     issues = known.issues(match.issue for match in matches).values()

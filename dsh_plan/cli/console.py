@@ -11,6 +11,15 @@ from typing import Any, NamedTuple, TextIO
 
 from dsh_plan.cli.cells import cut, safe, width, wrapped
 
+_BAR = 24
+STAGE_WORDS = {
+    "judgments": "Asking the decision model",
+    "index": "Indexing the issues",
+    "another start": "Waiting for another start",
+    "repo": "Asking GitHub",
+    "another sync": "Waiting for another sync of this repo",
+}
+
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _PIPE_WIDTH = 120
 _NARROWEST, _WIDEST = 40, 160
@@ -121,3 +130,36 @@ def complain(severity: str, message: str) -> None:
     console, style = stderr(), "bold red" if severity == "error" else "bold yellow"
     for line in message.split("\n") if severity == "error" else [message]:
         console.line(Span(f"{severity}:", style), " ", line)
+
+
+class ProgressBar:
+    """One line that is drawn over and over on a terminal, and leaves nothing behind."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._shown = ""
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        text = STAGE_WORDS.get(stage, f"Fetching {stage}")
+        if total:
+            filled = _BAR * min(done, total) // total
+            text += f" [{'#' * filled}{'-' * (_BAR - filled)}] {done:,}/{total:,}"
+        else:
+            text += f": {done:,}" if done else "..."
+        self._draw(cut(text, self._console.width - 1))
+
+    def clear(self) -> None:
+        self._draw("")
+
+    def _draw(self, text: str) -> None:
+        if self._console.is_terminal and text != self._shown:
+            self._console.write(f"\r{text.ljust(len(self._shown))}\r")
+            self._shown = text
+
+
+def show_document(text: str) -> None:
+    """A file or a pipe gets the exact text, and a terminal gets no control characters."""
+    if sys.stdout and sys.stdout.isatty():
+        stdout().text(text)
+    else:
+        stdout().write(text)

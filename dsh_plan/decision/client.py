@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from queue import Empty, SimpleQueue
@@ -14,9 +15,11 @@ from typing import Any
 import requests
 
 from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of, is_allowed
-from dsh_plan.decision.wire import Questions, Reply, encode, read_reply, request_body
+from dsh_plan.decision.wire import ModelReply, Questions, encode, read_reply, request_body
 from dsh_plan.model import Json, Repo
 from dsh_plan.text.wording import listed
+
+_AT_ONCE = 4
 
 _TIMEOUT_SECONDS = 15.0
 _PAUSES = (0.3, 1.0)
@@ -29,7 +32,7 @@ _LATER = "Try again later."
 _Response = tuple[int, str, bytes]
 
 
-def connect(settings_values: Mapping[str, Any], repo: Repo, *, deadline: float = math.inf) -> Client:
+def connect(settings_values: Mapping[str, Any], repo: Repo, *, deadline: float = math.inf) -> ModelClient:
     """Sends nothing yet. With consent but no usable provider, the error's reason is `no_api_key`."""
     if not is_allowed(settings_values, repo):
         remedy = "To allow it, set allowExternalJudgment in your own settings."
@@ -40,10 +43,10 @@ def connect(settings_values: Mapping[str, Any], repo: Repo, *, deadline: float =
     if not endpoint.host:
         remedy = "Set it to the server's whole address, such as http://localhost:8080/v1/systemone."
         raise DecisionError("no_api_key", "decision.url is not an http or https URL.", remedy)
-    return Client(endpoint, endpoint.key(), deadline=deadline)
+    return ModelClient(endpoint, endpoint.key(), deadline=deadline)
 
 
-class Client:
+class ModelClient:
     """Threads may share one. No request or pause outlasts `deadline`, which is on the monotonic clock."""
 
     def __init__(
@@ -70,7 +73,7 @@ class Client:
         body = encode(request_body(self.endpoint.model, state, questions))
         return self._session.prepare_request(requests.Request("POST", self.endpoint.url, data=body))
 
-    def ask(self, state: Json, questions: Questions, *, partial: bool = False) -> Reply:
+    def ask(self, state: Json, questions: Questions, *, partial: bool = False) -> ModelReply:
         """`questions` are in wire form, by id. Unless `partial`, each must get a valid answer.
 
         A server that cannot be reached counts as a `timeout`. No error repeats what the server said, which may
@@ -162,3 +165,30 @@ def _seconds(retry_after: str) -> float:
         if parts := parsedate_tz(retry_after):
             return max(0.0, mktime_tz(parts) - time.time())
     return 0.0
+
+
+def ask_all(
+    client: ModelClient, requests: Sequence[tuple[Json, Questions]]
+) -> Iterator[tuple[int, ModelReply | DecisionError]]:
+    """The place and outcome of each request that was sent. The first goes alone, so that a bad key costs only one."""
+    outcomes: SimpleQueue[tuple[int, ModelReply | Exception]] = SimpleQueue()
+
+    def ask(place: int) -> None:
+        try:
+            outcomes.put((place, client.ask(*requests[place], partial=True)))
+        except Exception as error:
+            outcomes.put((place, error))
+
+    waiting, under_way, room = deque(range(len(requests))), 0, 1
+    while waiting or under_way:
+        while waiting and under_way < room:
+            # A daemon, so that Ctrl-C waits for no server.
+            threading.Thread(target=ask, args=(waiting.popleft(),), daemon=True).start()
+            under_way += 1
+        place, outcome = outcomes.get()
+        under_way, room = under_way - 1, _AT_ONCE
+        if isinstance(outcome, DecisionError):
+            waiting.clear()
+        elif isinstance(outcome, Exception):
+            raise outcome
+        yield place, outcome

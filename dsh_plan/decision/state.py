@@ -10,7 +10,7 @@ from dsh_plan.backlog import Author, Issue
 from dsh_plan.model import Json
 from dsh_plan.planner.trust import same_person
 from dsh_plan.text.markdown import inline_spans, leaves
-from dsh_plan.text.references import REFERENCE, Home
+from dsh_plan.text.references import REFERENCE, RepoNames
 from dsh_plan.text.untrusted import one_line, without_hidden
 
 # Raise it with any change to what is shown. The stored digests are then made again.
@@ -53,7 +53,7 @@ class Thread:
     def trusted_comments(self) -> int:
         return sum(post.trusted for post in self._posts)
 
-    def mentions(self, home: Home) -> list[int]:
+    def mentions(self, home: RepoNames) -> list[int]:
         texts = (self._issue.title, self._body, *(post.text for post in self._posts))
         refs = (home.resolve(reference) for text in texts for reference in REFERENCE.finditer(text))
         return sorted({ref.number for ref in refs if ref and not ref.repo} - {self._issue.number})

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsh_plan.backlog import Answer
 from dsh_plan.model import Json
@@ -33,7 +33,7 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ModelReply:
     """`answers` has only those that are valid, by question id."""
 
     answers: Mapping[str, Answer]
@@ -50,7 +50,7 @@ def encode(body: Json) -> bytes:
     return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "replace")
 
 
-def read_reply(content: bytes, questions: Questions) -> Reply | None:
+def read_reply(content: bytes, questions: Questions) -> ModelReply | None:
     """None unless it has the shape of a reply."""
     try:
         reply = json.loads(content)
@@ -61,7 +61,7 @@ def read_reply(content: bytes, questions: Questions) -> Reply | None:
     answers = {name: _answer(question, reply["answers"].get(name)) for name, question in questions.items()}
     usage = reply["usage"] if isinstance(reply.get("usage"), dict) else {}
     tokens = (int(_within(usage.get(key), _MOST_TOKENS) or 0) for key in ("input_tokens", "output_tokens"))
-    return Reply({name: answer for name, answer in answers.items() if answer}, Usage(*tokens))
+    return ModelReply({name: answer for name, answer in answers.items() if answer}, Usage(*tokens))
 
 
 def _answer(question: Mapping[str, Any], given: Any) -> Answer | None:
@@ -83,3 +83,40 @@ def _answer(question: Mapping[str, Any], given: Any) -> Answer | None:
 def _within(value: Any, most: int) -> float | None:
     """NaN fails the comparison too."""
     return float(value) if type(value) in (int, float) and 0 <= value <= most else None
+
+
+class Judging(NamedTuple):
+    """What a sync asked a decision model. With `more`, questions are left for the next one."""
+
+    model: str
+    questions: int
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    more: bool
+    failure: str | None
+
+    def to_json(self) -> Json:
+        tokens = {"inputTokens": self.input_tokens, "outputTokens": self.output_tokens}
+        asked = {"model": self.model, "questions": self.questions, "requests": self.requests}
+        return asked | tokens | {"more": self.more, "failure": self.failure}
+
+
+class Rehearsal(NamedTuple):
+    """The bodies of the requests that a sync would send to `host`, if it is `allowed` to."""
+
+    requests: list[Json]
+    more: bool
+    host: str
+    allowed: bool
+
+    @property
+    def questions(self) -> int:
+        return sum(len(request["questions"]) for request in self.requests)
+
+    @property
+    def characters(self) -> int:
+        return sum(len(json.dumps(request, ensure_ascii=False, separators=(",", ":"))) for request in self.requests)
+
+    def to_json(self) -> Json:
+        return self._asdict() | {"questions": self.questions, "characters": self.characters}

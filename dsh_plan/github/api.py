@@ -12,7 +12,7 @@ from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.github.client import Client, Reply
 from dsh_plan.github.hosts import how_to_log_in
 from dsh_plan.github.parse import count, parse_item, parse_remark, text
-from dsh_plan.items import Item, Remark
+from dsh_plan.items import IssueComment, Item
 
 PAGE_SIZE = 100
 _GONE = (404, 410)
@@ -112,7 +112,7 @@ class Api:
             raise CursorExpired(f"GitHub refused to list the issues of {self.slug} ({reply.message}).", "Try again.")
         return self._page(reply, parse_item)
 
-    def comments(self, url: str) -> Page[Remark] | None:
+    def comments(self, url: str) -> Page[IssueComment] | None:
         """None if the issue is gone, or GitHub will page no further."""
         reply = self.client.get(url)
         return None if reply.status in (*_GONE, *_BAD_CURSOR) else self._part(reply, parse_remark)

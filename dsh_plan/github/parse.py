@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from dsh_plan.backlog import Author, Comment, Issue
-from dsh_plan.items import Item, Remark
+from dsh_plan.items import IssueComment, Item
 from dsh_plan.model import Json, Ref
 from dsh_plan.text.forms import encodable
 
@@ -72,14 +72,16 @@ def parse_item(row: Any) -> Item | None:
     )
 
 
-def parse_remark(row: Any) -> Remark | None:
+def parse_remark(row: Any) -> IssueComment | None:
     row = _object(row)
     place, identifier, author = _PLACE.search(text(row.get("issue_url"))), count(row.get("id")), _author(row)
     if not place or not identifier:
         return None
     # A bot's comment, or a hidden one, is kept only so that the counts add up.
     body = "" if author.bot or row.get("minimized") not in (None, False) else text(row.get("body"))
-    return Remark(int(place[2]), Comment(body, id=identifier, author=author, created_at=_time(row.get("created_at"))))
+    return IssueComment(
+        int(place[2]), Comment(body, id=identifier, author=author, created_at=_time(row.get("created_at")))
+    )
 
 
 def _author(row: Json) -> Author:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.errors import RefusalError
-from dsh_plan.gitrepo.worktree import NO_GIT, git_output, run_git
+from dsh_plan.gitrepo.git import NO_GIT, git_output, run_git
 
 PREFIX = "issues/"
 # A file's name may have 255 bytes, and so may a whole ref on GitHub.

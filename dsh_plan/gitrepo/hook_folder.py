@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dsh_plan.disk import is_inside, real
 from dsh_plan.errors import RepoError
-from dsh_plan.gitrepo.worktree import NO_GIT, cause_in, git_output, run_git
+from dsh_plan.gitrepo.git import NO_GIT, cause_in, git_output, run_git
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.errors import RepoError
+from dsh_plan.gitrepo.git import cause_in
 from dsh_plan.gitrepo.urls import Address, parse_url, usual_host
-from dsh_plan.gitrepo.worktree import cause_in
 
 NAME_THE_REPO = "name the repo with -R OWNER/REPO"
 _PREFERRED = ("upstream", "github", "origin")

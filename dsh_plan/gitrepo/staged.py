@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dsh_plan.disk import MIB
 from dsh_plan.errors import RepoError
-from dsh_plan.gitrepo.worktree import cause_in, git_output, run_git
+from dsh_plan.gitrepo.git import cause_in, git_output, run_git
 
 _DIFF = ("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-color", "--ignore-submodules")
 _CHANGE = re.compile(r":\d+ (?P<mode>\d+) \w+ (?P<blob>\w+) \w+\0(?P<name>[^\0]+)\0")

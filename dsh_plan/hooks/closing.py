@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from dsh_plan.model import GITHUB_COM
-from dsh_plan.text.references import REFERENCE, Home, closed_by
+from dsh_plan.text.references import REFERENCE, RepoNames, closed_by
 
 _JOINER = r"(?:[,，、&+/]|,?\s*\band)"
 # Only a joiner carries a list over the end of a line.
@@ -40,4 +40,4 @@ def find_closings(text: str) -> list[Closing]:
 
 def _closes(before: str, reference: re.Match[str]) -> bool:
     repo, host = reference["repo"] or reference["url_repo"] or "", reference["host"] or GITHUB_COM
-    return bool(closed_by(before + reference[0], Home((repo.lower(),), host.lower())))
+    return bool(closed_by(before + reference[0], RepoNames((repo.lower(),), host.lower())))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dsh_plan.block.source import Piece
 from dsh_plan.errors import SettingsError
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.hooks.closing import Closing
 from dsh_plan.hooks.stored import Stored, read_stored
 from dsh_plan.lint.rules import LEVELS

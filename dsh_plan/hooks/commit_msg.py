@@ -10,7 +10,7 @@ from dsh_plan.disk import decode, write_atomically
 from dsh_plan.hooks.message import OFFER, read_conventions, read_message
 
 if TYPE_CHECKING:
-    from dsh_plan.lint import Report
+    from dsh_plan.lint.linter import Report
 
 # The diff of `git commit -v` may be long, and is known for what it is without asking git for its comment prefix.
 _VERBOSE_DIFF = re.compile(rb" -{24} >8 -{24}\n(?:.*\n){2,6}diff --git ")
@@ -25,7 +25,7 @@ def check_message(path: Path, folder: Path) -> Report | None:
     if not _may_hold_block(typed) and not _closes_something(decode(typed, "replace")):
         return None
     from dsh_plan.hooks.closing import find_closings
-    from dsh_plan.lint import Report, lint_text
+    from dsh_plan.lint.linter import Report, lint_text
     from dsh_plan.text.markdown import unix_lines
 
     conventions = read_conventions(folder)
@@ -61,6 +61,6 @@ def _may_hold_block(data: bytes) -> bool:
     # This spares nearly every commit the import of the linter.
     if b"<!--" not in data.replace(b"\0", b""):
         return False
-    from dsh_plan.lint import may_hold_block
+    from dsh_plan.lint.linter import may_hold_block
 
     return may_hold_block([data])

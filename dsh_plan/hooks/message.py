@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dsh_plan.disk import MIB, decode
 from dsh_plan.errors import DshPlanError
-from dsh_plan.gitrepo.worktree import git_settings
+from dsh_plan.gitrepo.git import git_settings
 
 OFFER = "dsh-plan: uncomment the line of each issue that this commit finishes."
 MOST_BYTES = 16 * MIB

@@ -9,19 +9,18 @@ from pathlib import Path
 from dsh_plan.backlog import Claim
 from dsh_plan.disk import real
 from dsh_plan.gitrepo.branches import current_branch
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Ref
-from dsh_plan.store.glance import glance
-from dsh_plan.text.references import Home
-from dsh_plan.workspace.naming import package_numbers
-from dsh_plan.workspace.peek import find_store
+from dsh_plan.store.readonly import find_store, glance
+from dsh_plan.text.names import package_numbers
+from dsh_plan.text.references import RepoNames
 
 
 @dataclass(frozen=True, slots=True)
 class Stored:
     """`started` are the open issues of the package that is being worked on here, and `branch` is its own branch."""
 
-    home: Home = field(default_factory=Home)
+    home: RepoNames = field(default_factory=RepoNames)
     blockers: Mapping[int, tuple[Ref, ...]] = field(default_factory=dict)
     started: tuple[int, ...] = ()
     branch: str | None = None
@@ -40,7 +39,7 @@ def read_stored(folder: Path, numbers: Collection[int] = ()) -> Stored:
     on_branch = [claim for claim in seen.claims if branch and claim.branch == branch]
     claims = on_branch or [claim for claim in seen.claims if _is_under_way_in(claim, folder)]
     started = tuple(number for claim in claims for number in claim.issues)
-    return Stored(Home((*seen.names, repo.slug), repo.host), seen.blockers, started, branch if on_branch else None)
+    return Stored(RepoNames((*seen.names, repo.slug), repo.host), seen.blockers, started, branch if on_branch else None)
 
 
 def _is_under_way_in(claim: Claim, folder: Path) -> bool:

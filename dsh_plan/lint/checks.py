@@ -8,19 +8,19 @@ from functools import lru_cache
 from typing import Any
 
 from dsh_plan.block.source import Piece
-from dsh_plan.lint.facts import Facts
+from dsh_plan.lint.facts import LintFacts
 from dsh_plan.lint.fix import rewrite_of
 from dsh_plan.lint.linter import Report
-from dsh_plan.lint.slips import shared_start
+from dsh_plan.lint.typos import shared_start
 from dsh_plan.text.wording import nearest, quoted
 
 Remarks = Iterator[tuple[Piece, str]]
-Check = Callable[[Report, Facts], Remarks]
+Check = Callable[[Report, LintFacts], Remarks]
 
 _NEXT_TEXT = re.compile(r"[^\s\x1a\ufeff].*")
 
 
-def non_canonical(report: Report, facts: Facts) -> Remarks:
+def non_canonical(report: Report, facts: LintFacts) -> Remarks:
     if rewrite := rewrite_of(report):
         at = shared_start(rewrite.old, rewrite.new)
         old, new = rewrite.old[at], rewrite.new[at]
@@ -32,11 +32,11 @@ def non_canonical(report: Report, facts: Facts) -> Remarks:
         yield report.typed.located.marker, f"the block is not last: text follows on line {line}; move it to the end"
 
 
-def _on_each(key: str) -> Callable[[Callable[[Any, Facts], str | None]], Check]:
+def _on_each(key: str) -> Callable[[Callable[[Any, LintFacts], str | None]], Check]:
     """Turns a function that gives the message about one value, if there is any, into a check of a key's values."""
 
-    def decorate(message_about: Callable[[Any, Facts], str | None]) -> Check:
-        def check(report: Report, facts: Facts) -> Remarks:
+    def decorate(message_about: Callable[[Any, LintFacts], str | None]) -> Check:
+        def check(report: Report, facts: LintFacts) -> Remarks:
             if typed := report.typed:
                 for value in typed.sound(key):
                     if message := message_about(value, facts):
@@ -48,12 +48,12 @@ def _on_each(key: str) -> Callable[[Callable[[Any, Facts], str | None]], Check]:
 
 
 @_on_each("size")
-def size_large(size: str, facts: Facts) -> str | None:
+def size_large(size: str, facts: LintFacts) -> str | None:
     return "size L is a day or more; consider splitting the work into issues of size S or M" if size == "L" else None
 
 
 @_on_each("areas")
-def unknown_area(area: str, facts: Facts) -> str | None:
+def unknown_area(area: str, facts: LintFacts) -> str | None:
     if not facts.vocabulary or area in facts.vocabulary:
         return None
     guess = _guess_area(area, frozenset(facts.vocabulary))
@@ -61,27 +61,27 @@ def unknown_area(area: str, facts: Facts) -> str | None:
 
 
 @_on_each("files")
-def no_such_file(entry: str, facts: Facts) -> str | None:
+def no_such_file(entry: str, facts: LintFacts) -> str | None:
     meant = facts.checkout.meant_by(entry) if facts.checkout else None
     return f"no tracked file matches {quoted(entry, 200)}; did you mean {quoted(meant, 200)}?" if meant else None
 
 
 @_on_each("dependsOn")
-def closed_dependency(number: int, facts: Facts) -> str | None:
+def closed_dependency(number: int, facts: LintFacts) -> str | None:
     if not facts.numbers or number in facts.numbers.open or number > facts.numbers.highest:
         return None
     return f"#{number} was not open at the last sync, so it blocks nothing; check the number, or remove it"
 
 
 @_on_each("dependsOn")
-def unknown_dependency(number: int, facts: Facts) -> str | None:
+def unknown_dependency(number: int, facts: LintFacts) -> str | None:
     if not facts.numbers or number <= facts.numbers.highest:
         return None
     known = f"the stored numbers end at #{facts.numbers.highest}" if facts.numbers.highest else "none is stored"
     return f"#{number} is not a known issue: {known}; check the number, or run `dsh-plan sync`"
 
 
-def similar_issue(report: Report, facts: Facts) -> Remarks:
+def similar_issue(report: Report, facts: LintFacts) -> Remarks:
     if (twin := facts.twin) and report.typed:
         title = re.escape(twin.draft_title)
         found = title and re.search(rf"""(?im)^(?:\s{{0,3}}#+ +|title *[:：] *["']?)?({title})""", report.text)

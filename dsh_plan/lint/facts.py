@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Set
 from typing import NamedTuple
 
-from dsh_plan.lint.slips import Checkout
+from dsh_plan.lint.typos import TrackedFiles
 
 
 class Numbers(NamedTuple):
@@ -15,7 +15,7 @@ class Numbers(NamedTuple):
     highest: int
 
 
-class Twin(NamedTuple):
+class Duplicate(NamedTuple):
     """An open issue that looks like the same work as a draft, whose own title is `draft_title`."""
 
     issue: int
@@ -24,8 +24,8 @@ class Twin(NamedTuple):
     draft_title: str = ""
 
 
-class Facts(NamedTuple):
+class LintFacts(NamedTuple):
     vocabulary: Collection[str] = ()
-    checkout: Checkout | None = None
+    checkout: TrackedFiles | None = None
     numbers: Numbers | None = None
-    twin: Twin | None = None
+    twin: Duplicate | None = None

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import re
+import stat
+from pathlib import Path
 
 from dsh_plan.block.canonical import Rewrite, canonical_rewrite
-from dsh_plan.disk import encoding_of
-from dsh_plan.lint.linter import MAX_DRAFT_BYTES, Report, lint_bytes
+from dsh_plan.disk import MAX_DRAFT_BYTES, encoding_of, write_atomically
+from dsh_plan.lint.linter import Report, lint_bytes
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
@@ -34,3 +37,17 @@ def fix_bytes(data: bytes) -> tuple[bytes, Rewrite] | None:
     new = "".join(line + ends[min(at, len(ends) - 1)] for at, line in enumerate(rewrite.new[:-1])) + rewrite.new[-1]
     fixed = (marked[:start] + new + marked[end:]).encode(encoding)
     return (fixed, rewrite) if len(fixed) <= MAX_DRAFT_BYTES else None
+
+
+def fix_file(path: Path) -> tuple[bytes, Rewrite | None]:
+    """The content afterwards, and the change if there was one. Raises `OSError`, and the file is then as it was.
+
+    It reads the file anew, so that an edit made during a long run is not undone.
+    """
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    data = path.read_bytes()
+    if fixed := fix_bytes(data):
+        write_atomically(path, fixed[0], stat.S_IMODE(mode))
+    return fixed or (data, None)

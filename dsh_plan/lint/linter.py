@@ -10,11 +10,9 @@ from dsh_plan.block import read_block
 from dsh_plan.block.locate import MARKER
 from dsh_plan.block.source import Piece
 from dsh_plan.block.typed import Typed
-from dsh_plan.disk import decode
+from dsh_plan.disk import MAX_DRAFT_BYTES, decode
 from dsh_plan.model import Block, Finding, Json, Severity
 from dsh_plan.text.markdown import leaves, unix_lines
-
-MAX_DRAFT_BYTES = 2 * 1024 * 1024
 
 # A full-width space leaves a "0" in UTF-16 without its zero bytes, and an "@" in Shift JIS.
 _MARKER_BYTES = re.compile(rb"<!---?[^!-/1-?A-~]{0,200}dsh-plan(?![a-z1-9_]|-[a-z])", re.IGNORECASE)

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from jsonschema import Draft202012Validator
 
 from dsh_plan.errors import ArgumentError, RefusalError
+from dsh_plan.mcp.rows import one_line
 from dsh_plan.mcp.tool import Tool
-from dsh_plan.mcp.untrusted import one_line
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed, nearest, quoted
 

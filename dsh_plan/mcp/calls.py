@@ -7,21 +7,20 @@ import logging
 from dsh_plan.errors import ArgumentError, DshPlanError
 from dsh_plan.mcp import draft, read, update
 from dsh_plan.mcp.arguments import checked
-from dsh_plan.mcp.place import place_of
-from dsh_plan.mcp.remedies import for_agents
-from dsh_plan.mcp.replies import Reply, failure, success
+from dsh_plan.mcp.replies import ToolReply, failure, for_agents, success
+from dsh_plan.mcp.tool import target_of
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed, quoted
 
 TOOLS = {tool.name: tool for tool in (draft.TOOL, read.TOOL, update.TOOL)}
 
 
-def call(name: str, given: Json) -> Reply:
+def call(name: str, given: Json) -> ToolReply:
     try:
         if name not in TOOLS:
             raise ArgumentError(f"name {quoted(name)} is not a tool.", f"Call {listed(list(TOOLS), 'or')}.")
         arguments = checked(TOOLS[name], given)
-        return success(TOOLS[name].run(place_of(arguments), arguments))
+        return success(TOOLS[name].run(target_of(arguments), arguments))
     except DshPlanError as error:
         return failure(for_agents(str(error)))
     except OSError as error:

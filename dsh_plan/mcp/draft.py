@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dsh_plan.authoring.draft import make_draft
-from dsh_plan.authoring.surroundings import look_around
-from dsh_plan.mcp.place import Place
-from dsh_plan.mcp.rows import Rows
-from dsh_plan.mcp.tool import Tool
-from dsh_plan.mcp.untrusted import NOTICE, one_line
+from dsh_plan.drafts.new import make_draft
+from dsh_plan.drafts.surroundings import look_around
+from dsh_plan.mcp.rows import NOTICE, Rows, one_line
+from dsh_plan.mcp.tool import Target, Tool
 from dsh_plan.model import Json
-from dsh_plan.planner.records import PlanWarning
+from dsh_plan.plan.records import PlanWarning
 from dsh_plan.schemas import schema
 
 _BLOCK = schema("block")
@@ -22,7 +20,7 @@ def _plain(rules: Json) -> Json:
     return {key: _plain(value) if key == "items" else value for key, value in rules.items() if key not in _LEFT_OUT}
 
 
-def _draft(place: Place, arguments: Json) -> Json:
+def _draft(place: Target, arguments: Json) -> Json:
     around, rows = look_around(place.repo, place.folder), Rows()
     values = {key: value for key, value in arguments.items() if key in _BLOCK["properties"]}
     vocabulary = [one.area for one in around.vocabulary()]

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dsh_plan.mcp.replies import wire_size
-from dsh_plan.mcp.rows import Rows, short_id
-from dsh_plan.mcp.untrusted import NOTICE
+from dsh_plan.mcp.rows import NOTICE, Rows, short_id
 from dsh_plan.model import Json
-from dsh_plan.planner.choice import standing
-from dsh_plan.planner.records import Plan
+from dsh_plan.plan.next import standing
+from dsh_plan.plan.records import Plan
 from dsh_plan.text.wording import count
 
 # 8 KB, less room for the protocol's envelope.

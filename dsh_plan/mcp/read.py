@@ -6,13 +6,11 @@ from dataclasses import replace
 
 from dsh_plan.mcp.arguments import about
 from dsh_plan.mcp.overview import overview
-from dsh_plan.mcp.place import Place
 from dsh_plan.mcp.rows import Rows
-from dsh_plan.mcp.tool import ISSUE, Tool
-from dsh_plan.mcp.turns import turn_to_plan
+from dsh_plan.mcp.tool import ISSUE, Target, Tool, turn_to_plan
 from dsh_plan.model import Json
-from dsh_plan.planner.records import Plan, PlanWarning
-from dsh_plan.watch.approval import announce_proposal
+from dsh_plan.plan.records import Plan, PlanWarning
+from dsh_plan.watch.rounds import announce_proposal
 from dsh_plan.workspace.brief import MOST_CHARACTERS
 from dsh_plan.workspace.repo import Workspace
 from dsh_plan.workspace.viewing import IssueText
@@ -20,7 +18,7 @@ from dsh_plan.workspace.viewing import IssueText
 _ROWS = Rows(items=20)
 
 
-def _read(place: Place, arguments: Json) -> Json:
+def _read(place: Target, arguments: Json) -> Json:
     with place.open() as workspace:
         stale = workspace.freshen(refresh=arguments.get("refresh", False))
         with turn_to_plan(workspace):

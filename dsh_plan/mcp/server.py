@@ -20,7 +20,7 @@ from dsh_plan import __version__
 from dsh_plan.disk import MIB
 from dsh_plan.errors import DshPlanError
 from dsh_plan.mcp.calls import TOOLS, call
-from dsh_plan.mcp.replies import Reply, failure
+from dsh_plan.mcp.replies import ToolReply, failure
 from dsh_plan.mcp.tool import Tool
 
 # Hosts give up at 60 seconds. A sync stops long before that, but a git hook or a trickling answer may not.
@@ -110,7 +110,7 @@ def _listed(tool: Tool) -> types.Tool:
     )
 
 
-def _result(reply: Reply) -> types.CallToolResult:
+def _result(reply: ToolReply) -> types.CallToolResult:
     text = types.TextContent(type="text", text=reply.text)
     if reply.data is None:
         return types.CallToolResult(content=[text], is_error=True)

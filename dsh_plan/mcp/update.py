@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from dsh_plan.errors import ArgumentError
 from dsh_plan.mcp.arguments import about, shown
-from dsh_plan.mcp.place import Place
-from dsh_plan.mcp.rows import Rows, short_id
-from dsh_plan.mcp.tool import ISSUE, Tool
-from dsh_plan.mcp.turns import turn_to_plan
-from dsh_plan.mcp.untrusted import NOTICE, one_line
+from dsh_plan.mcp.rows import NOTICE, Rows, one_line, short_id
+from dsh_plan.mcp.tool import ISSUE, Target, Tool, turn_to_plan
 from dsh_plan.model import Json
-from dsh_plan.planner.moves import Move
+from dsh_plan.plan.diff import Move
+from dsh_plan.text.names import iso_date
 from dsh_plan.text.wording import listed, quoted
 from dsh_plan.workspace.changing import Outcome
-from dsh_plan.workspace.naming import iso_date
 from dsh_plan.workspace.repo import Workspace
 
 # By action: the arguments that it needs, and those that it may have.
@@ -30,7 +27,7 @@ _ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 _ROWS = Rows()
 
 
-def _update(place: Place, arguments: Json) -> Json:
+def _update(place: Target, arguments: Json) -> Json:
     action, issue = arguments["action"], arguments.get("issue")
     _check_fit(action, arguments)
     with place.open() as workspace:

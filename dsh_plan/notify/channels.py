@@ -11,12 +11,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dsh_plan.errors import DshPlanError
-from dsh_plan.notify.bell import has_terminal
-from dsh_plan.notify.courier import Call
 from dsh_plan.notify.custom import custom_call, split_command
+from dsh_plan.notify.detached import Call
 from dsh_plan.notify.message import Message
-from dsh_plan.notify.options import Options
-from dsh_plan.settings.masking import program_of
+from dsh_plan.notify.options import NotifySettings
+from dsh_plan.settings.check import program_of
 
 _OTHER_CHANNEL = "or choose another notify.channel."
 # Windows shows toasts only for a registered application, so they go out in the name of PowerShell.
@@ -76,7 +75,7 @@ _NOTIFIERS = {
 }
 
 
-def choose_channel(options: Options) -> str:
+def choose_channel(options: NotifySettings) -> str:
     """The channel that the settings name, or that `auto` comes to here."""
     if options.channel != "auto":
         return options.channel
@@ -95,7 +94,7 @@ def choose_channel(options: Options) -> str:
     raise Unreachable(f"There is no desktop session, and {bell}.", "Set notify.channel to custom, or to none.")
 
 
-def prepare(channel: str, options: Options, message: Message) -> Call | None:
+def prepare(channel: str, options: NotifySettings, message: Message) -> Call | None:
     """What to run; None for the bell."""
     if channel == "bell":
         if not has_terminal():
@@ -131,3 +130,26 @@ def _has_desktop() -> bool:
     runtime = os.environ.get("XDG_RUNTIME_DIR")
     bus = os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (runtime and os.path.lexists(f"{runtime}/bus"))
     return bool(bus) and "SSH_CONNECTION" not in os.environ
+
+
+def has_terminal() -> bool:
+    return _write(b"")
+
+
+def ring() -> bool:
+    return _write(b"\a")
+
+
+def _write(data: bytes) -> bool:
+    """Not to stdout or stderr, which in a hook or an MCP server belong to the agent."""
+    if sys.platform == "win32":
+        device, flags = "CONOUT$", os.O_WRONLY
+    else:
+        device, flags = "/dev/tty", os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY
+    try:
+        with os.fdopen(os.open(device, flags), "wb", buffering=0) as terminal:
+            if data:
+                terminal.write(data)
+    except OSError:
+        return False
+    return True

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from dsh_plan.errors import SettingsError
-from dsh_plan.notify.courier import Call
+from dsh_plan.notify.detached import Call
 from dsh_plan.notify.message import Message
 
 _PLACEHOLDER = re.compile(r"\{(title|body|app)\}")

@@ -11,7 +11,7 @@ _WAITS_FOR_A_PERSON = ("approval", "question")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
+class NotifySettings:
     enabled: bool
     channel: str
     app_name: str
@@ -34,12 +34,12 @@ class Options:
         return next((words for words, holds in switches.items() if holds), None)
 
 
-def read_options() -> Options:
+def read_notify_settings() -> NotifySettings:
     """From the user's file alone, since a repo may set none of them. A slip under another key silences nothing."""
     layers = read_settings(None).layers
     own = tuple(Layer(one.path, {"notify": one.values["notify"]}) for one in layers if "notify" in one.values)
     values = Settings(own).checked().values["notify"]
-    return Options(
+    return NotifySettings(
         enabled=values["enabled"],
         channel=values["channel"],
         app_name=values["appName"],

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import sqlite3
+import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from dsh_plan.errors import DshPlanError, SettingsError
 from dsh_plan.notify.log import log_path, without_secrets, write_log
 from dsh_plan.notify.message import TRIGGERS, Event, compose, one_line
 from dsh_plan.text.wording import listed
+
+_BUSY_SECONDS = 1.0
 
 _MOST_LOGGED = 400
 
@@ -47,25 +52,26 @@ def send(events: Sequence[Event], subject: str = "", *, subagent: bool = False, 
 
 def obstacle() -> str | None:
     """Why notifications that are switched on could not be sent now, as far as that shows without sending one."""
-    from dsh_plan.notify import channels
-    from dsh_plan.notify.options import read_options
+    from dsh_plan.notify.channels import choose_channel, prepare
+    from dsh_plan.notify.options import read_notify_settings
 
     try:
-        options = read_options()
+        options = read_notify_settings()
         if options.enabled and options.channel != "none":
-            channels.prepare(channels.choose_channel(options), options, compose([], "", options.app_name, False))
+            prepare(choose_channel(options), options, compose([], "", options.app_name, False))
     except DshPlanError as error:
         return str(error)
     return None
 
 
 def _send(events: Sequence[Event], subject: str, subagent: bool, trial: bool) -> Delivery:
-    from dsh_plan.notify import bell, channels, courier, pace
-    from dsh_plan.notify.options import read_options
+    from dsh_plan.notify import detached
+    from dsh_plan.notify.channels import choose_channel, prepare, ring
+    from dsh_plan.notify.options import read_notify_settings
 
     if unknown := [event.trigger for event in events if event.trigger not in TRIGGERS]:
         raise DshPlanError(f"{unknown[0]} is not a trigger.", f"Use {listed(list(TRIGGERS), 'or')}.")
-    options, wanted = read_options(), []
+    options, wanted = read_notify_settings(), []
     off = Delivery("off", "There is no event.")
     for event in events:
         if switch := options.switch_against(event.trigger, subagent):
@@ -77,17 +83,17 @@ def _send(events: Sequence[Event], subject: str, subagent: bool, trial: bool) ->
     if not wanted:
         return off
 
-    channel, log = channels.choose_channel(options), log_path()
-    call = channels.prepare(channel, options, compose(wanted, subject, options.app_name, options.sound))
-    if not trial and not pace.take_turn(log.parent, options.min_interval_ms):
+    channel, log = choose_channel(options), log_path()
+    call = prepare(channel, options, compose(wanted, subject, options.app_name, options.sound))
+    if not trial and not take_turn(log.parent, options.min_interval_ms):
         cause = f"Another went out less than notify.minIntervalMs ({options.min_interval_ms}) before."
         return _logged(Delivery("too soon", cause), wanted, subject)
     if call is None:
-        failure = None if bell.ring() else "The terminal did not take the bell."
+        failure = None if ring() else "The terminal did not take the bell."
     elif trial:
-        failure = courier.run(call)
+        failure = detached.run(call)
     else:
-        courier.dispatch(call, log, _label(wanted, subject), options.verbose)
+        detached.dispatch(call, log, _label(wanted, subject), options.verbose)
         return Delivery("sent", channel)
     if failure:
         return _logged(Delivery("failed", failure), wanted, subject)
@@ -107,3 +113,28 @@ def _logged(delivery: Delivery, events: Sequence[Event], subject: str) -> Delive
 def _label(events: Sequence[Event], subject: str) -> str:
     told = (f"[{event.trigger}] {' | '.join(filter(None, [subject, event.title, event.body]))}" for event in events)
     return " ".join(one_line(without_secrets(words), _MOST_LOGGED) for words in told)
+
+
+def take_turn(folder: Path, interval_ms: int) -> bool:
+    """Whether a message may go now. Of many callers at once, one gets the turn."""
+    path = folder / "notify.last"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
+            connection.execute("PRAGMA synchronous = OFF")
+            connection.execute("BEGIN IMMEDIATE")
+            connection.execute("CREATE TABLE IF NOT EXISTS sent (at REAL NOT NULL)")
+            now = time.time()
+            # A time in the future is that of a clock which has since been put back.
+            if any(0 <= (now - at) * 1000 < interval_ms for (at,) in connection.execute("SELECT at FROM sent")):
+                return False
+            connection.execute("DELETE FROM sent")
+            connection.execute("INSERT INTO sent VALUES (?)", (now,))
+            connection.execute("COMMIT")
+    except (OSError, sqlite3.OperationalError) as error:
+        # Whoever holds the lock is sending. For any other fault, a message too many is better than none.
+        return not interval_ms or "locked" not in str(error)
+    except sqlite3.DatabaseError:
+        with suppress(OSError):
+            path.unlink()
+    return True

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from dsh_plan.plan.records import Package, Plan
 from dsh_plan.planner.overlap import clashes
-from dsh_plan.planner.records import Package, Plan
 
 
 def disjoint(plan: Plan, ignore_files: Iterable[str]) -> Iterator[Package]:

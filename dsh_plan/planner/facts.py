@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_plan.backlog import Backlog, Claim, Issue, Override, Overrides, Reading
-from dsh_plan.planner.labels import Labels, kinds_of, size_of
-from dsh_plan.planner.options import WEIGHTS, Options
-from dsh_plan.planner.records import Reason
+from dsh_plan.evidence.labels import Labels, kinds_of, size_of
+from dsh_plan.plan.options import WEIGHTS, Options
+from dsh_plan.plan.records import Reason
 from dsh_plan.planner.trust import Trust
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ def contract(graph: Graph, leader: Mapping[int, int]) -> dict[int, set[int]]:
     return dict(contracted)
 
 
-def tangles(graph: Graph) -> list[list[int]]:
+def cyclic_groups(graph: Graph) -> list[list[int]]:
     """The groups of nodes that lie on cycles with each other (Kosaraju's algorithm), sorted."""
     finished: list[int] = []
     seen: set[int] = set()
@@ -87,7 +87,7 @@ def closing_edges(graph: Graph, candidates: Iterable[Edge]) -> set[Edge]:
         return set()
     refused: set[Edge] = set()
     # Only an edge inside a tangle of the whole can close a cycle, and only by a path inside that tangle.
-    for tangle in tangles({node: [*graph.get(node, ()), *offered.get(node, ())] for node in {*graph, *offered}}):
+    for tangle in cyclic_groups({node: [*graph.get(node, ()), *offered.get(node, ())] for node in {*graph, *offered}}):
         members = set(tangle)
         if inside := [(node, b) for node in tangle for b in offered.get(node, ()) if b in members]:
             refused.update(_back_edges({n: [b for b in graph.get(n, ()) if b in members] for n in tangle}, inside))
@@ -96,7 +96,7 @@ def closing_edges(graph: Graph, candidates: Iterable[Edge]) -> set[Edge]:
 
 def _back_edges(graph: Graph, candidates: list[Edge]) -> Iterator[Edge]:
     """Walk depth first, and refuse each candidate from which the graph's own edges lead back onto the path."""
-    leader = {node: tangle[0] for tangle in tangles(graph) for node in tangle}
+    leader = {node: tangle[0] for tangle in cyclic_groups(graph) for node in tangle}
     fixed = contract(graph, leader)
     nodes = in_order({leader.get(node, node) for node in graph}, fixed, int)
     place = {node: index for index, node in enumerate(nodes)}

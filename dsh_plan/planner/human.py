@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from dsh_plan.evidence.labels import label_meaning
 from dsh_plan.model import Ref
+from dsh_plan.plan.options import LEVELS
+from dsh_plan.plan.records import Cycle, NeedsHuman
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
-from dsh_plan.planner.graph import Graph, contract, count_waiting, shortest_cycle, spread, tangles
-from dsh_plan.planner.labels import label_meaning
-from dsh_plan.planner.options import LEVELS
-from dsh_plan.planner.records import Cycle, NeedsHuman
+from dsh_plan.planner.graph import Graph, contract, count_waiting, cyclic_groups, shortest_cycle, spread
 
 
 def find_cycles(dependencies: Dependencies, graph: Graph) -> list[Cycle]:
     cycles = []
-    for tangle in tangles(graph):
+    for tangle in cyclic_groups(graph):
         path = shortest_cycle(graph, tangle)
         steps = zip(path, [*path[1:], path[0]], strict=True)
         cycles.append(Cycle(tuple(tangle), tuple((issue, dependencies.of(issue)[Ref(to)]) for issue, to in steps)))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_plan.backlog import Issue
+from dsh_plan.plan.options import LEVELS, WEIGHTS, Options
+from dsh_plan.plan.records import Cycle, Package, Reason, package_id
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import (
@@ -18,9 +20,7 @@ from dsh_plan.planner.graph import (
     reverse,
     spread,
 )
-from dsh_plan.planner.options import LEVELS, WEIGHTS, Options
 from dsh_plan.planner.packing import Bundle
-from dsh_plan.planner.records import Cycle, Package, Reason, package_id
 from dsh_plan.planner.verdicts import Verdict
 
 TIERS = ("in_progress", "done", "pinned", "normal", "deferred")

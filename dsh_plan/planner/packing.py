@@ -9,10 +9,10 @@ from itertools import combinations, filterfalse
 
 from dsh_plan.backlog import Overrides
 from dsh_plan.model import Ref
+from dsh_plan.plan.options import WEIGHTS, Options
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.facts import Facts
-from dsh_plan.planner.graph import Graph, contract, in_order, reverse, tangles
-from dsh_plan.planner.options import WEIGHTS, Options
+from dsh_plan.planner.graph import Graph, contract, cyclic_groups, in_order, reverse
 from dsh_plan.planner.overlap import Overlap
 from dsh_plan.planner.verdicts import Verdict
 
@@ -94,7 +94,7 @@ def _claimed(facts: Mapping[int, Facts], outside: set[int], graph: Graph, free: 
     if not bundles:
         return []
     leader = {number: bundle.issues[0] for bundle in [*bundles, *free.values()] for number in bundle.issues}
-    tangled = {node for tangle in tangles(contract(graph, leader)) for node in tangle}
+    tangled = {node for tangle in cyclic_groups(contract(graph, leader)) for node in tangle}
     return [bundle for bundle in bundles if bundle.issues[0] not in tangled]
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Author, Comment, Issue, Statement
 from dsh_plan.model import Ref
-from dsh_plan.planner.records import Blocker
+from dsh_plan.plan.records import Blocker
 from dsh_plan.planner.trust import Trust, same_person
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dsh_plan.backlog import Author, Backlog
-from dsh_plan.planner.options import Options
+from dsh_plan.plan.options import Options
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 

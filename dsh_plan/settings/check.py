@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import types_of, validator
-from dsh_plan.settings.masking import masked
 from dsh_plan.text.globs import MAX_ALTERNATIVES, alternatives
 from dsh_plan.text.wording import listed, nearest, quoted
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
+
+
+_MASK = "***"
+_AFTER_SCHEME = re.compile(r"""(?<=://)\S*[^\s"']""")
+_SCHEME = re.compile(r"\s*[\w+.-]+://|")
+_QUERY = re.compile(r"([?#]).+", re.DOTALL)
+# A plain path and no more: a first word such as KEY=value, or a whole command in quotes, may be the secret.
+_PROGRAM = re.compile(r"""(?:(["'])(?:\w:)?(?:(?! -)[\w ./\\~()+-])+\1|(?:\w:)?[\w./\\~+-]+)(?!\S)""")
 
 _PROBLEMS_SHOWN = 20
 _LISTS_OF_GLOBS, _MOST_GLOBS = ("drafts", "ignoreFiles"), 1000
@@ -81,3 +89,32 @@ def _problems(error: ValidationError) -> Iterator[str]:
     value = json.dumps(masked(error.instance, ".".join(path)), ensure_ascii=False)
     verb = "hold" if error.absolute_path and isinstance(error.absolute_path[-1], int) else "be"
     yield f"{'.'.join(path)} cannot {verb} {value if len(value) <= 80 else value[:77] + '...'}. {remedy}"
+
+
+def masked(value: Any, key: str = "") -> Any:
+    """The value of a dotted key, with `***` for the login and the query of each URL, and for a command's arguments."""
+    if key.rpartition(".")[2] == "customCommand" and value:
+        program = program_of(value) if isinstance(value, str) else _MASK
+        return program if program in (_MASK, str(value).strip()) else f"{program} {_MASK}"
+    if isinstance(value, dict):
+        return {name: masked(inner, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [masked(item, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    if key.rpartition(".")[2] == "url" and (scheme := _SCHEME.match(value)):
+        # All of it is the URL, even with no scheme or with a space in the password.
+        return scheme[0] + _address(value[scheme.end() :])
+    return _AFTER_SCHEME.sub(lambda address: _address(address[0]), value)
+
+
+def program_of(command: str) -> str:
+    return match[0] if (match := _PROGRAM.match(command.strip())) else _MASK
+
+
+def _address(text: str) -> str:
+    login, at, rest = text.rpartition("@")
+    if _QUERY.search(login + at):
+        # Either the password holds a "?" or the query holds an "@", so any part may be secret.
+        return _MASK
+    return (at and _MASK + at) + _QUERY.sub(rf"\1{_MASK}", rest)

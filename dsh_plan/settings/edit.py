@@ -15,9 +15,8 @@ from dsh_plan.disk import write_atomically
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
 from dsh_plan.settings.check import check
-from dsh_plan.settings.document import compose, read_document, read_value
+from dsh_plan.settings.document import comments_in, compose, read_document, read_value, tidied
 from dsh_plan.settings.layers import MAX_FILE_BYTES, read_text, split_key
-from dsh_plan.settings.marks import comments_in, tidied
 
 # Outside double quotes, `tidied` would act on these, or they would take several lines.
 _NEEDS_QUOTES = re.compile(r"""[^\S ]|[\u200b\ufeff“”‘’：，、'"\[\]{}]""")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dsh_plan.backlog import Reading
-from dsh_plan.items import Remark
+from dsh_plan.items import IssueComment
 from dsh_plan.store.codec import NOTHING_READ, dump_author, dump_reading
 from dsh_plan.store.database import Database, dumps
 from dsh_plan.store.items import AMONG
@@ -25,7 +25,7 @@ class Comments:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def put(self, remarks: list[tuple[Remark, Reading]]) -> None:
+    def put(self, remarks: list[tuple[IssueComment, Reading]]) -> None:
         self._db.run_many(
             "INSERT OR REPLACE INTO comments SELECT ?, number, 1, ?, ?, ?, ? FROM items WHERE number = ?",
             (

@@ -17,7 +17,7 @@ from dsh_plan.model import Repo
 from dsh_plan.store.layout import MIGRATIONS
 
 if TYPE_CHECKING:
-    from dsh_plan.planner.records import PlanWarning
+    from dsh_plan.plan.records import PlanWarning
 
 BUSY_SECONDS = 30.0
 _SIGNS_OF_DAMAGE = ("no such table", "no such column", "table ", "malformed", "unsupported file", "Could not decode")

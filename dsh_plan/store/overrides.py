@@ -49,7 +49,7 @@ def _keep(database: Database, values: Json) -> None:
 
 
 def _warn(database: Database, message: str) -> None:
-    from dsh_plan.planner.records import PlanWarning
+    from dsh_plan.plan.records import PlanWarning
 
     if (notice := PlanWarning("damaged-store", message)) not in database.notices:
         database.notices.append(notice)

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from dsh_plan.backlog import Answer, Override
-from dsh_plan.planner.changes import Outline
-from dsh_plan.planner.choice import Narrowing, Next, Standing, standing
-from dsh_plan.planner.moves import Place
-from dsh_plan.planner.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.plan.diff import Outline, Place
+from dsh_plan.plan.next import Narrowing, Next, Standing, standing
+from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.items import AMONG
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from dsh_plan.backlog import Reading
+from dsh_plan.evidence.reading import read_comment
 from dsh_plan.github.api import PAGE_SIZE, Page
 from dsh_plan.github.client import ServerFault
-from dsh_plan.items import Remark
-from dsh_plan.planner.reading import read_comment
+from dsh_plan.items import IssueComment
 from dsh_plan.store.comments import Gap
 from dsh_plan.sync.session import Session, since
 
@@ -128,7 +128,7 @@ def _fetch_thread(session: Session, number: int) -> None:
                 session.comments.settle([number])
 
 
-def _read(session: Session, page: Page[Remark]) -> list[tuple[Remark, Reading]]:
+def _read(session: Session, page: Page[IssueComment]) -> list[tuple[IssueComment, Reading]]:
     """Read the comments that are on open items."""
     with session.database.reading():
         known = session.items.known({remark.number for remark in page.rows})

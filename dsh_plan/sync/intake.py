@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 
+from dsh_plan.evidence.reading import read_body
 from dsh_plan.items import Item
 from dsh_plan.model import Ref
-from dsh_plan.planner.reading import read_body
-from dsh_plan.store.endings import note_endings
 from dsh_plan.store.items import Known, Relation
+from dsh_plan.sync.endings import note_endings
 from dsh_plan.sync.session import Session
 from dsh_plan.times import to_seconds
 

@@ -6,12 +6,12 @@ import re
 from dataclasses import replace
 
 from dsh_plan.backlog import Backlog, Comment, Outside
+from dsh_plan.evidence.reading import read_issue
 from dsh_plan.github.api import PAGE_SIZE
 from dsh_plan.items import Item
 from dsh_plan.model import Ref
+from dsh_plan.plan.options import Options
 from dsh_plan.planner.dependencies import find_dependencies, stated_blockers
-from dsh_plan.planner.options import Options
-from dsh_plan.planner.reading import read_issue
 from dsh_plan.planner.trust import Trust, same_person
 from dsh_plan.planner.verdicts import Verdicts
 from dsh_plan.store.backlog import read_backlog
@@ -20,7 +20,7 @@ from dsh_plan.store.overrides import read_overrides
 from dsh_plan.sync.intake import Intake
 from dsh_plan.sync.session import Session
 from dsh_plan.text.markdown import unix_lines
-from dsh_plan.text.references import REFERENCE, Home
+from dsh_plan.text.references import REFERENCE, RepoNames
 from dsh_plan.text.visible import spoken
 
 MOST_LOOKUPS = 200
@@ -172,8 +172,8 @@ class Lookups:
     def _thread(self, item: Item) -> tuple[Comment, ...]:
         return tuple(self._session.api.thread(item.issue.number, item.repo)) if item.issue.comment_count else ()
 
-    def _home(self, item: Item) -> Home:
-        return Home((item.repo,), self._session.repo.host)
+    def _home(self, item: Item) -> RepoNames:
+        return RepoNames((item.repo,), self._session.repo.host)
 
     def _from_here(self, ref: Ref, on: Item) -> Ref:
         return self._session.home.ref(ref.number, ref.repo or on.repo)

@@ -10,7 +10,7 @@ from dsh_plan.planner import READER_VERSION
 from dsh_plan.store.backlog import Text, read_texts, replace_reading
 from dsh_plan.store.database import Database
 from dsh_plan.store.state import SyncState, read_state
-from dsh_plan.text.references import Home
+from dsh_plan.text.references import RepoNames
 
 
 def reader_stamp(state: SyncState) -> str:
@@ -22,7 +22,7 @@ def reread_if_outdated(database: Database, repo: Repo) -> None:
         state = read_state(database)
         if database.get("read-with") == reader_stamp(state):
             return
-        changed = list(_changed_readings(database, Home(tuple(state.names), repo.host)))
+        changed = list(_changed_readings(database, RepoNames(tuple(state.names), repo.host)))
     with database.writing(derived=True):
         for text, reading in changed:
             replace_reading(database, text, reading)
@@ -30,9 +30,9 @@ def reread_if_outdated(database: Database, repo: Repo) -> None:
         database.revise()
 
 
-def _changed_readings(database: Database, home: Home) -> Iterator[tuple[Text, Reading]]:
+def _changed_readings(database: Database, home: RepoNames) -> Iterator[tuple[Text, Reading]]:
     """The others are not kept, so memory does not grow with the length of the threads."""
-    from dsh_plan.planner.reading import read_body, read_comment
+    from dsh_plan.evidence.reading import read_body, read_comment
 
     for text in read_texts(database):
         if text.comment_id:

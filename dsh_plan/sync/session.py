@@ -18,7 +18,7 @@ from dsh_plan.store.elsewhere import Elsewhere, Sighting
 from dsh_plan.store.items import Items
 from dsh_plan.store.state import SyncState, Walk, read_state, write_state
 from dsh_plan.sync.report import Progress
-from dsh_plan.text.references import Home
+from dsh_plan.text.references import RepoNames
 from dsh_plan.times import to_iso
 
 # A change may reach GitHub's lists a little after the time that it carries.
@@ -64,8 +64,8 @@ class Session:
         self._hints_checked: set[str] = set()
 
     @property
-    def home(self) -> Home:
-        return Home(tuple(self.state.names), self.repo.host)
+    def home(self) -> RepoNames:
+        return RepoNames(tuple(self.state.names), self.repo.host)
 
     def ref(self, item: Item) -> Ref:
         return self.home.ref(item.issue.number, item.repo)

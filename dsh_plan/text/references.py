@@ -28,7 +28,7 @@ _CLOSING_WORD = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Home:
+class RepoNames:
     """The repo that a text belongs to. A renamed repo has two names, `owner/name` in lower case."""
 
     names: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class Home:
         return self.ref(int(reference["number"] or reference["url_number"]), repo)
 
 
-def closed_by(text: str, home: Home) -> list[int]:
+def closed_by(text: str, home: RepoNames) -> list[int]:
     """The issues of this repo that GitHub's closing words name. Each word closes one issue."""
     numbers: dict[int, None] = {}
     for reference in REFERENCE.finditer(text):

@@ -11,7 +11,7 @@ from dsh_plan.disk import read_file
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed, quoted
 from dsh_plan.triage.given import InputError, choices, json_object, probability, shown
-from dsh_plan.triage.rules import COUNTS, SCORED_STAGES, TIERS, Condition, Criteria, Rule
+from dsh_plan.triage.rules import COUNTS, SCORED_STAGES, TIERS, Condition, Criteria, TierRule
 
 BUNDLED = "criteria.json"
 
@@ -62,7 +62,7 @@ def _question(key: str, value: object) -> Json:
     }
 
 
-def _rule(where: str, value: object, questions: Collection[str]) -> Rule:
+def _rule(where: str, value: object, questions: Collection[str]) -> TierRule:
     given = _fields(value, where, ("tier",), ("all", "any", "stage"))
     if ("all" in given) == ("any" in given):
         raise InputError(f'{where} needs "all" or "any", and not both.', "List its conditions under one of them.")
@@ -72,7 +72,7 @@ def _rule(where: str, value: object, questions: Collection[str]) -> Rule:
     key = "all" if "all" in given else "any"
     items = enumerate(_items(given[key], f"{where}.{key}"))
     conditions = tuple(_condition(f"{where}.{key}[{at}]", item, questions) for at, item in items)
-    return Rule(given["tier"], conditions, key == "all", given.get("stage"))
+    return TierRule(given["tier"], conditions, key == "all", given.get("stage"))
 
 
 def _condition(where: str, value: object, questions: Collection[str]) -> Condition:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dsh_plan.gitrepo.worktree import run_git
+from dsh_plan.gitrepo.git import run_git
 from dsh_plan.model import Json
 from dsh_plan.text.markdown import inline_spans, leaves
 from dsh_plan.text.untrusted import without_hidden

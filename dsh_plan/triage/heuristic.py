@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Issue
 from dsh_plan.block.placing import salvaged
+from dsh_plan.evidence.labels import kinds_of, size_of
 from dsh_plan.model import Json
-from dsh_plan.planner.labels import kinds_of, size_of
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.visible import spoken
 from dsh_plan.text.wording import count

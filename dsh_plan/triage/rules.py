@@ -34,7 +34,7 @@ class Condition:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class TierRule:
     """With no `stage`, it applies at both scored stages."""
 
     tier: str
@@ -50,7 +50,7 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class TierChoice:
     """`questions` are those to explain: the ones that scored high enough, or else stood in the way."""
 
     tier: str
@@ -65,11 +65,11 @@ class Criteria:
 
     name: str
     questions: Mapping[str, Json]
-    rules: tuple[Rule, ...]
+    rules: tuple[TierRule, ...]
     doubt: tuple[float, float]
     promotions: Mapping[str, Mapping[str, int]]
 
-    def decide(self, stage: str, scores: Scores) -> Verdict:
+    def decide(self, stage: str, scores: Scores) -> TierChoice:
         rules = [rule for rule in self.rules if rule.applies_at(stage)]
         rule = next((rule for rule in rules if rule.matches(scores)), None)
         if rule is None:
@@ -78,26 +78,26 @@ class Criteria:
         for question in (condition.question for condition in rule.conditions):
             if low < scores[question] < high:
                 reason = f"the rule for {rule.tier} matched, but {question} {scores[question]:g} is too close to call"
-                return Verdict(MIDDLE, reason, True, (question,))
+                return TierChoice(MIDDLE, reason, True, (question,))
         held = [condition for condition in rule.conditions if condition.holds(scores)]
         reason = ", ".join(condition.told(scores) for condition in held)
-        return Verdict(rule.tier, reason, False, tuple(one.question for one in held if ">" in one.comparison))
+        return TierChoice(rule.tier, reason, False, tuple(one.question for one in held if ">" in one.comparison))
 
-    def promote(self, tier: str, counts: Mapping[str, int]) -> Verdict:
+    def promote(self, tier: str, counts: Mapping[str, int]) -> TierChoice:
         limits = self.promotions.get(tier, {})
         for key, least in limits.items():
             if counts[key] >= least:
                 reason = f"the plan lists {count(counts[key], COUNTS[key])}, and {tier} moves up at {least}"
-                return Verdict(TIERS[TIERS.index(tier) + 1], reason)
+                return TierChoice(TIERS[TIERS.index(tier) + 1], reason)
         found = " and ".join(count(counts[key], noun) for key, noun in COUNTS.items())
         needed = " or ".join(count(least, COUNTS[key]) for key, least in limits.items())
-        return Verdict(tier, f"the plan lists {found}; {tier} " + (f"moves up at {needed}" if needed else "stays"))
+        return TierChoice(tier, f"the plan lists {found}; {tier} " + (f"moves up at {needed}" if needed else "stays"))
 
 
-def _unmatched(rules: list[Rule], scores: Scores) -> Verdict:
+def _unmatched(rules: list[TierRule], scores: Scores) -> TierChoice:
     """Says what kept the issue from the last rule, which is that of the easiest tier."""
     if not rules:
-        return Verdict(MIDDLE, "no rule applies at this stage")
+        return TierChoice(MIDDLE, "no rule applies at this stage")
     failed = next(condition for condition in rules[-1].conditions if not condition.holds(scores))
     reason = f"no rule matched; for {rules[-1].tier}, {failed.told(scores)}"
-    return Verdict(MIDDLE, reason, False, (failed.question,))
+    return TierChoice(MIDDLE, reason, False, (failed.question,))

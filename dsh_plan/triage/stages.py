@@ -10,20 +10,19 @@ from dsh_plan.backlog import Issue
 from dsh_plan.block import read_block, render_block
 from dsh_plan.block.placing import followed_by
 from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.github.locate import may_be_clone_of
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.store.lock import triage_lock
+from dsh_plan.text.names import Name
 from dsh_plan.text.untrusted import one_line, without_hidden
 from dsh_plan.times import to_iso, to_seconds
 from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.folder import IssueFolder
 from dsh_plan.triage.grep import identifiers, reach
 from dsh_plan.triage.notes import read_counts, read_signals
-from dsh_plan.triage.record import Assessment, State
-from dsh_plan.triage.rules import MIDDLE, TIERS, Criteria, Scores, Verdict
-from dsh_plan.triage.scoring import by_model, by_scores
-from dsh_plan.workspace.locate import may_be_clone_of
-from dsh_plan.workspace.naming import Name
+from dsh_plan.triage.rules import MIDDLE, TIERS, Criteria, Scores, TierChoice
+from dsh_plan.triage.scoring import Assessment, State, by_model, by_scores
 from dsh_plan.workspace.repo import Workspace
 
 # A state may take 32k tokens. A token is reckoned at three bytes, which is one Japanese character.
@@ -90,7 +89,7 @@ class Triage:
         verdict = self.criteria.promote(tier, counts.values)
         for last in self._own_records()[-1:]:
             if (last.get("state"), last.get("tier")) == (counts.values, tier) and verdict.tier != tier:
-                verdict = Verdict(tier, f"this plan has been counted already, so {tier} stays")
+                verdict = TierChoice(tier, f"this plan has been counted already, so {tier} stays")
         return self._keep("promote", Assessment(verdict.tier, "rule", verdict.reason, State(counts.values, "plan.md")))
 
     def set(self, stage: str, tier: str) -> Json:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from dsh_plan.notify.message import Event, one_line
-from dsh_plan.planner.records import NeedsHuman, Package, Plan
+from dsh_plan.plan.records import NeedsHuman, Package, Plan
 from dsh_plan.store.announced import Seen
 from dsh_plan.text.wording import count
 

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
-from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
+from dsh_plan.errors import DshPlanError, LoginError, RepoError, StoreError, SyncError
 from dsh_plan.notify import Delivery, Event, send
-from dsh_plan.planner.records import Plan
-from dsh_plan.store.announced import read_seen, swap_failing, write_seen
+from dsh_plan.notify.log import log_path, write_log
+from dsh_plan.plan.records import Plan
+from dsh_plan.store.announced import forget_proposal, note_proposal, read_seen, swap_failing, write_seen
 from dsh_plan.store.database import Database
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
-from dsh_plan.watch.events import events_since, seen_in, syncs_failing, with_starts
+from dsh_plan.watch.events import events_since, proposal, seen_in, syncs_failing, with_starts
 from dsh_plan.workspace.direct import with_store
 from dsh_plan.workspace.repo import Workspace
+
+_BUSY_SECONDS = 5.0
+
 
 _PATIENCE_SECONDS = 30
 
@@ -115,3 +119,30 @@ def _between_syncs(workspace: Workspace, patience: float) -> Iterator[bool]:
         except SyncError:
             alone = False
         yield alone
+
+
+class Alarm:
+    """The store may be what is broken, so only this process remembers that the user was told."""
+
+    def __init__(self, repo: str) -> None:
+        self._repo, self._told = repo, False
+
+    def sound(self, failure: Exception) -> None:
+        if not self._told:
+            self._told = not send([syncs_failing(failure)], self._repo).worth_retrying
+
+    def reset(self) -> None:
+        self._told = False
+
+
+def announce_proposal(workspace: Workspace, package_id: str, titles: Mapping[int, str]) -> None:
+    """Send `approval`, if no agent was handed this package before. `titles` are its issues'. It never raises."""
+    try:
+        with closing(Database(workspace.store, _BUSY_SECONDS)) as database:
+            with database.writing():
+                first = note_proposal(database, package_id)
+            if first and send([proposal(package_id, titles)], workspace.repo.slug).worth_retrying:
+                with database.writing():
+                    forget_proposal(database, package_id)
+    except StoreError as error:
+        write_log(log_path(), f"failed: {error} [approval] {package_id}")

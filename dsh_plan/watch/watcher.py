@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.errors import DshPlanError
 from dsh_plan.notify.sending import obstacle
 from dsh_plan.sync.report import Progress, no_progress
-from dsh_plan.watch.alarm import Alarm
-from dsh_plan.watch.rounds import Round, play_round
+from dsh_plan.watch.rounds import Alarm, Round, play_round
 from dsh_plan.workspace.repo import Workspace, open_repo
+
+_STEP_SECONDS = 5.0
+_SHORTEST_SLEEP = 60.0
+_FIRST_RETRY = 60.0
+NETWORK_GRACE_SECONDS = 20.0
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class RoundReport:
     """`troubles` are all that hold now, whether or not they are new."""
 
     round: Round
@@ -34,7 +40,7 @@ class Watcher:
         self.setbacks = 0
         self._alarm = Alarm(self.repo.slug)
 
-    def next_round(self) -> Report:
+    def next_round(self) -> RoundReport:
         troubles: list[str] = []
         try:
             with self._open(troubles) as workspace:
@@ -50,7 +56,7 @@ class Watcher:
             troubles.append(f"The sync failed, and will be tried again. {done.failure}")
         if (cause := obstacle()) and not any(cause in trouble for trouble in troubles):
             troubles.append(f"Notifications cannot be sent. {cause}")
-        return Report(done, tuple(troubles))
+        return RoundReport(done, tuple(troubles))
 
     def _open(self, troubles: list[str]) -> Workspace:
         try:
@@ -60,3 +66,28 @@ class Watcher:
             return Workspace(self.repo, self._settings, self.store, self._progress, folder=self._folder)
         self._settings = workspace.settings
         return workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    now: Callable[[], float] = time.time
+    sleep: Callable[[float], None] = time.sleep
+
+
+def pause_after(setbacks: int, interval: float) -> float:
+    """After a setback a round is tried again in a minute, then two, and so on up to the interval."""
+    return min(interval, _FIRST_RETRY * (1 << min(setbacks - 1, 20))) if setbacks else interval
+
+
+def wait(seconds: float, clock: Clock, on_waking: Callable[[float], None]) -> None:
+    """In short steps, since a timer stands still while the machine sleeps and only the wall clock shows the gap."""
+    left = seconds
+    while left > 0:
+        step, before = min(left, _STEP_SECONDS), clock.now()
+        clock.sleep(step)
+        gap = clock.now() - before - step
+        left -= step
+        if gap >= _SHORTEST_SLEEP:
+            on_waking(gap)
+            # The network comes back some seconds after the machine, and a sync before that would be a false alarm.
+            left = max(left - gap, min(seconds, NETWORK_GRACE_SECONDS))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dsh_plan.backlog import Author, Issue, Match
 from dsh_plan.gitrepo.branches import Checkout
 from dsh_plan.model import Repo
-from dsh_plan.planner.records import Package, PlannedIssue
+from dsh_plan.plan.records import Package, PlannedIssue
 from dsh_plan.text.untrusted import fenced, one_line, without_hidden
 from dsh_plan.text.wording import count, listed
 

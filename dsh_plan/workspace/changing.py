@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from dsh_plan.backlog import Overrides
 from dsh_plan.errors import RefusalError, StoreError
 from dsh_plan.model import Json
-from dsh_plan.planner.moves import Move, Place, moves_between, places
-from dsh_plan.planner.records import PlannedIssue, PlanWarning
+from dsh_plan.plan.diff import Move, Place, moves_between, places
+from dsh_plan.plan.records import PlannedIssue, PlanWarning
 from dsh_plan.store import plans
 from dsh_plan.store.database import StoreDamaged
 from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides, write_overrides
 from dsh_plan.text.wording import listed
-from dsh_plan.workspace.upkeep import Upkeep
+from dsh_plan.workspace.refresh import Upkeep
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

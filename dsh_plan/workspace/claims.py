@@ -9,14 +9,14 @@ from pathlib import Path
 
 from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.errors import RefusalError
-from dsh_plan.planner.moves import Place
-from dsh_plan.planner.records import Package, PlanWarning, package_id
+from dsh_plan.plan.diff import Place
+from dsh_plan.plan.records import Package, PlanWarning, package_id
 from dsh_plan.store.overrides import read_overrides
+from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso, to_seconds
 from dsh_plan.workspace.changing import Outcome, change, require_open, stored_places
-from dsh_plan.workspace.naming import Name, issue_number, package_numbers
-from dsh_plan.workspace.upkeep import Upkeep
+from dsh_plan.workspace.refresh import Upkeep
 
 
 def read_claims(upkeep: Upkeep) -> tuple[Claim, ...]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.block import render_block
-from dsh_plan.items import Item, Remark
+from dsh_plan.items import IssueComment, Item
 from dsh_plan.model import Block, Ref, Repo
 from dsh_plan.settings.layers import Settings
 from dsh_plan.store.comments import Comments
@@ -59,7 +59,7 @@ def _fill_store(store: Path, backlog: Backlog) -> None:
         for issue in backlog.issues:
             counted = replace(issue, comment_count=len(issue.comments))
             items.put(Item(issue=counted, repo=slug, is_open=True), Reading(), "", at)
-            comments.put([(Remark(issue.number, comment), Reading()) for comment in issue.comments])
+            comments.put([(IssueComment(issue.number, comment), Reading()) for comment in issue.comments])
         for issue in backlog.issues:
             items.set_related(Relation.BLOCKERS, issue.number, list(issue.blocked_by), 0, True)
         write_state(database, SyncState(names=[slug], listed_at=at, items_until=at, comments_until=at, finished_at=at))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
-from dsh_plan.planner.records import PlanWarning
+from dsh_plan.plan.records import PlanWarning
 from dsh_plan.store.database import Database, StoreDamaged
 from dsh_plan.workspace.repo import Workspace
 

@@ -9,17 +9,17 @@ from typing import Any
 
 from dsh_plan.backlog import Backlog, Issue, Overrides
 from dsh_plan.errors import RepoError
+from dsh_plan.evidence.reading import read_issue
 from dsh_plan.gitrepo.urls import parse_repo
 from dsh_plan.model import GITHUB_COM
+from dsh_plan.plan.next import Narrowing, Next
+from dsh_plan.plan.options import Options
+from dsh_plan.plan.records import NOTHING_SENT, Plan
 from dsh_plan.planner.build import plan_backlog
-from dsh_plan.planner.choice import Narrowing, Next
-from dsh_plan.planner.options import Options
-from dsh_plan.planner.reading import read_issue
-from dsh_plan.planner.records import NOTHING_SENT, Plan
 from dsh_plan.settings.check import check
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
-from dsh_plan.text.references import Home
+from dsh_plan.text.references import RepoNames
 from dsh_plan.text.wording import quoted
 
 
@@ -39,7 +39,7 @@ def build_plan(
         raise RepoError(f"{quoted(repo)} does not name a repo.", "Write OWNER/REPO or HOST/OWNER/REPO.")
     if settings:
         check(dict(settings), "settings")
-    home = Home((backlog.repo.slug,), backlog.repo.host)
+    home = RepoNames((backlog.repo.slug,), backlog.repo.host)
     read = replace(backlog, issues=tuple(read_issue(issue, home) for issue in backlog.issues))
     plan = plan_backlog(read, overrides or Overrides(), Options.from_settings(settings or {}))
     return replace(plan, notes=(*plan.notes, NOTHING_SENT))

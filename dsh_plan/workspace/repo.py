@@ -12,27 +12,27 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dsh_plan.backlog import Backlog, Correction, Issue
 from dsh_plan.errors import ArgumentError, SyncError
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Repo
-from dsh_plan.planner.choice import Narrowing, Next
-from dsh_plan.planner.options import Options
-from dsh_plan.planner.records import Plan, PlanWarning
+from dsh_plan.plan.next import Narrowing, Next
+from dsh_plan.plan.options import Options
+from dsh_plan.plan.records import Plan, PlanWarning
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import REPO_FILE, data_folder
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.store.database import Database, store_path
 from dsh_plan.sync.report import Progress, SyncReport, no_progress
+from dsh_plan.text.names import Name, iso_date, issue_number, reference
 from dsh_plan.workspace import claims, steering, viewing
 from dsh_plan.workspace.changing import Outcome
-from dsh_plan.workspace.locate import may_be_clone_of, named_repo, repo_of_clone
-from dsh_plan.workspace.naming import Name, iso_date, issue_number, reference
-from dsh_plan.workspace.upkeep import Upkeep
+from dsh_plan.workspace.refresh import Upkeep
 from dsh_plan.workspace.viewing import IssueText, Ready
 
 if TYPE_CHECKING:
-    from dsh_plan.planner.explain import Why
-    from dsh_plan.store.judgments import Tiers
+    from dsh_plan.plan.why import Why
+    from dsh_plan.store.tiers import Tiers
     from dsh_plan.workspace.starting import Started
 
 Result = TypeVar("Result")
@@ -51,7 +51,7 @@ def open_repo(
     """
     here = Path(folder or Path.cwd()).absolute()
     root, named = find_root(here), named_repo(repo)
-    found = named or repo_of_clone(here)
+    found = find_repo(repo, here)
     if root and named and os.path.lexists(root / REPO_FILE) and not may_be_clone_of(here, named):
         root = None
     settings = read_settings(root).checked()
@@ -183,7 +183,7 @@ class Workspace:
 
     def feedback(self, question: str, *issues: Name, answer: str | None) -> Outcome:
         """Give the right answer to a question that a decision model has answered; or, with None, take yours back."""
-        from dsh_plan.workspace.feedback import correct
+        from dsh_plan.decision.feedback import correct
 
         return self._run(lambda upkeep: correct(upkeep, question, self._numbers(issues), answer))
 
@@ -222,7 +222,7 @@ class Workspace:
         self, issue: Name, tier: str, source: str, stage: str, scores: Mapping[str, float] | None = None
     ) -> None:
         """Keep a triage for the planner and for `calibrate`. The source `human` marks the user's own word."""
-        from dsh_plan.store.judgments import record_tier
+        from dsh_plan.store.tiers import record_tier
 
         def attempt(upkeep: Upkeep) -> None:
             number = self._numbers([issue])[0]
@@ -232,13 +232,13 @@ class Workspace:
         self._run(attempt)
 
     def tiers(self) -> Tiers:
-        from dsh_plan.store.judgments import read_tiers
+        from dsh_plan.store.tiers import read_tiers
 
         return self._read(read_tiers)
 
     def corrected(self) -> tuple[Correction, ...]:
         """Each answer given with `feedback`, beside what the model had said."""
-        from dsh_plan.store.judgments import read_corrected
+        from dsh_plan.store.tiers import read_corrected
 
         return self._read(read_corrected)
 

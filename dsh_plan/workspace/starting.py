@@ -10,22 +10,22 @@ from typing import Literal
 
 from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.errors import NothingReadyError, RefusalError
+from dsh_plan.github.locate import may_be_clone_of
 from dsh_plan.gitrepo import branches
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
+from dsh_plan.plan.diff import places
+from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.planner.disjoint import disjoint
-from dsh_plan.planner.moves import places
-from dsh_plan.planner.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.text.forms import encodable
+from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.brief import write_brief
 from dsh_plan.workspace.changing import edit_overrides
 from dsh_plan.workspace.claims import find_package, read_claims
-from dsh_plan.workspace.locate import may_be_clone_of
-from dsh_plan.workspace.naming import Name, issue_number, package_numbers
-from dsh_plan.workspace.upkeep import Upkeep
+from dsh_plan.workspace.refresh import Upkeep
 
 Where = Literal["branch", "worktree", "here"]
 

@@ -9,16 +9,16 @@ from dataclasses import replace
 from dsh_plan.backlog import Override, Overrides
 from dsh_plan.errors import ArgumentError, RefusalError
 from dsh_plan.model import Ref
-from dsh_plan.planner.explain import path_to
-from dsh_plan.planner.moves import NEEDS_HUMAN, Place, places
-from dsh_plan.planner.records import Plan
+from dsh_plan.plan.diff import NEEDS_HUMAN, Place, places
+from dsh_plan.plan.records import Plan
+from dsh_plan.plan.why import path_to
 from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides
+from dsh_plan.text.names import package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
-from dsh_plan.workspace.naming import package_numbers
-from dsh_plan.workspace.upkeep import Upkeep
+from dsh_plan.workspace.refresh import Upkeep
 
 _NOT_TO_GROUP = {"in_progress": "is in progress", "done": "is done", "needs_human": "needs a human"}
 _STEPS_SHOWN = 12

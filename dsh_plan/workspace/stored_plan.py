@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsh_plan.backlog import Backlog, Judgment, Overrides
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Repo
+from dsh_plan.plan.options import Options
+from dsh_plan.plan.records import NOTHING_SENT, Plan, PlanWarning
 from dsh_plan.planner import PLANNER_VERSION
-from dsh_plan.planner.options import Options
-from dsh_plan.planner.records import NOTHING_SENT, Plan, PlanWarning
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.database import Database, StoreDamaged
@@ -20,16 +22,30 @@ from dsh_plan.store.overrides import mend_overrides, overrides_serial, read_over
 from dsh_plan.store.state import SyncState, read_state
 from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.times import to_iso
-from dsh_plan.workspace.collector import collector_paused
 
 if TYPE_CHECKING:
     from dsh_plan.decision.providers import Endpoint
+
 
 # The key under which the store keeps how the last round of questions ended.
 JUDGING = "judging"
 _MORE_TO_ASK = "The decision model has not been asked about everything yet. Each sync goes on from the top of the plan."
 
 Result = TypeVar("Result")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For code that makes many objects and no cycles, which the collector would go through again and again."""
+    # Only the thread that stopped it starts it again, so it ends as it was found however threads overlap.
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class StoredPlan:
@@ -116,14 +132,14 @@ class StoredPlan:
     def _judgments(self, backlog: Backlog) -> tuple[Judgment, ...]:
         if self.endpoint is None:
             return ()
-        from dsh_plan.workspace.casebook import Casebook
+        from dsh_plan.decision.cache import AnswerCache
 
-        return Casebook(self.database, backlog, self.options, self.endpoint).judgments()
+        return AnswerCache(self.database, backlog, self.options, self.endpoint).judgments()
 
     def _too_large(self, overrides: Overrides) -> frozenset[int]:
         if not overrides.tiers and not self.database.column("SELECT 1 FROM tiers LIMIT 1"):
             return frozenset()
-        from dsh_plan.store.judgments import read_tiers
+        from dsh_plan.store.tiers import read_tiers
 
         return frozenset(issue for issue, record in read_tiers(self.database).latest.items() if record.tier == "XL")
 

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Json
-from dsh_plan.planner.changes import Outline, changes_between
-from dsh_plan.planner.choice import Narrowing, Next
-from dsh_plan.planner.records import Package, Plan
+from dsh_plan.plan.diff import Outline, changes_between
+from dsh_plan.plan.next import Narrowing, Next
+from dsh_plan.plan.records import Package, Plan
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
+from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.changing import require_open
 from dsh_plan.workspace.claims import unless_committed_to
-from dsh_plan.workspace.naming import Name, issue_number, package_numbers
-from dsh_plan.workspace.upkeep import Upkeep
+from dsh_plan.workspace.refresh import Upkeep
 
 if TYPE_CHECKING:
-    from dsh_plan.planner.explain import Why
+    from dsh_plan.plan.why import Why
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +90,7 @@ def ready_packages(upkeep: Upkeep, side_by_side: bool, offline: bool, refresh: b
 
 
 def why(upkeep: Upkeep, name: Name, offline: bool, refresh: bool) -> Why:
-    from dsh_plan.planner.explain import explain
+    from dsh_plan.plan.why import explain
 
     number = (package_numbers(name) or (issue_number(name, upkeep.home),))[0]
     plan = whole_plan(upkeep, offline, refresh)

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from dsh_plan.authoring.comments import split_comments
 from dsh_plan.batch.records import BatchError
 from dsh_plan.batch.source import read_source
 from dsh_plan.batch.statements import named_paths
+from dsh_plan.drafts.comments import split_comments
 from tests.batch.desk import LIBRARY
 
 

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from dsh_plan.authoring.comments import split_comments
-from dsh_plan.authoring.records import DraftError
 from dsh_plan.batch.records import BatchError
 from dsh_plan.batch.source import read_source
 from dsh_plan.batch.split import read_split
 from dsh_plan.batch.statements import named_paths, stated_acceptance
+from dsh_plan.drafts.comments import split_comments
+from dsh_plan.drafts.records import DraftError
 from dsh_plan.text.markdown import leaves
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dsh_plan.backlog import Answer, Correction
-from dsh_plan.calibrate.judgments import replay_judgments
+from dsh_plan.calibrate.thresholds import replay_judgments
 from dsh_plan.triage.criteria import bundled_text, load_criteria
 from tests.support.model import Model
 

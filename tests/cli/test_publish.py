@@ -7,9 +7,9 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 
-from dsh_plan.authoring.front_matter import render_draft
-from dsh_plan.authoring.records import Draft
 from dsh_plan.block import parse_block
+from dsh_plan.drafts.front_matter import render_draft
+from dsh_plan.drafts.records import Draft
 from tests.support.drafts import BAD, GOOD_BLOCK
 from tests.support.programs import needs, path_with, write_script
 from tests.support.serving import QuietHandler

@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from dsh_plan.authoring.front_matter import read_draft
 from dsh_plan.block import parse_block
+from dsh_plan.drafts.front_matter import read_draft
 from tests.support.drafts import GOOD_BLOCK
 
 LEAST = ("draft", "--title", "Round totals", "--area", "tax", "--size", "S")

@@ -7,8 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from dsh_plan.backlog import Answer
-from dsh_plan.decision.client import Client, connect
-from dsh_plan.decision.parallel import ask_all
+from dsh_plan.decision.client import ModelClient, ask_all, connect
 from dsh_plan.decision.providers import DecisionError, endpoint_of
 from dsh_plan.model import Repo
 from tests.support.model import HANG_UP, OMIT, SILENCE, Model, Raw
@@ -25,7 +24,7 @@ def pauses():
 
 @pytest.fixture
 def client(server, pauses):
-    with closing(Client(endpoint_of(server.settings), KEY, sleep=pauses.append)) as client:
+    with closing(ModelClient(endpoint_of(server.settings), KEY, sleep=pauses.append)) as client:
         yield client
 
 
@@ -58,7 +57,7 @@ def test_a_hosted_provider_has_its_own_url_key_and_model(home, monkeypatch, prov
 
 def test_https_to_a_plain_server_is_told_from_a_network_that_is_down(server):
     settings = {"decision": server.settings["decision"] | {"url": server.url.replace("http:", "https:")}}
-    with closing(Client(endpoint_of(settings), KEY, sleep=lambda seconds: None)) as client:
+    with closing(ModelClient(endpoint_of(settings), KEY, sleep=lambda seconds: None)) as client:
         assert "no secure connection" in str(refusal(client.ask, {}, TWO))
 
 
@@ -125,7 +124,7 @@ def test_a_redirect_is_never_followed(server, client, status):
 @pytest.mark.parametrize("trouble", [SILENCE, HANG_UP])
 def test_a_server_that_does_not_answer_is_given_up_after_two_retries(server, pauses, trouble):
     server.intercept = lambda call: trouble
-    with closing(Client(endpoint_of(server.settings), KEY, timeout=0.1, sleep=pauses.append)) as client:
+    with closing(ModelClient(endpoint_of(server.settings), KEY, timeout=0.1, sleep=pauses.append)) as client:
         assert refusal(client.ask, {}, TWO).reason == "timeout"
     assert len(pauses) == 2
 

@@ -4,11 +4,11 @@ import random
 import pytest
 
 from dsh_plan.decision.state import Thread, prose
-from dsh_plan.planner.reading import read_issue
-from dsh_plan.text.references import Home
+from dsh_plan.evidence.reading import read_issue
+from dsh_plan.text.references import RepoNames
 from tests.support.backlogs import BOT, MEMBER, STRANGER, block, comment, days_ago, issue
 
-HOME = Home(("octo/shop",))
+HOME = RepoNames(("octo/shop",))
 
 
 def thread(body="", **fields):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.gitrepo.git import find_root
 
 
 def test_the_root_is_the_one_that_git_reports(user, home):

@@ -53,8 +53,8 @@ def test_a_message_that_names_no_issue_needs_no_records(user):
 
 def test_before_any_sync_lint_loads_nothing_of_the_store_and_not_the_fixer(user):
     imported = imported_by(user, "lint", user.write("issues/a.md", GOOD))
-    assert "dsh_plan.authoring.lint_facts" in imported
-    spared = {"sqlite3", "dsh_plan.workspace", "dsh_plan.authoring.front_matter", "dsh_plan.authoring.fixing"}
+    assert "dsh_plan.lint.gathering" in imported
+    spared = {"sqlite3", "dsh_plan.workspace", "dsh_plan.drafts.front_matter", "dsh_plan.lint.fix"}
     assert imported & spared == set()
 
 

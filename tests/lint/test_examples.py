@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dsh_plan.block import parse_block, render_block
-from dsh_plan.lint import Report, lint_bytes, lint_text
+from dsh_plan.lint.linter import Report, lint_bytes, lint_text
 from dsh_plan.schemas import schema
 
 ROOT = Path(__file__).parents[2]

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from dsh_plan.block import parse_block, render_block
-from dsh_plan.lint import lint_bytes
 from dsh_plan.lint.fix import fix_bytes
+from dsh_plan.lint.linter import lint_bytes
 from tests.block.test_properties import AWKWARD, ordinary_block, retyped
 from tests.support.drafts import BAD, GOOD, GOOD_BLOCK, NO_BLOCK
 

@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from dsh_plan.lint import MAX_DRAFT_BYTES, Report, lint_bytes, lint_text, may_hold_block
+from dsh_plan.disk import MAX_DRAFT_BYTES
+from dsh_plan.lint.linter import Report, lint_bytes, lint_text, may_hold_block
 
 BLOCK = "<!-- dsh-plan\nv: 1\nareas: [請求]\nsize: S\n-->\n"
 DRAFT = "# Totals\n\n" + BLOCK

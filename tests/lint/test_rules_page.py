@@ -48,7 +48,7 @@ def test_each_example_gives_the_output_that_is_shown(user, github):
         ]
 
 
-@pytest.mark.parametrize("place", ["README.md", "docs", "dsh_plan/authoring/bundled_skills", "examples/drafts"])
+@pytest.mark.parametrize("place", ["README.md", "docs", "dsh_plan/install/bundled_skills", "examples/drafts"])
 def test_the_projects_own_markdown_has_no_findings(user, place):
     files = user.run("lint", "--strict", "--json", PROJECT / place).json["files"]
     assert files

@@ -6,7 +6,7 @@ from mcp.types import CallToolResult, TextContent
 
 from dsh_plan.mcp.overview import overview
 from dsh_plan.mcp.replies import success
-from dsh_plan.planner.records import PlanWarning, Reason
+from dsh_plan.plan.records import PlanWarning, Reason
 from tests.support.backlogs import issue, overrides, plan_of
 
 TITLE = "在庫の数が棚と合わない。" * 21 + "至急対応"

@@ -2,7 +2,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from dsh_plan.mcp.place import SYNC_SECONDS
+from dsh_plan.mcp.tool import SYNC_SECONDS
 from dsh_plan.workspace.repo import Workspace
 from tests.notify.inbox import logged
 from tests.support.backlogs import block

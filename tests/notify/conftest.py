@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.notify import bell, channels
+from dsh_plan.notify import channels
 from tests.notify.inbox import Inbox
 
 
@@ -12,5 +12,5 @@ def inbox(home):
 @pytest.fixture
 def no_terminal(monkeypatch):
     """Whoever runs the tests may have one."""
-    for module in (bell, channels):
+    for module in (channels, channels):
         monkeypatch.setattr(module, "has_terminal", lambda: False)

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from dsh_plan.notify import Event, channels, courier, send
-from dsh_plan.notify.options import read_options
+from dsh_plan.notify import Event, channels, detached, send
+from dsh_plan.notify.options import read_notify_settings
 from tests.notify.inbox import configure
 from tests.support.programs import write_script
 
@@ -25,7 +25,7 @@ def programs(home, monkeypatch):
 def call_for(home, monkeypatch):
     """What would be run for a title and a body under some settings."""
     calls = []
-    monkeypatch.setattr(courier, "dispatch", lambda call, *rest: calls.append(call))
+    monkeypatch.setattr(detached, "dispatch", lambda call, *rest: calls.append(call))
 
     def call_for(title=TITLE, body=BODY, **settings):
         configure(minIntervalMs=0, **settings)
@@ -76,7 +76,7 @@ def test_on_windows_the_text_is_in_the_environment_of_a_script_that_never_change
 )
 def test_auto_picks_what_can_reach_the_user(programs, monkeypatch, platform, variables, installed, terminal, channel):
     programs(*installed)
-    options = read_options()
+    options = read_notify_settings()
     for name in variables:
         monkeypatch.setenv(name, "set")
     monkeypatch.setattr(channels, "has_terminal", lambda: terminal)

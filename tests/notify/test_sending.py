@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_plan.notify import TRIGGERS, Event, courier, notify, send
+from dsh_plan.notify import TRIGGERS, Event, detached, notify, send
 from dsh_plan.notify.log import MOST_BYTES, log_path, write_log
-from dsh_plan.notify.options import read_options
-from dsh_plan.notify.pace import take_turn
+from dsh_plan.notify.options import read_notify_settings
+from dsh_plan.notify.sending import take_turn
 from dsh_plan.settings.places import user_file
 from tests.notify.inbox import configure, eventually, logged
 from tests.support.programs import write_script
@@ -100,7 +100,7 @@ def test_a_notifiers_complaint_is_logged_without_tokens_or_its_arguments(user, h
 
 
 def test_a_notifier_that_hangs_is_stopped(home):
-    assert "was stopped" in courier.run(courier.Call([sys.executable, "-c", "import time; time.sleep(600)"]), 0.1)
+    assert "was stopped" in detached.run(detached.Call([sys.executable, "-c", "import time; time.sleep(600)"]), 0.1)
 
 
 def test_no_module_or_program_of_the_current_folder_is_run(user, inbox, monkeypatch):
@@ -114,7 +114,7 @@ def test_no_module_or_program_of_the_current_folder_is_run(user, inbox, monkeypa
 
 def test_with_no_desktop_and_no_terminal_nothing_is_started(home, no_terminal, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
-    monkeypatch.setattr(courier, "dispatch", lambda *arguments: pytest.fail("A process was started."))
+    monkeypatch.setattr(detached, "dispatch", lambda *arguments: pytest.fail("A process was started."))
     for trigger in TRIGGERS:
         notify(trigger, "Hello", "")
     assert logged().count("failed: There is no desktop session") == len(TRIGGERS)
@@ -154,4 +154,4 @@ def test_the_log_stays_small_and_keeps_the_newest_lines(home):
 
 
 def test_each_trigger_has_a_switch_that_is_on_by_default(home):
-    assert read_options().triggers == dict.fromkeys(TRIGGERS, True)
+    assert read_notify_settings().triggers == dict.fromkeys(TRIGGERS, True)

@@ -1,7 +1,7 @@
 import random
 import sys
 
-from dsh_plan.planner.graph import closing_edges, count_waiting, in_order, shortest_cycle, tangles
+from dsh_plan.planner.graph import closing_edges, count_waiting, cyclic_groups, in_order, shortest_cycle
 
 DEEP = 3 * sys.getrecursionlimit()
 
@@ -34,5 +34,5 @@ def test_a_chain_may_be_deeper_than_the_stack():
 
 def test_a_cycle_may_be_deeper_than_the_stack():
     ring = {node: [(node + 1) % DEEP] for node in range(DEEP)}
-    (tangle,) = tangles(ring)
+    (tangle,) = cyclic_groups(ring)
     assert shortest_cycle(ring, tangle) == list(range(DEEP))

@@ -11,9 +11,9 @@ from itertools import combinations
 import pytest
 
 from dsh_plan.backlog import Overrides
+from dsh_plan.plan.options import Options
 from dsh_plan.planner import packing
 from dsh_plan.planner.build import plan_backlog
-from dsh_plan.planner.options import Options
 from dsh_plan.schemas import validator
 from tests.support.backlogs import STRANGER, blockers, days_ago, needs_human, random_case
 from tests.support.judgments import random_judgments

@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_plan.backlog import Answer, Judgment, Overrides
-from dsh_plan.planner.explain import explain
+from dsh_plan.plan.why import explain
 from dsh_plan.planner.verdicts import meaning
 from tests.support.backlogs import (
     STRANGER,

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
+from dsh_plan.settings.check import masked
 from dsh_plan.settings.edit import set_value
 from dsh_plan.settings.layers import read_settings
-from dsh_plan.settings.masking import masked
 
 COMMENTED = """\
 # 設定\u3000“mine”\tonly

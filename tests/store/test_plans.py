@@ -1,8 +1,8 @@
 from contextlib import closing
 from dataclasses import replace
 
+from dsh_plan.plan.options import Options
 from dsh_plan.planner.build import plan_backlog
-from dsh_plan.planner.options import Options
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
 from tests.support.backlogs import random_case

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from dsh_plan.backlog import Author, Backlog, Claim, Comment, Issue, Override, Overrides, Reading, Statement
+from dsh_plan.evidence.reading import read_issue
 from dsh_plan.model import Block, Ref, Repo
+from dsh_plan.plan.options import Options
 from dsh_plan.planner.build import plan_backlog
-from dsh_plan.planner.options import Options
-from dsh_plan.planner.reading import read_issue
-from dsh_plan.text.references import Home
+from dsh_plan.text.references import RepoNames
 
 REPO = Repo("octo", "shop")
 NOW = "2026-03-01T12:00:00Z"
@@ -73,7 +73,7 @@ def overrides(*, pin=(), defer=(), started=(), done=(), added=(), lifted=()):
 def backlog(*issues, elsewhere=None, **fields):
     return Backlog(
         REPO,
-        tuple(read_issue(one, Home((REPO.slug,))) for one in issues),
+        tuple(read_issue(one, RepoNames((REPO.slug,))) for one in issues),
         elsewhere={ref(name): state for name, state in (elsewhere or {}).items()},
         **{"synced_at": NOW} | fields,
     )

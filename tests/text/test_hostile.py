@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from dsh_plan.evidence.prose import read_statements
 from dsh_plan.text.forms import compatible
-from dsh_plan.text.prose import read_statements
-from dsh_plan.text.references import URL, Home
+from dsh_plan.text.references import URL, RepoNames
 
 
 def test_long_text_in_any_script_gets_its_compatibility_form():
@@ -28,7 +28,7 @@ def test_an_endless_run_of_marks_is_sorted_in_parts_and_loses_none(marks):
 @pytest.mark.parametrize("filler", ["- a\n", "a\n", "# a\n"])
 def test_statements_are_still_found_below_thousands_of_lines(filler):
     text = filler * 6000 + "\nDepends on:\n- #1\n\nOthers\n- #2\n\n## Blocks\n\n- #3\n\n## Notes\n\n- #4\n"
-    found = [(one.kind, one.ref.number) for one in read_statements(text, Home())]
+    found = [(one.kind, one.ref.number) for one in read_statements(text, RepoNames())]
     assert found == [("waits", 1), ("blocks", 3)]
 
 
@@ -43,5 +43,5 @@ def test_a_url_runs_on_through_every_ascii_letter(end):
 )
 def test_filler_words_are_passed_over_without_trying_each_way_to_divide_them(filler, subject, rest):
     run = filler * (180 // len(filler))
-    assert [one.kind for one in read_statements(subject + run + rest, Home())] == ["waits"]
-    assert read_statements(f"#2 {run}x {rest}", Home()) == []
+    assert [one.kind for one in read_statements(subject + run + rest, RepoNames())] == ["waits"]
+    assert read_statements(f"#2 {run}x {rest}", RepoNames()) == []

@@ -2,9 +2,9 @@
 
 import pytest
 
-from dsh_plan.text.references import REFERENCE, Home, closed_by
+from dsh_plan.text.references import REFERENCE, RepoNames, closed_by
 
-HOME = Home(("shop/api", "shop/old-api"))
+HOME = RepoNames(("shop/api", "shop/old-api"))
 
 
 def named(text, home=HOME):
@@ -43,7 +43,7 @@ def test_another_repo_is_named_in_lower_case():
 def test_a_url_counts_only_on_the_host_of_the_repo():
     text = "https://git.example.com/shop/api/issues/7 https://github.com/shop/api/issues/8"
     assert named(text) == ["#8"]
-    assert named(text, Home(HOME.names, "git.example.com")) == ["#7"]
+    assert named(text, RepoNames(HOME.names, "git.example.com")) == ["#7"]
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from dsh_plan.decision.state import Thread
-from dsh_plan.planner.reading import read_issue
-from dsh_plan.planner.records import PlannedIssue
-from dsh_plan.text.references import Home
+from dsh_plan.evidence.reading import read_issue
+from dsh_plan.plan.records import PlannedIssue
+from dsh_plan.text.references import RepoNames
 from dsh_plan.text.untrusted import one_line, without_hidden
 from dsh_plan.workspace.brief import issue_text
 from tests.support.backlogs import MEMBER, STRANGER, block, issue, plan_of
@@ -129,5 +129,5 @@ def test_a_block_is_in_a_prompt_only_if_its_author_is_trusted(author):
     own = issue(1, block(files=["cart.py"]).replace("-->", "acceptance: It pays\n-->"), author=author)
     planned = PlannedIssue.from_json(1, plan_of(own).issues[1].to_json())
     brief = issue_text(planned, own, 100)
-    state = Thread(read_issue(own, Home()), MEMBER.__eq__).state("full")
+    state = Thread(read_issue(own, RepoNames()), MEMBER.__eq__).state("full")
     assert ["cart.py" in brief, "It pays" in brief, "cart.py" in str(state)] == [author == MEMBER] * 3

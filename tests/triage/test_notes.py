@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from dsh_plan.authoring.skills import bundled_skills
+from dsh_plan.install.skills import bundled_skills
 from dsh_plan.triage.notes import SIGNALS, read_counts, read_signals
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.notify import courier
+from dsh_plan.notify import detached
 from tests.notify.inbox import Inbox
 
 
@@ -13,7 +13,7 @@ def inbox(home):
 def told(inbox, monkeypatch):
     """Gives the title and body of each message that this process has sent since the last call."""
     sent = []
-    monkeypatch.setattr(courier, "dispatch", lambda call, *rest: sent.append(call.arguments[1:]))
+    monkeypatch.setattr(detached, "dispatch", lambda call, *rest: sent.append(call.arguments[1:]))
 
     def take():
         messages, sent[:] = sent[:], []

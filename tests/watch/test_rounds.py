@@ -6,8 +6,7 @@ import pytest
 from dsh_plan.errors import RepoError
 from dsh_plan.settings.places import user_file
 from dsh_plan.store.lock import sync_lock
-from dsh_plan.watch.approval import announce_proposal
-from dsh_plan.watch.rounds import look, play_round
+from dsh_plan.watch.rounds import announce_proposal, look, play_round
 from dsh_plan.workspace.repo import open_repo
 from tests.notify.inbox import logged
 from tests.support.hub import SLUG, Answer
@@ -231,7 +230,7 @@ def test_a_proposal_is_announced_the_first_time_in_any_process(backlog, user, to
     with open_repo() as workspace:
         announce_proposal(workspace, "wp-1", {1: "Job 1"})
         announce_proposal(workspace, "wp-1", {1: "Job 1"})
-    code = "import dsh_plan, dsh_plan.watch.approval as a; a.announce_proposal(dsh_plan.open_repo(), 'wp-2', {})"
+    code = "import dsh_plan, dsh_plan.watch.rounds as a; a.announce_proposal(dsh_plan.open_repo(), 'wp-2', {})"
     user_file().write_text("notify: {enabled: false, verbose: true}")
     user.shell(sys.executable, "-c", code)
     with open_repo() as workspace:

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.watch.waiting import NETWORK_GRACE_SECONDS, Clock, pause_after, wait
+from dsh_plan.watch.watcher import NETWORK_GRACE_SECONDS, Clock, pause_after, wait
 
 
 def waited(seconds, jump):

@@ -9,8 +9,7 @@ import threading
 import pytest
 
 from dsh_plan.settings.places import user_file
-from dsh_plan.watch.waiting import pause_after
-from dsh_plan.watch.watcher import Watcher
+from dsh_plan.watch.watcher import Watcher, pause_after
 from tests.notify.inbox import eventually
 from tests.support.hub import Answer
 from tests.support.programs import needs

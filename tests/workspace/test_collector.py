@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from dsh_plan.workspace.collector import collector_paused
+from dsh_plan.workspace.stored_plan import collector_paused
 
 
 def test_the_collector_runs_again_after_a_failure():

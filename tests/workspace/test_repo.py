@@ -7,8 +7,8 @@ import pytest
 
 from dsh_plan.backlog import Override, Overrides, Reading
 from dsh_plan.errors import LoginError, StoreError, SyncError
+from dsh_plan.plan.next import Narrowing
 from dsh_plan.planner import build
-from dsh_plan.planner.choice import Narrowing
 from dsh_plan.store.database import Database
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import write_overrides
@@ -136,7 +136,7 @@ def test_a_first_sync_cut_short_says_why_and_what_is_missing(workspace, github):
 
 
 def test_the_stored_plan_will_do_while_another_sync_runs(synced, monkeypatch):
-    monkeypatch.setattr("dsh_plan.workspace.upkeep._SHORT_PATIENCE", 0)
+    monkeypatch.setattr("dsh_plan.workspace.refresh._SHORT_PATIENCE", 0)
     with sync_lock(synced.store, 0, list):
         assert "Another sync" in messages(synced.plan(refresh=True))["stale"]
 
@@ -176,7 +176,7 @@ def test_a_new_planner_replans_once(synced, replans, monkeypatch):
 
 def test_a_new_reader_reads_the_stored_texts_again(synced, github, monkeypatch):
     monkeypatch.setattr("dsh_plan.sync.rereading.READER_VERSION", -1)
-    monkeypatch.setattr("dsh_plan.planner.reading.read_body", lambda *given: Reading())
+    monkeypatch.setattr("dsh_plan.evidence.reading.read_body", lambda *given: Reading())
     assert (synced.next().summary.with_dependency, github.asked()) == (0, [])
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import stderr, stdout
-from dsh_plan.cli.opening import json_option, opened, repo_option
+from dsh_plan.cli.options import json_option, opened, repo_option
 from dsh_plan.cli.views.writing import show_areas, show_notices
 
 
@@ -19,7 +19,7 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool) -> No
 
     They are the words in the areas setting, and in the blocks of the stored issues.
     """
-    from dsh_plan.authoring.surroundings import look_around
+    from dsh_plan.drafts.surroundings import look_around
 
     if refresh:
         with opened(repo, offline=offline, refresh=refresh) as workspace:

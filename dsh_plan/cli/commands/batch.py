@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.numbers import within
-from dsh_plan.cli.opening import idle_offline_option, json_option
+from dsh_plan.cli.options import idle_offline_option, json_option, within
 
 _INTERRUPTED = 130
 
@@ -82,8 +81,8 @@ def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_jso
     PLANS is the plans folder. In a COMMAND, {plan} is the plan's path and {slug} the module's name; no shell is
     involved. Your branch and work tree stay as they are. After a failure or Ctrl-C, run it again to go on.
     """
-    from dsh_plan.batch.command import read_command
     from dsh_plan.batch.execution import execute
+    from dsh_plan.batch.processes import read_command
     from dsh_plan.batch.status import read_status
     from dsh_plan.cli.views.batch import Ticker, show_run
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dsh_plan.cli.console import Span, complain, stderr, stdout
-from dsh_plan.cli.numbers import within
-from dsh_plan.cli.opening import Function, repo_option
+from dsh_plan.cli.options import Function, repo_option, within
 
 if TYPE_CHECKING:
     from dsh_plan.board.source import Source
@@ -44,8 +43,8 @@ def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool
         from dsh_plan.cli.extras import missing_extra
 
         raise missing_extra("board", "The board needs the board extra, which brings Starlette and uvicorn.") from None
-    from dsh_plan.board.desk import Desk
-    from dsh_plan.board.jobs import in_thread
+    from dsh_plan.board.service import Service
+    from dsh_plan.board.syncing import in_thread
     from dsh_plan.cli.views.board import WORDING
 
     source = find_source()
@@ -65,7 +64,7 @@ def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool
             in_thread(lambda: _open_browser(for_browser))
 
     with listener:
-        serve(Desk(source, WORDING, lambda message: complain("warning", message)), listener, announce)
+        serve(Service(source, WORDING, lambda message: complain("warning", message)), listener, announce)
 
 
 def _open_browser(address: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stdout
-from dsh_plan.cli.opening import idle_offline_option, json_option, opened, repo_option
+from dsh_plan.cli.options import idle_offline_option, json_option, opened, repo_option
 from dsh_plan.text.wording import listed, quoted
 
 
@@ -24,7 +24,7 @@ def command() -> None:
 @idle_offline_option
 def judgments(repo: str | None, as_json: bool) -> None:
     """Try the planner's thresholds on answers from `feedback`."""
-    from dsh_plan.calibrate.judgments import replay_judgments
+    from dsh_plan.calibrate.thresholds import replay_judgments
     from dsh_plan.cli.views.calibration import NO_JUDGMENTS, show_judgments
 
     with opened(repo) as workspace:
@@ -42,7 +42,7 @@ def judgments(repo: str | None, as_json: bool) -> None:
 @idle_offline_option
 def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
     """Try triage's thresholds on tiers from `triage --set`."""
-    from dsh_plan.calibrate.tiers import replay_tiers
+    from dsh_plan.calibrate.thresholds import replay_tiers
     from dsh_plan.cli.views.calibration import NO_TIERS, show_tiers
     from dsh_plan.triage.criteria import load_criteria
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import Span, complain, stdout
-from dsh_plan.cli.opening import json_option
+from dsh_plan.cli.options import json_option
 from dsh_plan.errors import SettingsError
-from dsh_plan.gitrepo.worktree import find_root
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
+from dsh_plan.settings.check import masked
 from dsh_plan.settings.edit import as_yaml, set_value
 from dsh_plan.settings.layers import Settings, read_settings
-from dsh_plan.settings.masking import masked
 from dsh_plan.settings.places import user_file
 
 

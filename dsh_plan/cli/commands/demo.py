@@ -4,7 +4,7 @@ import click
 
 from dsh_plan.cli.commands.board import run_board, serving_options
 from dsh_plan.cli.console import Span, stdout
-from dsh_plan.cli.opening import json_option
+from dsh_plan.cli.options import json_option
 from dsh_plan.cli.views.next import show_next
 from dsh_plan.cli.views.plan import show_plan
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import Span, stdout
-from dsh_plan.cli.opening import json_option, repo_option
+from dsh_plan.cli.options import json_option, repo_option
 
 _STYLES = {"ok": "green", "note": "dim", "warning": "bold yellow", "error": "bold red"}
 
@@ -20,7 +20,7 @@ def command(repo: str | None, as_json: bool, offline: bool) -> int:
     It looks at git, the settings, the remote, the token, the rate limit, the store, the hooks and the model, and
     changes nothing. It exits 1 if one of them has an error.
     """
-    from dsh_plan.doctor.checkup import check_all
+    from dsh_plan.doctor import check_all
 
     console, verdicts = stdout(), check_all(repo, Path.cwd(), offline=offline)
     if as_json:

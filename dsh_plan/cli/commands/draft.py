@@ -2,23 +2,30 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import idle_offline_option, json_option, repo_option
-from dsh_plan.cli.views.document import show_document
-from dsh_plan.cli.views.writing import show_advice, show_notices
+from dsh_plan.block.given import checked_value
+from dsh_plan.cli.console import complain, show_document, stderr, stdout
+from dsh_plan.cli.options import idle_offline_option, json_option, repo_option
+from dsh_plan.cli.views.writing import AREAS_SHOWN, show_advice, show_notices
 from dsh_plan.disk import write_atomically
-from dsh_plan.errors import DshPlanError
+from dsh_plan.drafts.new import checked_title
+from dsh_plan.errors import BlockError, DshPlanError
+from dsh_plan.model import Json
 from dsh_plan.schemas import schema
 from dsh_plan.text.wording import listed, quoted
 
 if TYPE_CHECKING:
-    from dsh_plan.authoring.records import Draft
+    from dsh_plan.drafts.records import Draft
+
+
+_FLAGS = {"title": "--title", "areas": "--area", "size": "--size"}
 
 
 def _about(key: str) -> str:
@@ -74,12 +81,11 @@ def command(
     It needs a title, an area and a size, and asks for them on a terminal. It warns of new areas and of similar open
     issues, and uses no network.
     """
-    from dsh_plan.authoring.draft import make_draft
-    from dsh_plan.authoring.front_matter import render_draft
-    from dsh_plan.authoring.records import draft_name
-    from dsh_plan.authoring.surroundings import look_around
     from dsh_plan.block import read_block
-    from dsh_plan.cli.asking import completed
+    from dsh_plan.drafts.front_matter import render_draft
+    from dsh_plan.drafts.new import make_draft
+    from dsh_plan.drafts.records import draft_name
+    from dsh_plan.drafts.surroundings import look_around
 
     if "" in (output, body_file):
         raise click.UsageError("A FILE is empty. Name one, or give - for the standard stream.")
@@ -113,10 +119,10 @@ def command(
 
 
 def _source(name: str | None) -> Draft:
-    from dsh_plan.authoring.front_matter import draft_text, read_front_matter
-    from dsh_plan.authoring.reading import read_text
-    from dsh_plan.authoring.records import Draft
-    from dsh_plan.lint import MAX_DRAFT_BYTES
+    from dsh_plan.disk import MAX_DRAFT_BYTES
+    from dsh_plan.drafts.front_matter import draft_text, read_front_matter
+    from dsh_plan.drafts.reading import read_text
+    from dsh_plan.drafts.records import Draft
 
     if name is None:
         return Draft()
@@ -149,3 +155,34 @@ def _target(name: str, force: bool) -> Path:
     if path.exists() and not force:
         raise DshPlanError(f"{name} exists.", "Choose another name, or add --force to replace it.")
     return path
+
+
+def completed(values: Json, vocabulary: Sequence[str], may_ask: bool) -> Json:
+    missing = [key for key in _FLAGS if not values[key]]
+    if missing and not (may_ask and sys.stdin and sys.stdin.isatty()):
+        example = '--title "Renew tokens" --area auth --size S'
+        raise click.UsageError(f"Give {listed([_FLAGS[key] for key in missing])}, as in: {example}")
+    # A bad flag is reported before the questions, so that no answer is typed in vain.
+    checks = {key: checked_title if key == "title" else partial(checked_value, key) for key in values}
+    for key in values if missing else ():
+        if key not in missing:
+            checks[key](values[key])
+    for key in missing:
+        if key == "areas" and vocabulary:
+            stderr().line(f"Areas in use: {listed(vocabulary, most=AREAS_SHOWN)}.")
+        about = schema("block")["properties"].get(key)
+        values[key] = _ask(key.capitalize() + (f", {about['description']}" if about else ""), checks[key])
+    return values
+
+
+def _ask(question: str, check: Callable[[str], object]) -> object:
+    while True:
+        stderr().write(f"{question}: ")
+        if not (answer := sys.stdin.readline()):
+            stderr().line()
+            raise click.Abort
+        try:
+            if value := check(answer):
+                return value
+        except BlockError as error:
+            complain("error", str(error))

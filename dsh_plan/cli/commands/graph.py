@@ -3,10 +3,10 @@ from __future__ import annotations
 import click
 
 from dsh_plan.cli.console import complain, stdout
-from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.options import opened, reading_options
 from dsh_plan.cli.views.graph import advice, as_dot, as_mermaid
-from dsh_plan.cli.views.warnings import show_warnings
-from dsh_plan.planner.diagram import diagram_of
+from dsh_plan.cli.views.rows import show_warnings
+from dsh_plan.plan.diagram import diagram_of
 
 _LANGUAGES = {"mermaid": as_mermaid, "dot": as_dot}
 

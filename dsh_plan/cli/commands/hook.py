@@ -21,15 +21,15 @@ def command() -> None:
 def pre_commit() -> int:
     """Lint the staged content of Markdown files."""
     from dsh_plan.disk import MARKDOWN_SUFFIXES
+    from dsh_plan.gitrepo.git import find_root
     from dsh_plan.gitrepo.staged import read_blobs, staged_files
-    from dsh_plan.gitrepo.worktree import find_root
 
     if not (root := find_root(Path.cwd())):
         raise RepoError("This folder is not in a git repo.", "To lint files, run `dsh-plan lint`.")
     if not (blobs := staged_files(root, MARKDOWN_SUFFIXES)):
         return 0
-    from dsh_plan.authoring.linting import lint_contents
     from dsh_plan.cli.views.findings import show_findings
+    from dsh_plan.lint.pipeline import lint_contents
 
     run = lint_contents((os.path.relpath(root / name), data) for name, data in read_blobs(root, blobs))
     for notice in run.notices:

@@ -4,9 +4,17 @@ from pathlib import Path
 
 import click
 
-from dsh_plan.cli.commands import install_skills
 from dsh_plan.cli.console import complain, stdout
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.text.wording import listed
+
+_REPORTS = {
+    "installed": "Installed {}.",
+    "current": "{} is up to date.",
+    "upgraded": "Upgraded {}.",
+    "kept": "{} has been edited, so it was kept. `--force` replaces it.",
+    "replaced": "Replaced the edited {}.",
+}
 
 
 @click.group("install")
@@ -20,7 +28,7 @@ def install_gh() -> None:
 
     To undo it, run `gh extension remove dsh-plan`.
     """
-    from dsh_plan.github.extension import install_extension
+    from dsh_plan.install.extension import install_extension
     from dsh_plan.settings.places import data_folder
 
     folder = install_extension(data_folder())
@@ -35,11 +43,11 @@ def install_hooks() -> None:
     uninstall hooks`.
     """
     from dsh_plan.gitrepo.hook_folder import find_hook_folder
-    from dsh_plan.hooks import plain
-    from dsh_plan.hooks.launcher import HOOKS
+    from dsh_plan.install import hooks
+    from dsh_plan.install.launcher import HOOKS
 
     folder = find_hook_folder(Path.cwd())
-    outcome, console = plain.install_hooks(folder.path), stdout()
+    outcome, console = hooks.install_hooks(folder.path), stdout()
     if outcome.changed:
         console.line(f"Installed {listed(list(HOOKS))} in {folder.path}.")
     else:
@@ -54,4 +62,18 @@ def install_hooks() -> None:
         complain("warning", f"The hooks are in the work tree, and show in `git status`. {remedy}")
 
 
-command.add_command(install_skills.command)
+@command.command("skills")
+@click.option("--claude", is_flag=True, help="Install into .claude/skills, for Claude Code.")
+@click.option("--force", is_flag=True, help="Replace edited skills too. The edits are lost.")
+def copy_skills(claude: bool, force: bool) -> None:
+    """Copy the agent skills into .agents/skills.
+
+    They go at the root of the work tree, or into the current folder outside a repo. Run it again to upgrade them; a
+    skill that you have edited is kept.
+    """
+    from dsh_plan.install.skills import AGENTS_FOLDER, CLAUDE_FOLDER, install_skills
+
+    here = Path.cwd()
+    root = find_root(here) or here
+    for skill in install_skills(root, CLAUDE_FOLDER if claude else AGENTS_FOLDER, force=force):
+        stdout().line(_REPORTS[skill.outcome].format(skill.path if root == here else root / skill.path))

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from dsh_plan.authoring.lint_inputs import STDIN
-from dsh_plan.authoring.linting import LintRun, lint_paths
 from dsh_plan.cli.console import complain, stderr, stdout
 from dsh_plan.cli.views.findings import show_findings, show_fixes, tally
+from dsh_plan.lint.inputs import STDIN
+from dsh_plan.lint.pipeline import LintRun, lint_paths
 from dsh_plan.text.wording import listed
 
 

@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from dsh_plan.cli.console import stdout
-from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.options import opened, reading_options
 from dsh_plan.cli.views.next import show_next
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.errors import NothingReadyError
-from dsh_plan.planner.choice import Narrowing
+from dsh_plan.plan.next import Narrowing
 
 
 @click.command("next")

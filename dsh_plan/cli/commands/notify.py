@@ -68,7 +68,7 @@ def _hook_input(argument: str | None, from_stdin: bool) -> HookInput:
 
 
 def _warn_of_repo_settings() -> None:
-    from dsh_plan.gitrepo.worktree import find_root
+    from dsh_plan.gitrepo.git import find_root
     from dsh_plan.settings.layers import read_settings
 
     with suppress(DshPlanError, OSError):

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import stdout
-from dsh_plan.cli.opening import opened, reading_options
+from dsh_plan.cli.options import opened, reading_options
 from dsh_plan.cli.views.plan import show_plan
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.views.rows import show_warnings
 
 
 @click.command("plan")
@@ -23,7 +23,7 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, every
         plan, age = workspace.plan(offline=offline, refresh=True, mark_shown=True), workspace.age()
         preview = None
         if with_drafts:
-            from dsh_plan.authoring.preview import preview_drafts
+            from dsh_plan.drafts.preview import preview_drafts
 
             preview = preview_drafts(workspace, plan, Path.cwd())
             plan = preview.plan

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import json_option, repo_option
-from dsh_plan.cli.views.document import show_document
+from dsh_plan.cli.console import complain, show_document, stderr, stdout
+from dsh_plan.cli.options import json_option, repo_option
 from dsh_plan.cli.views.writing import show_outlook
 from dsh_plan.text.wording import listed
 
@@ -22,13 +21,13 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
     with sh. It calls `gh issue create` once for each draft that is not among the repo's issues yet.
     """
-    from dsh_plan.authoring.publish import prepare_publication
-    from dsh_plan.authoring.reading import read_drafts
-    from dsh_plan.authoring.records import DraftError
-    from dsh_plan.authoring.surroundings import look_around
-    from dsh_plan.gitrepo.worktree import find_root
-    from dsh_plan.planner.options import Options
-    from dsh_plan.workspace.locate import repo_of_clone
+    from dsh_plan.drafts.publish import prepare_publication
+    from dsh_plan.drafts.reading import read_drafts
+    from dsh_plan.drafts.records import DraftError
+    from dsh_plan.drafts.surroundings import look_around
+    from dsh_plan.github.locate import find_repo
+    from dsh_plan.gitrepo.git import find_root
+    from dsh_plan.plan.options import Options
 
     if "" in paths:
         raise click.UsageError("A PATH is empty. Name a draft, or a folder of drafts.")
@@ -37,7 +36,7 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     drafts = read_drafts(paths, find_root(here) or here)
     if not drafts:
         raise DraftError(f"No drafts found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
-    target = surroundings.repo or repo_of_clone(here)
+    target = surroundings.repo or find_repo(repo, here)
     options = Options.from_settings(surroundings.settings.values)
     publication = prepare_publication(drafts, target, options, offline=offline)
     if as_json:

@@ -3,9 +3,8 @@ from __future__ import annotations
 import click
 
 from dsh_plan.cli.console import Span, stdout
-from dsh_plan.cli.opening import opened, reading_options
-from dsh_plan.cli.views.rows import show_header, show_packages
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.options import opened, reading_options
+from dsh_plan.cli.views.rows import show_header, show_packages, show_warnings
 from dsh_plan.errors import NothingReadyError
 from dsh_plan.text.wording import count
 

@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.numbers import within
-from dsh_plan.cli.opening import opened, reading_options
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.options import opened, reading_options, within
+from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.cli.views.writing import show_matches
 
 
@@ -35,14 +34,14 @@ def command(
 
     A score runs from 0 to 1. Weak results are listed too, with a warning if the best is below 0.3.
     """
-    from dsh_plan.text.similarity import RELATED
-    from dsh_plan.workspace.known import known_issues
+    from dsh_plan.similar.search import IssueSearch
+    from dsh_plan.similar.terms import RELATED
 
     if not (text := " ".join(words).strip()):
         raise click.UsageError("TEXT is empty. Give a title, or a few words.")
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         warnings = workspace.freshen(offline=offline, refresh=refresh)
-        known = known_issues(workspace)
+        known = IssueSearch(workspace.store)
         matches = known.search(text, limit=limit)
     if known.fault:
         raise known.fault

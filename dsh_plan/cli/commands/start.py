@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_plan.cli.changing import package_argument
+from dsh_plan.cli.commands.steer import package_argument
 from dsh_plan.cli.console import Span, stderr, stdout
-from dsh_plan.cli.opening import opened, reading_options
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.options import opened, reading_options
+from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.errors import NothingReadyError
 
 if TYPE_CHECKING:

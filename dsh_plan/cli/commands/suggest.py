@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 
-from dsh_plan.cli.console import complain, stderr, stdout
-from dsh_plan.cli.opening import opened, reading_options
-from dsh_plan.cli.views.document import show_document
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.console import complain, show_document, stderr, stdout
+from dsh_plan.cli.options import opened, reading_options
+from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.cli.views.writing import show_evidence
 from dsh_plan.errors import DshPlanError
-from dsh_plan.text.references import Home
+from dsh_plan.text.references import RepoNames
 
 
 @click.command("suggest")
@@ -25,22 +24,23 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
     \b
     dsh-plan suggest 12 > body.md && gh issue edit 12 --body-file body.md
     """
-    from dsh_plan.authoring.records import MAX_BODY
-    from dsh_plan.authoring.suggest import suggest_block
-    from dsh_plan.authoring.surroundings import checkout_of, vocabulary_of
-    from dsh_plan.workspace.known import known_issues
-    from dsh_plan.workspace.naming import issue_number
+    from dsh_plan.drafts.records import MAX_BODY
+    from dsh_plan.drafts.suggest import suggest_block
+    from dsh_plan.drafts.surroundings import vocabulary_of
+    from dsh_plan.github.locate import find_clone
+    from dsh_plan.similar.search import IssueSearch
+    from dsh_plan.text.names import issue_number
 
     with opened(repo, offline=offline, refresh=refresh) as workspace:
-        number = issue_number(name, Home((workspace.repo.slug,), workspace.repo.host))
-        plan, known = workspace.plan(offline=offline, refresh=not offline), known_issues(workspace)
+        number = issue_number(name, RepoNames((workspace.repo.slug,), workspace.repo.host))
+        plan, known = workspace.plan(offline=offline, refresh=not offline), IssueSearch(workspace.store)
     stale = [warning for warning in plan.warnings if warning.kind == "stale"]
     show_warnings(stale)
     issue = known.issues([number]).get(number)
     if issue is None or number not in plan.issues:
         remedy = "Check the number, or leave out --offline." if offline else "Check the number."
         raise known.fault or DshPlanError(f"#{number} is not an open issue of {workspace.repo}.", remedy)
-    checkout = checkout_of(workspace.repo, Path.cwd())
+    checkout = find_clone(workspace.repo, Path.cwd())
     vocabulary = {one.area for one in vocabulary_of(workspace.settings, known)}
     blockers = plan.issues[number].blocked_by
     suggestion = suggest_block(

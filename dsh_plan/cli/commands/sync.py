@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from dsh_plan.cli.console import Console, Span, complain, stdout
-from dsh_plan.cli.opening import json_option, opened, repo_option
+from dsh_plan.cli.options import json_option, opened, repo_option
 from dsh_plan.text.wording import count
 
 if TYPE_CHECKING:
-    from dsh_plan.sync.report import Judging, Rehearsal
+    from dsh_plan.decision.wire import Judging, Rehearsal
 
 
 @click.command("sync")

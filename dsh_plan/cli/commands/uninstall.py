@@ -17,11 +17,11 @@ def command() -> None:
 def uninstall_hooks() -> None:
     """Remove the plain git hooks, and put the earlier ones back."""
     from dsh_plan.gitrepo.hook_folder import find_hook_folder
-    from dsh_plan.hooks import plain
+    from dsh_plan.install import hooks
 
     folder, console = find_hook_folder(Path.cwd()), stdout()
     # core.hooksPath may have been set after the hooks were installed.
-    outcomes = {path: plain.uninstall_hooks(path) for path in dict.fromkeys([folder.path, folder.usual])}
+    outcomes = {path: hooks.uninstall_hooks(path) for path in dict.fromkeys([folder.path, folder.usual])}
     if not any(outcome.removed for outcome in outcomes.values()):
         console.line(f"dsh-plan has no hooks in {folder.path}.")
     for path, outcome in outcomes.items():

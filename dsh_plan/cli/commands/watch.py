@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_plan.cli.console import Span, stderr, stdout
-from dsh_plan.cli.opening import repo_option
-from dsh_plan.cli.progress import ProgressBar
+from dsh_plan.cli.console import ProgressBar, Span, stderr, stdout
+from dsh_plan.cli.options import repo_option
 from dsh_plan.errors import LoginError, RepoError, StoreError
 from dsh_plan.text.wording import count, duration
 
 if TYPE_CHECKING:
-    from dsh_plan.planner.records import Plan
-    from dsh_plan.watch.watcher import Report
+    from dsh_plan.plan.records import Plan
+    from dsh_plan.watch.watcher import RoundReport
 
 _HOUR = 3600
 
@@ -45,8 +44,7 @@ def command(repo: str | None, interval: float) -> None:
 
 def _watch(repo: str | None, interval: float, bar: ProgressBar, stopped: Callable[[], bool]) -> None:
     from dsh_plan.store.lock import watch_lock
-    from dsh_plan.watch.waiting import Clock, pause_after, wait
-    from dsh_plan.watch.watcher import Watcher
+    from dsh_plan.watch.watcher import Clock, Watcher, pause_after, wait
 
     watcher, last = Watcher(repo, bar), None
     with watch_lock(watcher.store, str(watcher.repo)), ExitStack() as later_locks:
@@ -87,7 +85,7 @@ def _stopped_by_signals() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
 
 
-def _show(report: Report, last: Report | None) -> None:
+def _show(report: RoundReport, last: RoundReport | None) -> None:
     """Only what differs from the last round, so that a service's log stays short."""
     now, before = report.round, last and last.round
     for trouble in report.troubles:

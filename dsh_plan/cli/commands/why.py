@@ -4,8 +4,8 @@ import click
 
 from dsh_plan.cli import completing
 from dsh_plan.cli.console import stdout
-from dsh_plan.cli.opening import opened, reading_options
-from dsh_plan.cli.views.warnings import show_warnings
+from dsh_plan.cli.options import opened, reading_options
+from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.cli.views.why import show_why
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dsh_plan.batch.actions import Decision
     from dsh_plan.batch.execution import Run
     from dsh_plan.batch.planning import PlanRun
-    from dsh_plan.batch.status import Progress, Status
+    from dsh_plan.batch.status import ModuleStatus, Status
 
 _ACTIONS = {
     "new-plan": ("new", "green"),
@@ -125,8 +125,8 @@ def _layers(layers: Sequence[int | None]) -> list[Span]:
     ]
 
 
-def _show_modules(console: Console, modules: Sequence[Progress]) -> None:
-    def remark(module: Progress) -> str:
+def _show_modules(console: Console, modules: Sequence[ModuleStatus]) -> None:
+    def remark(module: ModuleStatus) -> str:
         if module.plan.pending:
             return count(len(module.plan.pending), "review note")
         return module.detail if module.state in ("merged", "blocked") else ""

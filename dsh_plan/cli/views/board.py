@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dsh_plan.board.wording import Wording
-from dsh_plan.cli.progress import STAGE_WORDS
-from dsh_plan.cli.views.first import effort, why_first
-from dsh_plan.cli.views.humans import REMEDIES, held_up, trouble
-from dsh_plan.cli.views.reasons import origin, package_note
+from dsh_plan.cli.console import STAGE_WORDS
+from dsh_plan.cli.views.rows import REMEDIES, held_up, trouble
 from dsh_plan.cli.views.why import why_below
-from dsh_plan.planner.explain import Why
+from dsh_plan.plan.why import Why
+from dsh_plan.plan.wording import effort, origin, package_note, why_first
 
 _STEPS_SHOWN = 12
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from dsh_plan.calibrate.judgments import JudgmentReplay
 from dsh_plan.calibrate.search import GRID, Row, SearchReplay
-from dsh_plan.calibrate.sweep import Sweep
-from dsh_plan.calibrate.tiers import TierReplay
+from dsh_plan.calibrate.thresholds import JudgmentReplay, Sweep, TierReplay
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.text.wording import count
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dsh_plan.block.canonical import Rewrite
 from dsh_plan.cli.cells import safe, width
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.lint import Report
+from dsh_plan.lint.linter import Report
 from dsh_plan.model import Finding
 from dsh_plan.text.wording import count
 

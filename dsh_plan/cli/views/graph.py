@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dsh_plan.cli.cells import cut, safe, wrapped
-from dsh_plan.planner.diagram import Diagram, Node
+from dsh_plan.plan.diagram import Diagram, Node
 from dsh_plan.text.wording import count
 
 MERMAID_MOST_EDGES, MERMAID_MOST_CHARACTERS = 500, 50_000

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.cli.views.first import effort, why_first
-from dsh_plan.cli.views.humans import show_needs_human
-from dsh_plan.cli.views.rows import number, show_header, show_more, show_notes, show_packages
-from dsh_plan.planner.choice import Next
-from dsh_plan.planner.records import Package, PlannedIssue
+from dsh_plan.cli.views.rows import number, show_header, show_more, show_needs_human, show_notes, show_packages
+from dsh_plan.plan.next import Next
+from dsh_plan.plan.records import Package, PlannedIssue
+from dsh_plan.plan.wording import effort, why_first
 from dsh_plan.text.wording import count, listed, quoted
 
 _SHOWN = 3

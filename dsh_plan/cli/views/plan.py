@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.cli.views.humans import show_needs_human
-from dsh_plan.cli.views.reasons import STATUS_WORDS
-from dsh_plan.cli.views.rows import show_header, show_more, show_notes, show_packages
-from dsh_plan.planner.choice import standing
-from dsh_plan.planner.moves import places
-from dsh_plan.planner.records import Changes, Plan
+from dsh_plan.cli.views.rows import show_header, show_more, show_needs_human, show_notes, show_packages
+from dsh_plan.plan.diff import places
+from dsh_plan.plan.next import standing
+from dsh_plan.plan.records import Changes, Plan
+from dsh_plan.plan.wording import STATUS_WORDS
 from dsh_plan.text.wording import count, listed
 
 # By status: the heading, and how many packages a long plan shows.

@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from dsh_plan import __version__
-from dsh_plan.authoring.lint_inputs import STDIN
-from dsh_plan.authoring.linting import LintRun
 from dsh_plan.disk import real
+from dsh_plan.lint.inputs import STDIN
+from dsh_plan.lint.pipeline import LintRun
 from dsh_plan.lint.rules import RULES, Rule
 from dsh_plan.model import Finding, Json
 

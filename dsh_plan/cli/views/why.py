@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING
 
 from dsh_plan.cli.cells import cut, safe
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.cli.views.first import why_first
-from dsh_plan.cli.views.humans import show_needs_human
-from dsh_plan.cli.views.reasons import STATUS_WORDS, origin, package_note
-from dsh_plan.cli.views.rows import number, show_more
+from dsh_plan.cli.views.rows import number, show_more, show_needs_human
 from dsh_plan.model import Ref
-from dsh_plan.planner.options import LEVELS
-from dsh_plan.planner.records import Blocker, Package
+from dsh_plan.plan.options import LEVELS
+from dsh_plan.plan.records import Blocker, Package
+from dsh_plan.plan.wording import STATUS_WORDS, origin, package_note, why_first
 from dsh_plan.text.wording import count, listed
 
 if TYPE_CHECKING:
-    from dsh_plan.planner.explain import Below, Why
+    from dsh_plan.plan.why import Below, Why
     from dsh_plan.planner.verdicts import Verdict
 
 _STEPS_SHOWN = 12

@@ -9,11 +9,11 @@ from dsh_plan.cli.console import Cell, Console, Span, complain
 from dsh_plan.text.wording import count, listed, nearest, quoted
 
 if TYPE_CHECKING:
-    from dsh_plan.authoring.draft import NewDraft
-    from dsh_plan.authoring.publish import Publication
-    from dsh_plan.authoring.suggest import Evidence, Suggestion
-    from dsh_plan.authoring.surroundings import Area, Surroundings
     from dsh_plan.backlog import Match
+    from dsh_plan.drafts.new import NewDraft
+    from dsh_plan.drafts.publish import Publication
+    from dsh_plan.drafts.suggest import Evidence, Suggestion
+    from dsh_plan.drafts.surroundings import Area, Surroundings
 
 AREAS_SHOWN = 12
 

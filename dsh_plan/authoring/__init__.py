@@ -1,1 +1,0 @@
-"""Issue drafts in a work tree."""

@@ -1,0 +1,95 @@
+"""One package, or one issue that needs a human, in full: why it stands where it does."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from dsh_plan.board.snapshot import COLUMNS, Snapshot, numbers_of, status_of
+from dsh_plan.model import Json, Ref
+from dsh_plan.plan.records import Blocker, PlannedIssue
+from dsh_plan.plan.why import explain
+
+_CARDS = 12
+_CHANGES_SHOWN = 20
+_WARNINGS_SHOWN = 20
+
+_ROWS_SHOWN = 50
+_NAMES_SHOWN = 12
+
+
+def overview(snapshot: Snapshot, search: str, limits: Mapping[str, int]) -> Json:
+    plan, found = snapshot.plan, snapshot.search(search)
+    columns = {}
+    for name, statuses in COLUMNS.items():
+        own = [entry for entry in found if status_of(entry) in statuses]
+        columns[name] = {"total": len(own), "cards": [snapshot.card(one) for one in own[: limits.get(name, _CARDS)]]}
+    return {
+        "summary": plan.summary.to_json(),
+        "next": snapshot.next and detail(snapshot, snapshot.next.issues[0]),
+        "search": search,
+        "columns": columns,
+        "changes": _changes(snapshot),
+        "warnings": {"total": len(plan.warnings), "rows": [one.to_json() for one in plan.warnings[:_WARNINGS_SHOWN]]},
+        "notes": plan.notes,
+    }
+
+
+def _changes(snapshot: Snapshot) -> Json:
+    return {
+        kind: {"total": len(numbers), "rows": [snapshot.line(number) for number in numbers[:_CHANGES_SHOWN]]}
+        for kind, numbers in snapshot.changes.items()
+        if numbers
+    }
+
+
+def detail(snapshot: Snapshot, number: int) -> Json:
+    plan, entry = snapshot.plan, snapshot.entry(number)
+    why, own = explain(plan, number), set(numbers_of(entry))
+    blockers = [
+        _link(snapshot, blocker.ref, waiter, blocker)
+        for waiter in numbers_of(entry)
+        for blocker in plan.issues[waiter].blocked_by
+        if blocker.ref.repo or blocker.ref.number not in own
+    ]
+    waiters = [
+        (waiter, blocker)
+        for waiter, issue in plan.issues.items()
+        for blocker in issue.blocked_by
+        if waiter not in own and not blocker.ref.repo and blocker.ref.number in own
+    ]
+    return snapshot.card(entry) | {
+        "issues": [_issue(snapshot, plan.issues[one]) for one in numbers_of(entry)[:_ROWS_SHOWN]],
+        "position": why.places[number].position,
+        "packages": why.packages,
+        "reasons": snapshot.wording.reasons(why),
+        "waitsFor": {"total": len(blockers), "rows": blockers[:_ROWS_SHOWN]},
+        "waiting": {
+            "total": len(waiters),
+            "rows": [_link(snapshot, Ref(waiter), waiter, blocker) for waiter, blocker in waiters[:_ROWS_SHOWN]],
+        },
+        "warnings": [warning.message for warning in plan.warnings if warning.issue in own][:_NAMES_SHOWN],
+    }
+
+
+def _issue(snapshot: Snapshot, issue: PlannedIssue) -> Json:
+    return {
+        "number": issue.number,
+        "title": issue.title,
+        "url": issue.url if snapshot.has_links else None,
+        "acceptance": issue.acceptance,
+        "labels": issue.labels[:_NAMES_SHOWN],
+        "files": issue.files[:_NAMES_SHOWN],
+        "milestone": issue.milestone,
+        "assignees": issue.assignees[:_NAMES_SHOWN],
+    }
+
+
+def _link(snapshot: Snapshot, other: Ref, waiter: int, blocker: Blocker) -> Json:
+    """The far end of a dependency, and where the dependency came from."""
+    origin = snapshot.wording.origin(blocker) + (", by someone outside the project" if blocker.by_stranger else "")
+    row = {"name": str(other), "origin": f"#{waiter} waits for {blocker.ref}: {origin}"}
+    if other.repo or other.number not in snapshot.plan.issues:
+        return row | {
+            "status": "other-repo" if other.repo else "pull-request" if blocker.is_pull_request else "unfetched"
+        }
+    return row | snapshot.line(other.number) | {"status": status_of(snapshot.entry(other.number))}

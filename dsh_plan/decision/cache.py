@@ -1,0 +1,98 @@
+"""Which cached answers are about the issues as they stand now. It uses no network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from dsh_plan.backlog import Answer, Backlog, Judgment
+from dsh_plan.decision.inputs import Inputs, Topic, read_inputs, read_thread, read_topics
+from dsh_plan.decision.providers import Endpoint
+from dsh_plan.decision.questions import cache_key, digest
+from dsh_plan.decision.state import STATE_VERSION, Thread, View
+from dsh_plan.model import Json
+from dsh_plan.plan.options import Options
+from dsh_plan.planner.trust import Trust
+from dsh_plan.store.database import Database, decoding
+from dsh_plan.store.state import read_state
+from dsh_plan.text.references import RepoNames
+
+# One trusted comment may state a dependency, and it takes a second to withdraw it.
+_LEAST_TO_VOUCH = 2
+
+
+class AnswerCache:
+    """Make and use it inside the `reading` that gave the backlog. `changed` has the dossiers that want storing."""
+
+    def __init__(self, database: Database, backlog: Backlog, options: Options, endpoint: Endpoint) -> None:
+        self._database, self._endpoint, self._trusts = database, endpoint, Trust(backlog, options).trusts
+        self._home = RepoNames(tuple(read_state(database).names), backlog.repo.host)
+        self._stored, self._answers = read_inputs(database), read_answers(database)
+        self._current: dict[int, Inputs] = {}
+        self.changed: dict[int, Inputs] = {}
+        self.topics = read_topics(database)
+        self.trusted = {one.number for one in backlog.issues if not one.is_pull_request and self._trusts(one.author)}
+
+    def judgments(self) -> tuple[Judgment, ...]:
+        return tuple(
+            Judgment(topic.question, topic.issues, answer, not (topic.vouched or self.trusted.issuperset(topic.issues)))
+            for topic in self.topics
+            if (answer := self.answer(topic))
+        )
+
+    def answer(self, topic: Topic) -> Answer | None:
+        return self._answers.get(self.key(topic))
+
+    def key(self, topic: Topic) -> str:
+        view = self.view(topic)
+        state = " ".join(self.dossier(number).views.get(view, "") for number in topic.issues)
+        return cache_key(self._endpoint, topic.question, state)
+
+    def view(self, topic: Topic) -> View:
+        """Two issues that mention each other are shown whole, so that both questions about them share a request."""
+        if topic.vouched:
+            return "vouched"
+        return "full" if len(topic.issues) == 1 or self.mention_each_other(*topic.issues) else "brief"
+
+    def state(self, topic: Topic) -> Json:
+        states = [Thread(read_thread(self._database, n), self._trusts).state(self.view(topic)) for n in topic.issues]
+        return states[0] if len(states) == 1 else dict(zip("ab", states, strict=True))
+
+    def mention_each_other(self, one: int, other: int) -> bool:
+        return other in self.dossier(one).mentions and one in self.dossier(other).mentions
+
+    def dossier(self, number: int) -> Inputs:
+        if number not in self._current:
+            self._current[number] = self._brought_up_to_date(number)
+        return self._current[number]
+
+    def _brought_up_to_date(self, number: int) -> Inputs:
+        issue, old = read_thread(self._database, number), self._stored.get(number)
+        posts = [(one.body, one.author.login, self._trusts(one.author)) for one in issue.comments]
+        files = issue.reading and issue.reading.files
+        source = digest([STATE_VERSION, self._home.names, issue.title, issue.body, issue.labels, files, posts])
+        if old and old.source == source:
+            return old
+        thread = Thread(issue, self._trusts)
+        views: list[View] = ["full", "brief"]
+        if thread.trusted_comments >= _LEAST_TO_VOUCH:
+            views.append("vouched")
+        digests: dict[str, str] = {view: digest(thread.state(view)) for view in views}
+        new = self.changed[number] = Inputs(
+            source, digest([issue.title, issue.body]), digests, thread.mentions(self._home)
+        )
+        if old and old.wording == new.wording:
+            new.similar, new.partners = old.similar, old.partners
+        return new
+
+
+@decoding()
+def read_answers(database: Database) -> dict[str, Answer]:
+    """The cache, by the hash of provider, model, question and state."""
+    return {key: Answer(float(value), choice) for key, value, choice in database.run("SELECT * FROM answers")}
+
+
+def cache_answers(database: Database, answers: Iterable[tuple[str, Answer]]) -> None:
+    rows = [(key, answer.value, answer.choice) for key, answer in answers]
+    if rows:
+        database.run_many("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
+        database.revise()

@@ -1,0 +1,148 @@
+"""The last stage of a sync: ask a decision model what is still open, within the budget. No lock is held meanwhile."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Set
+from contextlib import closing
+from dataclasses import replace
+
+from dsh_plan.decision.cache import AnswerCache, cache_answers
+from dsh_plan.decision.client import ModelClient, ask_all, connect
+from dsh_plan.decision.inputs import write_inputs, write_topics
+from dsh_plan.decision.pending import Pending, Request
+from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of
+from dsh_plan.decision.questions import wire_question
+from dsh_plan.decision.wire import Judging, Rehearsal, request_body
+from dsh_plan.model import Json
+from dsh_plan.planner.build import plan_backlog
+from dsh_plan.similar.search import IssueSearch
+from dsh_plan.store.backlog import read_backlog
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.state import read_state
+from dsh_plan.text.wording import count
+from dsh_plan.workspace.refresh import Upkeep
+from dsh_plan.workspace.stored_plan import JUDGING
+
+_MOST_ROUNDS = 4
+_NEAREST = 8
+# These may be the fault of one issue's text, which must not stand in the way of all below it in every sync.
+_ABOUT_THE_REQUEST = ("http_400", "http_413", "http_422")
+_MOST_REFUSED = 200
+_NO_MODEL = Endpoint("none", "", "", "")
+
+
+def judge(upkeep: Upkeep, endpoint: Endpoint) -> Judging:
+    """It goes in rounds, because the answers about each issue decide which pairs could be merged at all."""
+    run = _Run(upkeep, endpoint)
+    for round_number in range(_MOST_ROUNDS):
+        if (is_complete := _round(run, early=not round_number)) is not None:
+            return run.finish(is_complete)
+    return run.finish(False)
+
+
+def rehearse(upkeep: Upkeep) -> Rehearsal:
+    """The requests that the next sync would send if no answer changed the plan."""
+    endpoint = endpoint_of(upkeep.settings) or _NO_MODEL
+    requests, is_complete = _Run(upkeep, endpoint).agenda(early=True)
+    bodies = [request_body(endpoint.model, one.state, _questions(one)) for one in requests]
+    return Rehearsal(bodies, not is_complete, endpoint.host, upkeep.endpoint is not None)
+
+
+def _round(run: _Run, early: bool) -> bool | None:
+    """Whether all has been asked; or None if its answers may raise more questions."""
+    requests, is_complete = run.agenda(early)
+    due = [request for request in requests if not request.is_early]
+    if not due or not run.ask(due):
+        return is_complete and not requests
+    if not run.budget or all(len(request.issues) == 2 for request in requests):
+        return is_complete and len(due) == len(requests)
+    return None
+
+
+def _questions(request: Request) -> dict[str, Json]:
+    return {question: wire_question(question) for question in request.keys}
+
+
+class _Run:
+    def __init__(self, upkeep: Upkeep, endpoint: Endpoint) -> None:
+        self._upkeep, self._database, self._endpoint = upkeep, upkeep.database, endpoint
+        self._known = IssueSearch(self._database.path)
+        self._tried: set[str] = set()
+        self._counts: Counter[str] = Counter()
+        self._error: DecisionError | None = None
+        self.budget = int(upkeep.settings["decision"]["maxQuestions"])
+        with self._database.reading():
+            self._refused: list[str] = self._database.get(JUDGING, {}).get("refused", [])
+
+    def agenda(self, early: bool) -> tuple[list[Request], bool]:
+        if not self._in_time():
+            return [], False
+        upkeep, database = self._upkeep, self._database
+        threshold = upkeep.settings["similarityThreshold"]
+        may_index = upkeep.may_index()
+
+        def nearest(number: int, exclude: Set[int]) -> dict[int, float] | None:
+            return self._known.nearest(number, limit=_NEAREST, exclude=exclude) if may_index else None
+
+        with database.reading():
+            backlog, overrides = read_backlog(database, upkeep.repo, read_state(database)), read_overrides(database)
+            casebook = AnswerCache(database, backlog, upkeep.options, self._endpoint)
+            plan = plan_backlog(replace(backlog, judgments=casebook.judgments()), overrides, upkeep.options)
+            agenda = Pending(casebook, backlog, plan, overrides, upkeep.options, nearest, threshold)
+            requests = agenda.requests(self.budget, self._tried, self._in_time, early)
+        with database.writing():
+            write_inputs(database, casebook.changed)
+            write_topics(database, agenda.topics)
+        return requests, agenda.is_complete
+
+    def ask(self, requests: list[Request]) -> bool:
+        """Whether all got a reply. Each is stored as it comes, so that what has been paid for is never lost."""
+        try:
+            client = connect(self._upkeep.settings, self._upkeep.repo, deadline=self._upkeep.deadline)
+        except DecisionError as error:
+            self._error = error
+            return False
+        with closing(client):
+            if self._in_time():
+                self._send(client, sorted(requests, key=lambda one: min(one.keys.values()) in self._refused))
+        return self._error is None and self._in_time()
+
+    def finish(self, is_complete: bool) -> Judging:
+        counts, failure = self._counts, None
+        if self._error:
+            failure = f"The decision model is not answering, so rules decide the rest. {self._error}"
+        elif missing := counts["missing"]:
+            failure = f"The decision model gave no valid answer to {count(missing, 'question')}, so rules decide there."
+        outcome = {"failure": failure, "more": not is_complete, "refused": self._refused[-_MOST_REFUSED:]}
+        with self._database.writing():
+            if self._database.get(JUDGING) != outcome:
+                self._database.set(JUDGING, outcome)
+                self._database.revise()
+        totals = {name: counts[name] for name in ("questions", "requests", "input_tokens", "output_tokens")}
+        return Judging(model=self._endpoint.model, **totals, more=not is_complete, failure=failure)
+
+    def _send(self, client: ModelClient, requests: list[Request]) -> None:
+        counts = self._counts
+        total = counts["questions"] + sum(len(request.keys) for request in requests)
+        self._upkeep.progress("judgments", counts["questions"], total)
+        for place, outcome in ask_all(client, [(request.state, _questions(request)) for request in requests]):
+            keys = requests[place].keys
+            self._tried.update(keys.values())
+            self.budget -= len(keys)
+            counts.update(questions=len(keys), requests=1)
+            if isinstance(outcome, DecisionError):
+                # Running out of the caller's time is no fault of the model's.
+                self._error = self._error or (outcome if self._in_time() else None)
+                if outcome.reason in _ABOUT_THE_REQUEST and (key := min(keys.values())) not in self._refused:
+                    self._refused.append(key)
+                continue
+            counts.update(missing=len(keys) - len(outcome.answers))
+            counts.update(input_tokens=outcome.usage.input_tokens, output_tokens=outcome.usage.output_tokens)
+            with self._database.writing():
+                cache_answers(self._database, ((keys[name], answer) for name, answer in outcome.answers.items()))
+            self._upkeep.progress("judgments", counts["questions"], total)
+
+    def _in_time(self) -> bool:
+        return time.monotonic() < self._upkeep.deadline

@@ -1,0 +1,1 @@
+"""Issue drafts in a work tree: writing, reading and publishing them."""

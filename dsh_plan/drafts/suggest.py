@@ -1,0 +1,182 @@
+"""Propose a block for a stored issue, with the evidence for each value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_plan.backlog import Issue
+from dsh_plan.block.locate import MAX_BLOCK_BYTES
+from dsh_plan.block.normal import normal_area
+from dsh_plan.block.placing import salvaged, with_block, without_blocks
+from dsh_plan.block.validate import objections
+from dsh_plan.evidence.labels import meaning, size_of
+from dsh_plan.gitrepo.git import visible_files
+from dsh_plan.model import Block, Json, Repo
+from dsh_plan.plan.records import Blocker
+from dsh_plan.schemas import schema
+from dsh_plan.similar.search import IssueSearch
+from dsh_plan.text.globs import is_glob
+from dsh_plan.text.mentions import Tree
+from dsh_plan.text.untrusted import without_hidden
+
+_MOST_SIMILAR, _MOST_AREAS = 10, 3
+_ROOM_FOR_FILES = MAX_BLOCK_BYTES * 3 // 4
+_MERE_CONTAINERS = ("src", "source", "lib", "app", "pkg", "packages", "internal", "main", "utils", "test", "tests")
+_AREA_LABEL = re.compile(
+    r"(?:(?:area|component|comp|module|scope|feature|topic|domain|package|pkg|領域|機能|模块) ?(?:[:：/]+|- )"
+    r"|(?:area|component|a)-) ?(.+)"
+)
+# Labels that say what kind of issue it is, or where it stands, as `meaning` spells them.
+_NO_AREA = re.compile(
+    r"bug|enhancement|feat(?:ure)?(?:request)?|improvement|task|chore|story|idea|proposal|rfc|discussion|question"
+    r"|duplicate|invalid|wontfix|onhold|blocked|blocker|umbrella|stale|regression|confirmed|accepted|ready|todo|wip"
+    r"|backlog|later|triaged?|new|easy|hard|fix(?:ed)?|refactor(?:ing)?|cleanup|critical|urgent|important|high|medium"
+    r"|low|major|minor|small|large|x*[sml]|[pv]?\d+|(?:needs?|priority|size|good|help|inprogress|waiting).*"
+    r"|要望|改善|機能追加|緊急|至急|重要"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Why a key has a value. `detail` is the label, the words or the file; `issue` is the other issue that says so."""
+
+    key: str
+    value: str | int
+    source: str
+    detail: str = ""
+    issue: int | None = None
+
+    def to_json(self) -> Json:
+        more = {"detail": self.detail, "issue": self.issue}
+        return {"value": self.value, "source": self.source} | {key: value for key, value in more.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    issue: int
+    title: str
+    body: str
+    block: Block
+    evidence: tuple[Evidence, ...]
+
+    def to_json(self) -> Json:
+        evidence: dict[str, list[Json]] = {}
+        for one in self.evidence:
+            evidence.setdefault(one.key, []).append(one.to_json())
+        head = {"issue": self.issue, "title": self.title}
+        return head | {"body": self.body, "block": self.block.to_json(), "evidence": evidence}
+
+
+def suggest_block(
+    issue: Issue,
+    blockers: Iterable[Blocker],
+    *,
+    repo: Repo,
+    checkout: Path | None,
+    vocabulary: Collection[str],
+    known: IssueSearch,
+) -> Suggestion:
+    """`blockers` are the issue's in the plan. What is right in a block that it has already is kept."""
+    old = salvaged(issue.body)
+    tree = Tree(path.relative_to(checkout).as_posix() for path in visible_files(checkout) or ()) if checkout else None
+    similar = _similar_blocks(issue, known)
+
+    def kept(key: str) -> list[Evidence]:
+        values = old.get(key, [])
+        return [Evidence(key, value, "block") for value in (values if isinstance(values, list) else [values])]
+
+    files = _fitting(kept("files") or _usable(_named_files(issue, tree, repo)))
+    areas = (
+        kept("areas")
+        or _usable([*_label_areas(issue, vocabulary), *_similar_areas(similar)])[:_MOST_AREAS]
+        or _usable(_folder_areas(files, tree))[:1]
+        or [Evidence("areas", "general", "default")]
+    )
+    size = (kept("size") or list(_sizes(issue, similar)))[:1]
+    depends_on = _usable([*kept("dependsOn"), *_stated(blockers)])
+    block = Block(
+        tuple(str(one.value) for one in areas),
+        str(size[0].value),
+        files=tuple(str(one.value) for one in files),
+        depends_on=tuple(int(one.value) for one in depends_on),
+        acceptance=old.get("acceptance"),
+    )
+    evidence = (*areas, *size, *files, *depends_on, *kept("acceptance"))
+    return Suggestion(issue.number, issue.title, with_block(issue.body, block), block, evidence)
+
+
+def _usable(found: Iterable[Evidence]) -> list[Evidence]:
+    """The first evidence for each list item that the schema allows."""
+    first: dict[str | int, Evidence] = {}
+    for one in found:
+        first.setdefault(one.value, one)
+    return [one for one in first.values() if not objections({one.key: [one.value]})]
+
+
+def _fitting(files: list[Evidence]) -> list[Evidence]:
+    files = files[: schema("block")["properties"]["files"]["maxItems"]]
+    while sum(len(str(one.value).encode()) for one in files if one.source != "block") > _ROOM_FOR_FILES:
+        files.pop()
+    return files
+
+
+def _named_files(issue: Issue, tree: Tree | None, repo: Repo) -> Iterator[Evidence]:
+    text = f"{issue.title}\n{without_hidden(without_blocks(issue.body))}"
+    named = tree.named_in(text, repo.slug) if tree else {}
+    for path, typed in named.items():
+        # "See a.py in src/" is no reason to claim all of src.
+        if not any(other.startswith(f"{path}/") for other in named):
+            yield Evidence("files", path, "text", typed)
+
+
+def _label_areas(issue: Issue, vocabulary: Collection[str]) -> list[Evidence]:
+    """Labels that are marked as areas or are in the vocabulary; failing those, any that is one word for a topic."""
+    sure, likely = [], []
+    for label in issue.labels:
+        name = re.sub(r"^\W+|\W+$(?<![+#])", "", normal_area(label))
+        marked = _AREA_LABEL.fullmatch(name)
+        area = Evidence("areas", "-".join((marked[1] if marked else name).split()), "label", label)
+        if marked or area.value in vocabulary:
+            sure.append(area)
+        elif re.fullmatch(r"\w{2,}", name) and not _NO_AREA.fullmatch(meaning(label)):
+            likely.append(area)
+    return sure or likely
+
+
+def _similar_blocks(issue: Issue, known: IssueSearch) -> list[tuple[Issue, Block]]:
+    numbers = [match.issue for match in known.related([issue.number], limit=_MOST_SIMILAR)]
+    others = sorted(known.issues(numbers).values(), key=lambda other: numbers.index(other.number))
+    return [(other, other.reading.block) for other in others if other.reading and other.reading.block]
+
+
+def _similar_areas(similar: list[tuple[Issue, Block]]) -> Iterator[Evidence]:
+    for other, block in similar:
+        yield from (Evidence("areas", area, "similar", other.title, other.number) for area in block.areas)
+
+
+def _folder_areas(files: list[Evidence], tree: Tree | None) -> Iterator[Evidence]:
+    """The first file's folders, innermost first, but with such as `src` last."""
+    for path in (str(one.value) for one in files[:1]):
+        folders = path.split("/")[: None if tree and tree.is_folder(path) else -1]
+        folders.sort(key=lambda name: name.lower() not in _MERE_CONTAINERS)
+        for folder in reversed(folders):
+            if not is_glob(folder):
+                yield Evidence("areas", "-".join(normal_area(folder).lstrip(".").split()), "folder", path)
+
+
+def _sizes(issue: Issue, similar: list[tuple[Issue, Block]]) -> Iterator[Evidence]:
+    """The best founded first."""
+    if size := size_of(issue):
+        label = next(label for label in issue.labels if size_of(Issue(issue.number, labels=(label,))) == size)
+        yield Evidence("size", size, "label", label)
+    yield from (Evidence("size", block.size, "similar", other.title, other.number) for other, block in similar)
+    yield Evidence("size", "M", "default")
+
+
+def _stated(blockers: Iterable[Blocker]) -> Iterator[Evidence]:
+    for blocker in blockers:
+        if blocker.source in ("text", "native") and not blocker.ref.repo:
+            yield Evidence("dependsOn", blocker.ref.number, blocker.source, blocker.quote, blocker.via)

@@ -1,0 +1,1 @@
+"""What is read from an issue: its prose, its labels and its files."""

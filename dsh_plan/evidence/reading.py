@@ -1,0 +1,51 @@
+"""Read a body or a comment once, and keep all that the planner needs from it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from dsh_plan.backlog import Issue, Reading, Statement
+from dsh_plan.block import read_block
+from dsh_plan.block.normal import normal_path
+from dsh_plan.block.placing import salvaged
+from dsh_plan.block.validate import is_path
+from dsh_plan.evidence.files import named_files
+from dsh_plan.evidence.prose import read_statements
+from dsh_plan.model import Ref
+from dsh_plan.schemas import schema
+from dsh_plan.text.markdown import unix_lines
+from dsh_plan.text.references import RepoNames, closed_by
+from dsh_plan.text.visible import plain_spaces, spoken
+
+
+def read_comment(body: str, home: RepoNames, number: int) -> Reading:
+    return Reading(tuple(read_statements(unix_lines(body), home, number)))
+
+
+def read_body(body: str, home: RepoNames, number: int, is_pull_request: bool) -> Reading:
+    text = unix_lines(body)
+    statements = read_comment(text, home, number).statements
+    if is_pull_request:
+        visible = "\n".join(line for _, lines in spoken(plain_spaces(text)) for line in lines)
+        return Reading(statements, closes=tuple(closed_by(visible.replace("*", ""), home)))
+    found = read_block(text)
+    if found.block:
+        return Reading(statements, found.block, files=found.block.files)
+    if found.errors:
+        # A typo in another key must not release the issue.
+        numbers = salvaged(text).get("dependsOn", ())
+        statements += tuple(Statement("waits", Ref(other), f"dependsOn: [{other}]") for other in numbers)
+    most = schema("block")["properties"]["files"]["maxItems"]
+    paths = list(dict.fromkeys(map(normal_path, named_files(text))))[:most]
+    error = f"line {found.errors[0].line}: {found.errors[0].message}" if found.errors else None
+    return Reading(statements, None, error, tuple(filter(is_path, paths)))
+
+
+def read_issue(issue: Issue, home: RepoNames) -> Issue:
+    """The issue with a reading for its body and for each comment."""
+    comments = tuple(
+        comment if comment.reading else replace(comment, reading=read_comment(comment.body, home, issue.number))
+        for comment in issue.comments
+    )
+    reading = issue.reading or read_body(issue.body, home, issue.number, issue.is_pull_request)
+    return replace(issue, reading=reading, comments=comments)

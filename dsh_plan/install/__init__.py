@@ -1,0 +1,1 @@
+"""Putting the git hooks, the agent skills and the gh extension in place."""

@@ -1,0 +1,109 @@
+"""The answer to "what next?", and how clear a choice it was."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from dsh_plan.backlog import Match
+from dsh_plan.model import Json
+from dsh_plan.plan.records import Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
+from dsh_plan.text.forms import encodable
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Narrowing:
+    """A package qualifies if one of its issues has all of these, in any letter case."""
+
+    labels: tuple[str, ...] = ()
+    areas: tuple[str, ...] = ()
+    milestone: str | None = None
+    assignee: str | None = None
+
+    def terms(self) -> list[tuple[str, str]]:
+        single = [
+            (kind, value) for kind, value in (("milestone", self.milestone), ("assignee", self.assignee)) if value
+        ]
+        terms = [*(("label", label) for label in self.labels), *(("area", area) for area in self.areas), *single]
+        # An argument in another encoding arrives with lone surrogates.
+        return [(kind, encodable(value)) for kind, value in terms]
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """A key of the order that left `after` of `before` packages level with the first."""
+
+    key: str
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """How the first of `among` ready packages came first. `tied` others lost only by their issue numbers."""
+
+    among: int
+    cuts: tuple[Cut, ...]
+    tied: int
+
+    def to_json(self) -> Json:
+        return {"among": self.among, "cuts": [asdict(cut) for cut in self.cuts], "tied": self.tied}
+
+    @classmethod
+    def from_json(cls, row: Json) -> Standing:
+        return cls(row["among"], tuple(Cut(**cut) for cut in row["cuts"]), row["tied"])
+
+
+def standing(keys: Sequence[str], ranks: Sequence[Sequence[int | str]]) -> Standing:
+    """`ranks` are those of the ready packages, best first."""
+    level, cuts = ranks, []
+    for index, key in enumerate(keys):
+        still_level = [rank for rank in level if rank[index] == ranks[0][index]]
+        if len(still_level) < len(level):
+            cuts.append(Cut(key, len(level), len(still_level)))
+        level = still_level
+    return Standing(len(ranks), tuple(cuts), max(0, len(level) - 1))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Next:
+    """The first ready package, or None, and the few rows of the plan that explain it.
+
+    `then` are the ready packages after it, `opens` the first that wait directly for it, and `blocked` the first
+    blocked ones where nothing is ready. `issues` has every issue that any of these rows names. `related` are
+    other issues that read like the package's.
+    """
+
+    repo: str
+    synced_until: str | None
+    narrowing: Narrowing
+    package: Package | None
+    standing: Standing
+    then: tuple[Package, ...]
+    opens: tuple[Package, ...]
+    blocked: tuple[Package, ...]
+    in_progress: tuple[Package, ...]
+    needs_human: tuple[NeedsHuman, ...]
+    cycles: tuple[Cycle, ...]
+    issues: Mapping[int, PlannedIssue]
+    warnings: tuple[PlanWarning, ...]
+    notes: tuple[str, ...]
+    summary: Summary
+    related: tuple[Match, ...] = ()
+
+    def to_json(self) -> Json:
+        own = self.package.issues if self.package else ()
+        return {
+            "repo": self.repo,
+            "syncedUntil": self.synced_until,
+            "package": self.package and self.package.to_json(),
+            "issues": {str(number): self.issues[number].to_json() for number in own},
+            "standing": self.standing.to_json(),
+            "then": [package.to_json() for package in self.then],
+            "related": [match.to_json() for match in self.related],
+            "inProgress": [package.to_json() for package in self.in_progress],
+            "needsHuman": [row.to_json() for row in self.needs_human],
+            "warnings": [warning.to_json() for warning in self.warnings],
+            "notes": list(self.notes),
+            "summary": self.summary.to_json(),
+        }

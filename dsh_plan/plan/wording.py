@@ -1,0 +1,159 @@
+"""A package's reasons and blockers, in a few words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from dsh_plan.model import Json
+from dsh_plan.plan.next import Standing
+from dsh_plan.plan.records import Blocker, Package, PlannedIssue
+from dsh_plan.text.wording import count, listed, quoted
+
+# By reason kind: the key of the order that it bears on, and the fact as a sentence.
+_FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
+    "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
+    "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
+    "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
+    "decision-importance": ("importance", lambda facts: _judged(facts, "#{issue} is of {importance} importance")),
+    "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
+    "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
+    "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
+    "bug": ("bug", lambda facts: f"#{facts['issue']} is a bug"),
+    "votes": ("votes", lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}"),
+    "activity": ("activity", lambda facts: f"It is active, with {count(facts['comments'], 'comment')}"),
+}
+# By key: the fact where no reason gives one; what to say if it leads alone; and if it shares the lead.
+_KEYS = {
+    "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
+    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "are as important"),
+    "hint": ("No hint puts it after another", "unlike the rest of {pool}", "can say the same"),
+    "unblocks": ("", "the most among {pool}", "unblock as many"),
+    "size": ("", "the smallest among {pool}", "are as small"),
+    "due": ("", "the earliest date among {pool}", "are due as soon"),
+    "bug": ("", "the only one among {pool}", "are bugs, which go first"),
+    "votes": ("", "the most among {pool}", "have as many"),
+    "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
+}
+_ON_PAIRS = {
+    "decision-merge": "#{issues[0]} and #{issues[1]} belong in one pull request",
+    "decision-order": "#{first} is better done before #{then}",
+}
+_WORTH_SAYING_ANYWAY = ("tier", "importance", "unblocks")
+_EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
+
+STATUS_WORDS = {
+    "in_progress": "in progress",
+    "done": "done",
+    "ready": "ready",
+    "blocked": "blocked",
+    "needs_human": "in need of a human",
+}
+_MOST_NOTES = 2
+_MOST_BLOCKERS = 3
+
+# Why a package is not on offer.
+_TAKEN: dict[str, Callable[[Json], str]] = {
+    "started": lambda facts: f"started here on {facts['at'][:10]}" if facts["at"] else "started here",
+    "marked-done": lambda facts: "marked done",
+    "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
+    "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
+}
+_NOTES: dict[str, Callable[[Json], str]] = {
+    "pinned": lambda facts: "pinned",
+    "blocks-pinned": lambda facts: f"blocks pinned #{facts['issue']}",
+    "deferred": lambda facts: "deferred",
+    "priority": lambda facts: str(facts["label"] if len(facts["label"]) <= 4 else facts["importance"]),
+    "decision-importance": lambda facts: "" if facts["importance"] == "medium" else f"judged {facts['importance']}",
+    "inherits-priority": lambda facts: f"{facts['importance']} via #{facts['issue']}",
+    "unblocks": lambda facts: f"unblocks {facts['packages']:,}",
+    "due": lambda facts: f"due {facts['date']}",
+    "bug": lambda facts: "bug",
+    "votes": lambda facts: count(facts["votes"], "vote"),
+    "activity": lambda facts: count(facts["comments"], "comment"),
+}
+_ORIGINS = {
+    "native": 'set as "blocked by" on GitHub',
+    "block": "dependsOn in its block",
+    "local": "added on this machine, with `dsh-plan depend`",
+    "sub-issue": "set as parent and sub-issue on GitHub",
+}
+
+
+def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Sequence[int] = ()) -> str:
+    """Who has it, what it waits for, or what most recommends it. Blockers among `after` are taken as closed."""
+    if taken := next((reason for reason in package.rationale if reason.kind in _TAKEN), None):
+        return _TAKEN[taken.kind](taken.facts)
+    if package.status == "blocked":
+        settled = {*package.issues, *after}
+        blockers = (blocker for number in package.issues for blocker in issues[number].blocked_by)
+        names = list(dict.fromkeys(_name(one) for one in blockers if one.ref.repo or one.ref.number not in settled))
+        if deferred := package.reason("deferred-until"):
+            return f"deferred until {deferred.facts['date']}"
+        if names:
+            return f"{'also ' if after else ''}waits for {listed(names, most=_MOST_BLOCKERS if len(names) < 4 else 2)}"
+        if package.reason("blockers-unread"):
+            return "some of its blockers are not known"
+        if after:
+            return "becomes ready"
+    notes = [_NOTES[reason.kind](reason.facts) for reason in package.rationale if reason.kind in _NOTES]
+    return ", ".join([note for note in notes if note][:_MOST_NOTES])
+
+
+def origin(blocker: Blocker, whole: bool = False) -> str:
+    """Where a dependency came from."""
+    if blocker.source == "parent":
+        return f"handed down from {f'#{blocker.via}' if blocker.via else blocker.quote}"
+    if blocker.source == "text":
+        return quoted(blocker.quote, len(blocker.quote) if whole else 80) + (
+            f" in #{blocker.via}" if blocker.via else ""
+        )
+    return _ORIGINS.get(blocker.source, blocker.source)
+
+
+def _name(blocker: Blocker) -> str:
+    return f"PR {blocker.ref}" if blocker.is_pull_request else str(blocker.ref)
+
+
+def effort(package: Package, issues: Mapping[int, PlannedIssue]) -> str | None:
+    """None unless each issue states its size."""
+    is_sized = all(issues[number].size_from != "default" for number in package.issues)
+    return _EFFORTS.get(package.size, "a day or more") if is_sized else None
+
+
+def why_first(
+    package: Package, standing: Standing | None, issues: Mapping[int, PlannedIssue], narrowed: bool
+) -> Iterator[str]:
+    """With no `standing`, for a package that is not first, it gives only what speaks for it and holds it together."""
+    facts = {_FACTS[one.kind][0]: _FACTS[one.kind][1](one.facts) for one in package.rationale if one.kind in _FACTS}
+    size = effort(package, issues)
+    facts["size"] = f"It is {size} of work" if size else "It is not sized, which counts as half a day an issue"
+    ready, standing = "matching" if narrowed else "ready", standing or Standing(0, (), 0)
+    if standing.among == 1:
+        yield f"It is the only {ready} package."
+    cuts = standing.cuts
+    # That others are deferred is no news to whoever deferred them, unless it is the whole reason.
+    if len(cuts) > 1 and cuts[0].key == "tier" and "tier" not in facts:
+        cuts, ready = cuts[1:], f"{ready}, undeferred"
+    for at, cut in enumerate(cuts):
+        otherwise, alone, shared = _KEYS[cut.key]
+        fact = facts.pop(cut.key, otherwise)
+        pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"
+        yield f"{fact}: {alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {shared}'}."
+    yield from (f"{facts[key]}." for key in _WORTH_SAYING_ANYWAY if key in facts)
+    if standing.tied:
+        yield f"It is tied with {count(standing.tied, 'other')}: only its lower issue number puts it first."
+    if grouped := package.reason("grouped"):
+        yield f"You grouped {listed([f'#{number}' for number in grouped.facts['issues']], most=8)}."
+    if overlap := package.reason("files-overlap"):
+        yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
+    yield from (f"{_judged(one.facts, _ON_PAIRS[one.kind])}." for one in package.rationale if one.kind in _ON_PAIRS)
+
+
+def _judged(facts: Json, finding: str) -> str:
+    if "corrected" in facts:
+        return f"You said that {finding.format(**facts)}"
+    return f"The model finds that {finding.format(**facts)}" + (f" (p = {facts['p']:.2f})" if "p" in facts else "")
+
+
+def _labelled(facts: Json) -> str:
+    return f", labelled {quoted(facts['label'])}," if facts["label"] else f", of {facts['importance']} priority,"
