@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from dsh_plan.errors import RepoError
+from dsh_plan.errors import Action, RepoError
 from dsh_plan.github.hosts import chosen_host, default_host, forced_host, is_github
 from dsh_plan.gitrepo.git import find_root
-from dsh_plan.gitrepo.remotes import NAME_THE_REPO, Remote, RunGit, host_behind, read_remotes, through_gitpython
+from dsh_plan.gitrepo.remotes import Remote, RunGit, host_behind, or_name_the_repo, read_remotes, through_gitpython
 from dsh_plan.gitrepo.urls import Address, is_host, parse_repo, usual_host
 from dsh_plan.model import Repo
 from dsh_plan.text.wording import listed
@@ -28,13 +28,14 @@ def find_clone(repo: Repo, folder: Path) -> Path | None:
 
 def named_repo(name: str | None) -> Repo | None:
     """The repo that the caller names, or else `GH_REPO`."""
-    source, text = ("-R", name) if name is not None else ("GH_REPO", os.environ.get("GH_REPO", "").strip() or None)
+    text = name if name is not None else os.environ.get("GH_REPO", "").strip() or None
     if text is None:
         return None
     repo = parse_repo(text, default_host())
     # Neither value is repeated: a URL may hold a password.
     if not repo:
-        raise RepoError(f"{source} does not name a repo.", "Write OWNER/REPO, HOST/OWNER/REPO or the repo's URL.")
+        source = "GH_REPO" if name is None else Action("repo-argument")
+        raise RepoError((source, " does not name a repo."), "Write OWNER/REPO, HOST/OWNER/REPO or the repo's URL.")
     _check_host(repo.host)
     if name is None and not is_github(repo.host):
         raise _not_github("GH_REPO", [repo.host])
@@ -50,15 +51,15 @@ def _repo_of_clone(folder: Path, run_git: RunGit) -> Repo:
         first = first or repo
     if first and forced_host():
         _check_host(chosen)
-        raise RepoError(f"GH_HOST is {chosen}, and this repo has no remote there.", f"Unset it, or {NAME_THE_REPO}.")
+        raise RepoError(f"GH_HOST is {chosen}, and this repo has no remote there.", or_name_the_repo("Unset it"))
     if first:
         return first
     if not remotes:
-        raise RepoError("This repo has no remote.", f"Add one with `git remote add origin URL`, or {NAME_THE_REPO}.")
+        raise RepoError("This repo has no remote.", or_name_the_repo("Add one with `git remote add origin URL`"))
     hosts = sorted({_host(remote.address) for remote in remotes if remote.address})
     if others := [host for host in hosts if not is_github(host)]:
         raise _not_github("This repo's remote", others)
-    raise RepoError("No remote of this repo names a repo on GitHub.", f"See `git remote -v`, or {NAME_THE_REPO}.")
+    raise RepoError("No remote of this repo names a repo on GitHub.", or_name_the_repo("See `git remote -v`"))
 
 
 def may_be_clone_of(folder: Path, repo: Repo) -> bool:
@@ -90,5 +91,5 @@ def _check_host(host: str) -> None:
 
 
 def _not_github(what: str, hosts: list[str]) -> RepoError:
-    remedy = f"If it is GitHub Enterprise Server, set GH_HOST={hosts[0]}. Otherwise {NAME_THE_REPO}."
+    remedy = (f"If it is GitHub Enterprise Server, set GH_HOST={hosts[0]}. Otherwise ", Action("name-repo"), ".")
     return RepoError(f"{what} is on {listed(hosts)}, which is not known to be GitHub.", remedy)

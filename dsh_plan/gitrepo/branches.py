@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.errors import RefusalError
+from dsh_plan.errors import Action, RefusalError
 from dsh_plan.gitrepo.git import NO_GIT, git_output, run_git
 
 PREFIX = "issues/"
@@ -18,6 +18,7 @@ _UNFINISHED = b"initializing"
 # Set on each branch made here, which tells one that was given back from one that only has the same name.
 # Its value is the branch that it was started from.
 _MARK = "branch.{}.dsh-plan"
+_WITH_WORKTREE, _WITH_NO_BRANCH = Action("worktree"), Action("no-branch")
 _WORKTREE = re.compile(r"^worktree (.+)\n(?:HEAD .+\n)?(?:branch refs/heads/(.+)\n)?", re.MULTILINE)
 
 
@@ -54,12 +55,12 @@ def switch_to(root: Path, branch: str) -> Checkout:
     if resumed and before == branch:
         return Checkout(branch, root, None)
     if _git(root, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"):
-        remedy = "Commit or stash them, or start with --worktree or --no-branch."
+        remedy = ("Commit or stash them, or start with ", _WITH_WORKTREE, " or ", _WITH_NO_BRANCH, ".")
         raise RefusalError("The work tree has uncommitted changes.", remedy)
     base, commit = _base(root), _commit(root, "HEAD")
     if resumed and not before and _git(root, "rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"):
         cause = f"Switching to {branch} would leave the commit {(commit or '')[:7]} behind, as it is on no branch."
-        raise RefusalError(cause, "Keep it with `git branch NAME`, or start with --worktree.")
+        raise RefusalError(cause, ("Keep it with `git branch NAME`, or start with ", _WITH_WORKTREE, "."))
     creating = ["--create", branch, *(["--no-track", f"refs/heads/{base}"] if base and base != before else [])]
     if not resumed:
         _mark(root, branch, base)
@@ -82,7 +83,8 @@ def listed_worktrees(listing: str) -> list[tuple[Path, str]]:
 def add_worktree(root: Path, branch: str) -> Checkout:
     resumed, base = _may_resume(root, branch), _base(root)
     if not _commit(root, "HEAD"):
-        raise RefusalError("This repo has no commit to make a worktree from.", "Commit first, or leave out --worktree.")
+        remedy = ("Commit first, or ", Action("no-worktree"), ".")
+        raise RefusalError("This repo has no commit to make a worktree from.", remedy)
     (main, _), *linked = listed_worktrees(_git(root, "worktree", "list", "--porcelain"))
     if earlier := next((path for path, own in linked if own == branch), None):
         return Checkout(branch, earlier, None)
@@ -120,8 +122,10 @@ def _may_resume(root: Path, branch: str) -> bool:
     if not _commit(root, f"refs/heads/{branch}"):
         return False
     if not git_output(root, "config", "--get", _MARK.format(branch)):
-        remedy = "To work on it, switch to it and start with --no-branch. Otherwise rename or delete it."
-        raise RefusalError(f"The branch {branch} already exists.", remedy)
+        raise RefusalError(
+            f"The branch {branch} already exists.",
+            ("To work on it, switch to it and start with ", _WITH_NO_BRANCH, ". Otherwise rename or delete it."),
+        )
     for path, own in listed_worktrees(_git(root, "worktree", "list", "--porcelain"))[1:]:
         # Not pruned here: it may be on a disk that is unplugged, with work in it.
         if own == branch and not path.is_dir():
@@ -186,7 +190,7 @@ def _discard(root: Path, branch: str, resumed: bool) -> None:
 def _git(root: Path, *arguments: str) -> str:
     status, out, complaint = run_git(root, arguments)
     if status == NO_GIT:
-        raise RefusalError("git is not installed.", "Install it, or start with --no-branch.")
+        raise RefusalError("git is not installed.", ("Install it, or start with ", _WITH_NO_BRANCH, "."))
     if status:
         # All of it, since a hook may have spoken too.
         words = " ".join(complaint.split()).removeprefix("fatal: ") or f"exit status {status}"

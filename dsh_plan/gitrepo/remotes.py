@@ -10,11 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.errors import RepoError
+from dsh_plan.errors import Action, Message, RepoError
 from dsh_plan.gitrepo.git import cause_in
 from dsh_plan.gitrepo.urls import Address, parse_url, usual_host
 
-NAME_THE_REPO = "name the repo with -R OWNER/REPO"
 _PREFERRED = ("upstream", "github", "origin")
 _FETCH_URL = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
 _RESOLVED = re.compile(r"^remote\.(\S+)\.gh-resolved (.+)$", re.MULTILINE)
@@ -32,14 +31,18 @@ class Remote:
     resolved: str | None = None
 
 
+def or_name_the_repo(remedy: str) -> Message:
+    return (f"{remedy}, or ", Action("name-repo"), ".")
+
+
 def through_gitpython(folder: Path, arguments: Sequence[str]) -> tuple[int, str, str]:
     """GitPython's command layer: its object layer fails on newer repo formats."""
     if not shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE") or "git"):
-        raise RepoError("git is not installed, so the repo cannot be found.", f"Install git, or {NAME_THE_REPO}.")
+        raise RepoError("git is not installed, so the repo cannot be found.", or_name_the_repo("Install git"))
     try:
         import git
     except ImportError:
-        raise RepoError("git is installed but does not run.", f"Mend it, or {NAME_THE_REPO}.") from None
+        raise RepoError("git is installed but does not run.", or_name_the_repo("Mend it")) from None
     run = getattr(git.Git(folder), arguments[0])
     status, out, complaint = run(*arguments[1:], with_extended_output=True, with_exceptions=False)
     return status, out, complaint
@@ -49,14 +52,14 @@ def read_remotes(folder: Path, run_git: RunGit = through_gitpython) -> list[Remo
     """The remotes, the most likely first, with `insteadOf` applied."""
     # GitPython would fall back on the current folder, and so on some other repo.
     if not folder.is_dir():
-        raise RepoError(f"{folder} is not a folder.", f"Give the folder of a clone, or {NAME_THE_REPO}.")
+        raise RepoError(f"{folder} is not a folder.", or_name_the_repo("Give the folder of a clone"))
     status, listing, complaint = run_git(folder, ["remote", "-v"])
     if status and "not a git repository" in complaint and os.environ.get("GIT_DIR"):
-        raise RepoError("GIT_DIR does not name a git repo.", f"Unset it, or {NAME_THE_REPO}.")
+        raise RepoError("GIT_DIR does not name a git repo.", or_name_the_repo("Unset it"))
     if status and "not a git repository" in complaint:
-        raise RepoError("This folder is not in a git repo.", f"Run dsh-plan in a clone, or {NAME_THE_REPO}.")
+        raise RepoError("This folder is not in a git repo.", or_name_the_repo("Run dsh-plan in a clone"))
     if status:
-        raise RepoError(f"git cannot read this repo: {cause_in(complaint)}.", f"Mend that, or {NAME_THE_REPO}.")
+        raise RepoError(f"git cannot read this repo: {cause_in(complaint)}.", or_name_the_repo("Mend that"))
     resolved = dict(_RESOLVED.findall(run_git(folder, ["config", "--get-regexp", r"\.gh-resolved$"])[1]))
     remotes = [Remote(name, parse_url(url), resolved.get(name)) for name, url in _FETCH_URL.findall(listing)]
     return sorted(remotes, key=lambda remote: (not remote.resolved, _preference(remote.name), remote.name))
