@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from dsh_plan.backlog import Override
+from dsh_plan.errors import Action, worded
 from dsh_plan.model import Json, Ref
 
 if TYPE_CHECKING:
@@ -214,16 +215,23 @@ class Cycle:
 
 @dataclass(frozen=True, slots=True)
 class PlanWarning:
+    """If `message` names a command, `parts` have it as data, for a face with other words than the terminal's."""
+
     kind: str
     message: str
     issue: int | None = None
+    parts: tuple[str | Action, ...] = field(default=(), compare=False, repr=False)
+
+    def worded(self, words: Mapping[str, str]) -> str:
+        return worded(self.parts or self.message, words)
 
     def to_json(self) -> Json:
         return {"kind": self.kind} | _present(issue=self.issue) | {"message": self.message}
 
     @classmethod
     def from_json(cls, row: Json) -> PlanWarning:
-        return cls(row["kind"], row["message"], row.get("issue"))
+        parts = tuple(part if isinstance(part, str) else Action(*part) for part in row.get("parts", ()))
+        return cls(row["kind"], row["message"], row.get("issue"), parts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""A package's reasons and blockers, in a few words."""
+"""The words for a plan's facts, which the terminal, the board, the watcher and the MCP server share."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dsh_plan.model import Json
 from dsh_plan.plan.next import Standing
-from dsh_plan.plan.records import Blocker, Package, PlannedIssue
+from dsh_plan.plan.options import LEVELS
+from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
+from dsh_plan.plan.why import Below, Why
 from dsh_plan.text.wording import count, listed, quoted
 
 # By reason kind: the key of the order that it bears on, and the fact as a sentence.
@@ -34,6 +36,23 @@ _KEYS = {
     "votes": ("", "the most among {pool}", "have as many"),
     "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
 }
+_TIERS = (
+    "is in progress",
+    "is done",
+    "is pinned, or blocks a pinned issue",
+    "is not pinned or deferred",
+    "is deferred",
+)
+# By key of the order: a package's value in the plan's ranks, as a predicate.
+_VALUES: dict[str, Callable[[int], str]] = {
+    "tier": lambda value: _TIERS[value],
+    "importance": lambda value: f"is of {LEVELS[value]} importance",
+    "unblocks": lambda value: f"unblocks {count(-value, 'package')}" if value else "unblocks nothing",
+    "size": lambda value: f"weighs {value}",
+    "bug": lambda value: "fixes a bug" if value else "fixes no bug",
+    "votes": lambda value: f"has {count(-value, 'vote')}",
+    "activity": lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
+}
 _ON_PAIRS = {
     "decision-merge": "#{issues[0]} and #{issues[1]} belong in one pull request",
     "decision-order": "#{first} is better done before #{then}",
@@ -50,6 +69,15 @@ STATUS_WORDS = {
 }
 _MOST_NOTES = 2
 _MOST_BLOCKERS = 3
+STEPS_SHOWN = 12
+REMEDIES = {
+    "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
+    "held-by-label": "A held issue comes back when its label is taken off.",
+    "duplicate-blocker": (
+        'Where a blocker was closed as a duplicate, comment "Duplicate of #N" on it, or take the dependency away.'
+    ),
+    "unclear": "An unclear issue comes back once it says what to do, or with `dsh-plan pin`.",
+}
 
 # Why a package is not on offer.
 _TAKEN: dict[str, Callable[[Json], str]] = {
@@ -110,6 +138,45 @@ def origin(blocker: Blocker, whole: bool = False) -> str:
     return _ORIGINS.get(blocker.source, blocker.source)
 
 
+def waits_for(issue: int, blocker: Blocker) -> str:
+    return f"#{issue} waits for {blocker.ref}: {origin(blocker)}"
+
+
+def whole_origin(blocker: Blocker) -> str:
+    """With all of its quote, and a word of warning if a stranger wrote it."""
+    return origin(blocker, whole=True) + (", by someone outside the project" if blocker.by_stranger else "")
+
+
+def trouble(row: NeedsHuman, cycles: Mapping[int, Cycle]) -> str:
+    """Why an issue needs a human. `cycles` go by their lowest issue."""
+    if row.cycle:
+        return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues if other != row.issue], most=2)
+    if row.reason == "duplicate-blocker":
+        return "waits for a duplicate"
+    return f"held by {quoted(row.label, 30)}" if row.label else row.reason
+
+
+def held_up(row: NeedsHuman) -> str:
+    if not row.waiting:
+        return ""
+    level = row.waiting_importance if row.waiting == 1 else f"top: {row.waiting_importance}"
+    return f", blocks {row.waiting:,} ({level})"
+
+
+def nothing_ready(summary: Summary) -> str:
+    """Where the issues are, if none is in a ready package."""
+    if not summary.issues:
+        return "There are no open issues."
+    counts, states = (
+        summary.packages,
+        {"in_progress": "in progress", "done": "done but still open", "blocked": "blocked"},
+    )
+    parts = [f"{count(counts[key], 'package is', 'packages are')} {states[key]}" for key in states if counts[key]]
+    if humans := sum(summary.needs_human.values()):
+        parts.append(f"{count(humans, 'issue needs', 'issues need')} a human")
+    return f"{listed(parts)}."
+
+
 def _name(blocker: Blocker) -> str:
     return f"PR {blocker.ref}" if blocker.is_pull_request else str(blocker.ref)
 
@@ -147,6 +214,39 @@ def why_first(
     if overlap := package.reason("files-overlap"):
         yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
     yield from (f"{_judged(one.facts, _ON_PAIRS[one.kind])}." for one in package.rationale if one.kind in _ON_PAIRS)
+
+
+def why_below(below: Below) -> str:
+    above = below.above.id
+    if below.key == "dependency":
+        return f"It comes after {above}, which it waits for."
+    if below.key == "outside":
+        return f"It comes after {above}, as does all that waits for something outside the packages."
+    if below.key == "number":
+        return f"It is tied with {above}, which comes first only by its lower issue number."
+    if below.key == "hint":
+        return f'It comes after {above} on the key "hint", which has it give way.'
+    theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
+    by = "" if below.key == "tier" else f' on the key "{below.key}"'
+    return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
+
+
+def _predicate(key: str, value: int | str) -> str:
+    if isinstance(value, int):
+        return _VALUES[key](value)
+    return f"is due on {value}" if value[0].isdigit() else "has no due date"
+
+
+def reasons(why: Why) -> list[str]:
+    """Why an issue's package stands where it does, or what a human can do about the issue."""
+    if why.package:
+        below = [why_below(why.below)] if why.below and not why.standing else []
+        return [*below, *why_first(why.package, why.standing, why.issues, narrowed=False)]
+    if why.cycle:
+        steps = [waits_for(*step) for step in why.cycle.path[:STEPS_SHOWN]]
+        return ["It lies on a cycle. To break that, remove one of these dependencies:", *steps]
+    reason = why.needs_human.reason if why.needs_human else ""
+    return [REMEDIES.get(reason, f'The planner leaves it to you, for the reason "{reason}".')]
 
 
 def _judged(facts: Json, finding: str) -> str:

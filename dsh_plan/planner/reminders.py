@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from dsh_plan.backlog import Issue, Overrides
+from dsh_plan.errors import Action, worded
 from dsh_plan.plan.records import Package, PlanWarning
 from dsh_plan.planner.facts import ACTIVE_PULL_REQUEST_DAYS, Facts, days_before
 from dsh_plan.text.wording import listed
@@ -32,8 +33,8 @@ def idle_claims(
             idle = max([*pulls, *(items[own].updated_at for own in package.issues)]) <= idle_since
             state = f"was started on {claim.at[:10]}, and has been idle for {IDLE_DAYS} days or more"
         if idle:
-            message = f"{package.id} {state}. To give it back, run `dsh-plan stop {package.id}`."
-            yield PlanWarning("idle-claim", message, package.issues[0])
+            parts = f"{package.id} {state}. To give it back, run ", Action("stop", package.id), "."
+            yield PlanWarning("idle-claim", worded(parts), package.issues[0], parts)
 
 
 def too_large(facts: Mapping[int, Facts], numbers: Set[int]) -> Iterator[PlanWarning]:

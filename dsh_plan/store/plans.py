@@ -38,7 +38,7 @@ def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
         "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
         "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(plan.needs_human)],
         "plan_cycles": [(cycle.issues[0], dumps(cycle.to_json())) for cycle in plan.cycles],
-        "plan_warnings": [(at, one.issue, dumps(one.to_json())) for at, one in enumerate(plan.warnings)],
+        "plan_warnings": [_warning_row(position, warning) for position, warning in enumerate(plan.warnings)],
     }
 
 
@@ -167,6 +167,11 @@ def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
 def _package_row(position: int, package: Package) -> tuple[int, str, str, str, str]:
     data = package.to_json()
     return position, data["id"], package.status, dumps(package.rank), dumps(data)
+
+
+def _warning_row(position: int, warning: PlanWarning) -> tuple[int, int | None, str]:
+    parts = [part if isinstance(part, str) else (part.name, *part.values) for part in warning.parts]
+    return position, warning.issue, dumps(warning.to_json() | {"parts": parts})
 
 
 def _tags(issue: PlannedIssue) -> Iterator[tuple[str, str, int]]:

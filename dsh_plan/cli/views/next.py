@@ -8,7 +8,7 @@ from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.rows import number, show_header, show_more, show_needs_human, show_notes, show_packages
 from dsh_plan.plan.next import Next
 from dsh_plan.plan.records import Package, PlannedIssue
-from dsh_plan.plan.wording import effort, why_first
+from dsh_plan.plan.wording import effort, nothing_ready, why_first
 from dsh_plan.text.wording import count, listed, quoted
 
 _SHOWN = 3
@@ -84,20 +84,14 @@ def _show_nothing_ready(console: Console, answer: Next) -> None:
     summary, terms = answer.summary, answer.narrowing.terms()
     counts = summary.packages
     console.heading("Nothing is ready")
-    if not summary.issues:
-        console.line("  There are no open issues.")
-    elif terms:
+    if terms and summary.issues:
         wanted = listed([f"the {kind} {quoted(value)}" for kind, value in terms])
         others = f" Without that, {count(counts['ready'], 'package is', 'packages are')} ready."
         console.paragraph(f"No ready package has an issue with {wanted}.{others if counts['ready'] else ''}", "  ")
         if _is_held_by(answer.narrowing.assignee, answer.in_progress):
             console.paragraph("Work that is assigned only to others counts as in progress.", "  ")
     else:
-        states = {"in_progress": "in progress", "done": "done but still open", "blocked": "blocked"}
-        parts = [f"{count(counts[key], 'package is', 'packages are')} {states[key]}" for key in states if counts[key]]
-        if humans := sum(summary.needs_human.values()):
-            parts.append(f"{count(humans, 'issue needs', 'issues need')} a human")
-        console.paragraph(f"{listed(parts)}.", "  ")
+        console.paragraph(nothing_ready(summary), "  ")
     if answer.blocked:
         console.heading("Blocked")
         show_packages(console, answer.blocked, answer.issues)

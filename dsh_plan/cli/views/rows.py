@@ -6,18 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from dsh_plan.cli.console import Cell, Console, Span, complain
 from dsh_plan.plan.records import NOTHING_SENT, Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
-from dsh_plan.plan.wording import origin, package_note
-from dsh_plan.text.wording import count, duration, listed, quoted
+from dsh_plan.plan.wording import REMEDIES, held_up, package_note, trouble, waits_for
+from dsh_plan.text.wording import count, duration
 
 _STEPS_SHOWN = 6
-REMEDIES = {
-    "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
-    "held-by-label": "A held issue comes back when its label is taken off.",
-    "duplicate-blocker": (
-        'Where a blocker was closed as a duplicate, comment "Duplicate of #N" on it, or take the dependency away.'
-    ),
-    "unclear": "An unclear issue comes back once it says what to do, or with `dsh-plan pin`.",
-}
 
 
 _SHOWN = 5
@@ -97,24 +89,9 @@ def show_needs_human(
             console.paragraph(Span(remedy, "dim"), "  ")
 
 
-def trouble(row: NeedsHuman, cycles: dict[int, Cycle]) -> str:
-    if row.cycle:
-        return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues if other != row.issue], most=2)
-    if row.reason == "duplicate-blocker":
-        return "waits for a duplicate"
-    return f"held by {quoted(row.label, 30)}" if row.label else row.reason
-
-
-def held_up(row: NeedsHuman) -> str:
-    if not row.waiting:
-        return ""
-    level = row.waiting_importance if row.waiting == 1 else f"top: {row.waiting_importance}"
-    return f", blocks {row.waiting:,} ({level})"
-
-
 def _show_cycle(console: Console, cycle: Cycle, most: int | None) -> None:
     console.paragraph(Span("To break the cycle, remove one of these dependencies:", "dim"), "  ")
     for issue, blocker in cycle.path[:most]:
-        console.paragraph(Span(f"#{issue} waits for {blocker.ref}: {origin(blocker)}", "dim"), "    ")
+        console.paragraph(Span(waits_for(issue, blocker), "dim"), "    ")
     if most and len(cycle.path) > most:
         console.line(Span(f"    and {count(len(cycle.path) - most, 'more step')}", "dim"))

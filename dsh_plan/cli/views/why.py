@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from dsh_plan.cli.cells import cut, safe
@@ -11,32 +10,22 @@ from dsh_plan.cli.views.rows import number, show_more, show_needs_human
 from dsh_plan.model import Ref
 from dsh_plan.plan.options import LEVELS
 from dsh_plan.plan.records import Blocker, Package
-from dsh_plan.plan.wording import STATUS_WORDS, origin, package_note, why_first
-from dsh_plan.text.wording import count, listed
+from dsh_plan.plan.wording import (
+    STATUS_WORDS,
+    STEPS_SHOWN,
+    origin,
+    package_note,
+    reasons,
+    whole_origin,
+    why_below,  # noqa: F401
+)
+from dsh_plan.text.wording import listed
 
 if TYPE_CHECKING:
-    from dsh_plan.plan.why import Below, Why
+    from dsh_plan.plan.why import Why
     from dsh_plan.planner.verdicts import Verdict
 
-_STEPS_SHOWN = 12
 _WAITERS_SHOWN = 5
-_TIERS = (
-    "is in progress",
-    "is done",
-    "is pinned, or blocks a pinned issue",
-    "is not pinned or deferred",
-    "is deferred",
-)
-# By key of the order: a package's value in the plan's ranks, as a predicate.
-_VALUES: dict[str, Callable[[int], str]] = {
-    "tier": lambda value: _TIERS[value],
-    "importance": lambda value: f"is of {LEVELS[value]} importance",
-    "unblocks": lambda value: f"unblocks {count(-value, 'package')}" if value else "unblocks nothing",
-    "size": lambda value: f"weighs {value}",
-    "bug": lambda value: "fixes a bug" if value else "fixes no bug",
-    "votes": lambda value: f"has {count(-value, 'vote')}",
-    "activity": lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
-}
 # By kind of question: each answer as a statement, in which 0 and 1 are the issues, and `other` is a blocker.
 _VERDICTS = {
     "size": {size: f"Its size is {size}" for size in "SML"},
@@ -62,7 +51,7 @@ def show_why(console: Console, why: Why, *, everything: bool) -> None:
         row = why.needs_human
         show_needs_human(console, [row], [why.cycle] if why.cycle else [], why.issues, None if everything else 1)
     if why.chain:
-        _show_chain(console, why, None if everything else _STEPS_SHOWN)
+        _show_chain(console, why, None if everything else STEPS_SHOWN)
     if why.lifted:
         console.heading("Lifted on this machine")
         restore = f"dsh-plan depend {issue.number} --on {_argument(why.lifted[0])}"
@@ -76,8 +65,8 @@ def show_why(console: Console, why: Why, *, everything: bool) -> None:
         console.heading("Judgments")
         console.table([[one.question, _statement(one), Span(_evidence(one), "dim")] for one in why.judgments], 1)
         first = why.judgments[0]
-        mend = f"dsh-plan feedback {first.question} {' '.join(map(str, first.issues))} --answer VALUE"
-        console.line(Span("If one is wrong, correct it, as in: ", "dim"), mend)
+        correct = f"dsh-plan feedback {first.question} {' '.join(map(str, first.issues))} --answer VALUE"
+        console.line(Span("If one is wrong, correct it, as in: ", "dim"), correct)
 
 
 def _statement(verdict: Verdict) -> str:
@@ -100,31 +89,8 @@ def _show_place(console: Console, why: Why, package: Package) -> None:
         sentences.append(f"{note[0].upper()}{note[1:]}.")
     elif package.reason("blockers-unread"):
         sentences.append("Some of its blockers are not known.")
-    if why.below and not why.standing:
-        sentences.append(why_below(why.below))
-    for sentence in (*sentences, *why_first(package, why.standing, why.issues, narrowed=False)):
+    for sentence in (*sentences, *reasons(why)):
         console.paragraph(sentence, "  - ")
-
-
-def why_below(below: Below) -> str:
-    above = below.above.id
-    if below.key == "dependency":
-        return f"It comes after {above}, which it waits for."
-    if below.key == "outside":
-        return f"It comes after {above}, as does all that waits for something outside the packages."
-    if below.key == "number":
-        return f"It is tied with {above}, which comes first only by its lower issue number."
-    if below.key == "hint":
-        return f'It comes after {above} on the key "hint", which has it give way.'
-    theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
-    by = "" if below.key == "tier" else f' on the key "{below.key}"'
-    return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
-
-
-def _predicate(key: str, value: int | str) -> str:
-    if isinstance(value, int):
-        return _VALUES[key](value)
-    return f"is due on {value}" if value[0].isdigit() else "has no due date"
 
 
 def _show_chain(console: Console, why: Why, most: int | None) -> None:
@@ -135,9 +101,8 @@ def _show_chain(console: Console, why: Why, most: int | None) -> None:
         console.line(
             Span(lead, "cyan"), "  ", cut(safe(_described(why, blocker)), max(20, console.width - len(lead) - 2))
         )
-        stranger = ", by someone outside the project" if blocker.by_stranger else ""
         link = f" at {why.issue.url.rpartition('/')[0]}/{blocker.via or waiter}" if blocker.source != "local" else ""
-        console.paragraph(origin(blocker, whole=True) + stranger + link, "    ")
+        console.paragraph(whole_origin(blocker) + link, "    ")
     show_more(console, len(why.chain) - len(shown), "more; --all shows them")
     behind = dict.fromkeys(blocker.ref.number for _, blocker in why.chain if not blocker.ref.repo)
     free = [own for own in behind if _is_free(why, own)]
