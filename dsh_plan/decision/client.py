@@ -14,7 +14,7 @@ from typing import Any
 
 import requests
 
-from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of, is_allowed
+from dsh_plan.decision.providers import DecisionError, Endpoint, consent_name, endpoint_of, is_allowed
 from dsh_plan.decision.wire import ModelReply, Questions, encode, read_reply, request_body
 from dsh_plan.model import Json, Repo
 from dsh_plan.text.wording import listed
@@ -35,7 +35,7 @@ _Response = tuple[int, str, bytes]
 def connect(settings_values: Mapping[str, Any], repo: Repo, *, deadline: float = math.inf) -> ModelClient:
     """Sends nothing yet. With consent but no usable provider, the error's reason is `no_api_key`."""
     if not is_allowed(settings_values, repo):
-        remedy = "To allow it, set allowExternalJudgment in your own settings."
+        remedy = f"To allow it, list {consent_name(repo)} under allowExternalJudgment in your own settings."
         raise DecisionError("not_allowed", f"No issue of {repo} may be sent to a decision model.", remedy)
     endpoint = endpoint_of(settings_values)
     if endpoint is None:

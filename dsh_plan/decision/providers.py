@@ -9,6 +9,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from dsh_plan.errors import DshPlanError
+from dsh_plan.github.hosts import default_host
+from dsh_plan.gitrepo.urls import parse_repo
 from dsh_plan.model import Repo
 
 # By provider: the URL, the variable that holds the key, and the default model.
@@ -66,7 +68,13 @@ def endpoint_of(settings: Mapping[str, Any]) -> Endpoint | None:
 
 
 def is_allowed(settings: Mapping[str, Any], repo: Repo) -> bool:
+    """A name in the list is read as -R reads it, so it stands for a repo on one host."""
     consent = settings.get("allowExternalJudgment")
     if isinstance(consent, list):
-        return any(name.strip().lower() in (repo.slug, f"{repo.host}/{repo.slug}") for name in consent)
+        return any(parse_repo(name, default_host()) == repo for name in consent)
     return consent is True
+
+
+def consent_name(repo: Repo) -> str:
+    """What `allowExternalJudgment` has to list for this repo."""
+    return repo.slug if repo.host == default_host() else f"{repo.host}/{repo.slug}"

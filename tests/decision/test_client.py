@@ -66,6 +66,29 @@ def test_there_is_no_client_without_consent_for_this_repo(server, consent):
     assert refusal(connect, server.settings | {"allowExternalJudgment": consent}, REPO).reason == "not_allowed"
 
 
+@pytest.mark.parametrize(
+    ("forced", "logins", "default"),
+    [
+        ("", [], "github.com"),
+        ("", ["github.com", "git.example.com"], "github.com"),
+        ("", ["git.example.com"], "git.example.com"),
+        ("git.example.com", ["github.com"], "git.example.com"),
+    ],
+)
+@pytest.mark.parametrize("host", ["github.com", "git.example.com", "octo.ghe.com"])
+def test_a_bare_name_gives_consent_on_the_default_host_alone(server, home, monkeypatch, forced, logins, default, host):
+    (home / "hosts.yml").write_text("".join(f"{login}:\n  user: me\n" for login in logins))
+    monkeypatch.setenv("GH_CONFIG_DIR", str(home))
+    monkeypatch.setenv("GH_HOST", forced)
+    repo, bare = Repo("octo", "shop", host), server.settings | {"allowExternalJudgment": ["octo/shop"]}
+    if host == default:
+        connect(bare, repo).close()
+    else:
+        error = refusal(connect, bare, repo)
+        assert (error.reason, f"list {host}/octo/shop under" in error.remedy) == ("not_allowed", True)
+    connect(server.settings | {"allowExternalJudgment": [f"{host}/octo/shop"]}, repo).close()
+
+
 @pytest.mark.parametrize("consent", [True, ["a/b", "Octo/Shop"], ["github.com/octo/shop"]])
 def test_a_custom_server_needs_no_key_and_gets_none_from_netrc(server, home, consent):
     (home / ".netrc").write_text("machine 127.0.0.1 login me password mine\n")
