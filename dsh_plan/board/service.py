@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from dsh_plan.board.changes import Baseline
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.source import Source
 from dsh_plan.board.syncing import Syncer
@@ -16,6 +15,7 @@ from dsh_plan.board.views import overview
 from dsh_plan.board.wording import Wording
 from dsh_plan.errors import DshPlanError, SyncError
 from dsh_plan.model import Json
+from dsh_plan.plan.diff import Places, places
 from dsh_plan.plan.records import PlanWarning
 from dsh_plan.sync.report import Progress, no_progress
 from dsh_plan.watch.rounds import Alarm, look, play_round
@@ -32,7 +32,7 @@ class Latest:
         self._wording, self._demo = wording, demo
         self._stamp: object = None
         # What changed is counted from here too, since a user may never have run `plan`.
-        self._baseline: Baseline | None = None
+        self._baseline: Places | None = None
         self.snapshot: Snapshot | None = None
 
     def renew(self, workspace: Workspace) -> Snapshot:
@@ -40,7 +40,7 @@ class Latest:
         if self.snapshot is None or now != self._stamp:
             self.snapshot = None
             plan = workspace.plan(offline=True) if self._demo else look(workspace)
-            baseline = self._baseline or Baseline.of(plan)
+            baseline = places(plan) if self._baseline is None else self._baseline
             # Issues that a first sync has yet to reach would be shown as new.
             self._baseline = baseline if is_complete else self._baseline
             self.snapshot, self._stamp = Snapshot(plan, baseline, self._wording, links=not self._demo), now

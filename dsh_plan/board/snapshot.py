@@ -8,12 +8,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from dsh_plan.board.changes import Baseline, changes_since
 from dsh_plan.board.wording import Wording
 from dsh_plan.errors import RefusalError
 from dsh_plan.model import Json
 from dsh_plan.plan.diagram import Diagram, Edge, diagram_of
-from dsh_plan.plan.diff import NEEDS_HUMAN
+from dsh_plan.plan.diff import NEEDS_HUMAN, Diff, Place, Places, is_claimed
 from dsh_plan.plan.records import NeedsHuman, Package, Plan
 
 # How many nodes to take at one step from the focus, and at two.
@@ -75,7 +74,7 @@ def status_of(entry: Entry) -> str:
 class Snapshot:
     """`baseline` is what the user last saw. Without `links`, the issues have no page on GitHub."""
 
-    def __init__(self, plan: Plan, baseline: Baseline, wording: Wording, *, links: bool) -> None:
+    def __init__(self, plan: Plan, baseline: Places, wording: Wording, *, links: bool) -> None:
         self.plan, self._baseline, self.wording, self.has_links = plan, baseline, wording, links
         self.entries: list[Entry] = [*plan.packages, *sorted(plan.needs_human, key=lambda row: -row.waiting)]
         self._entry_of = {number: entry for entry in self.entries for number in numbers_of(entry)}
@@ -89,7 +88,16 @@ class Snapshot:
 
     @cached_property
     def changes(self) -> dict[str, list[int]]:
-        return changes_since(self._baseline, self.plan)
+        """By kind: issues, or the first issues of packages. It includes all since `plan` last ran in a terminal."""
+        diff = Diff(self._baseline, self.plan)
+        own, since_shown = diff.changes(), self.plan.changes
+        moved = set(own.reordered or since_shown.reordered)
+        return {
+            "ready": [package.issues[0] for package in diff.unblocked()],
+            "new": sorted({*own.new, *since_shown.new}),
+            "closed": sorted({*own.closed, *since_shown.closed}),
+            "moved": [package.issues[0] for package in self.plan.packages if package.id in moved],
+        }
 
     def entry(self, number: int) -> Entry:
         if number not in self._entry_of:
@@ -108,7 +116,7 @@ class Snapshot:
 
     def line(self, number: int) -> Json:
         """A closed issue has a title only if the baseline had it."""
-        title = self.plan.issues[number].title if number in self.plan.issues else self._baseline.titles.get(number, "")
+        title = (self.plan.issues.get(number) or self._baseline.get(number, Place())).title
         return {"number": number, "title": title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"}
 
     def card(self, entry: Entry) -> Json:
@@ -129,7 +137,7 @@ class Snapshot:
             "note": self.wording.note(entry, self.plan.issues),
             "effort": self.wording.effort(entry, self.plan.issues),
             "isNext": entry is self.next,
-            "isClaimed": bool(entry.reason("started") or entry.reason("marked-done")),
+            "isClaimed": is_claimed(entry),
         }
 
     @cached_property

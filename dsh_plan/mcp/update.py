@@ -92,7 +92,7 @@ def _change(workspace: Workspace, action: str, arguments: Json) -> Outcome:
 
 def _move(move: Move) -> Json:
     before, after = (
-        one._asdict() | {"package": one.package and short_id(one.package)} for one in (move.before, move.after)
+        one.to_json() | {"package": one.package and short_id(one.package)} for one in (move.before, move.after)
     )
     return {"issue": move.issue, "before": before, "after": after}
 

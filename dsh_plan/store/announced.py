@@ -1,40 +1,76 @@
-"""What the user has been notified of. All processes share it, so that none says a thing again."""
+"""What the user was last shown and notified of. All processes share it, so that none says a thing again.
+
+Each key keeps only as much of a plan's places as its reader compares, so what is read back has no exact status.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
+from dsh_plan.plan.diff import NEEDS_HUMAN, Place, Places, claimed_titles, package_order
+from dsh_plan.plan.records import package_id
 from dsh_plan.store.database import Database, decoding
 from dsh_plan.store.plans import read_issues
+from dsh_plan.text.names import package_numbers
 
 _MOST_PROPOSALS = 1000
-
-
-@dataclass(frozen=True, slots=True)
-class Seen:
-    """As much of a plan as the next round is compared with.
-
-    Each open issue has one of the `states` `free`, `blocked` and `human`. `started` has the titles of the issues of
-    each package that was started here, since a closed issue leaves the store.
-    """
-
-    states: dict[int, str]
-    started: tuple[dict[int, str], ...]
+_PLANNED = "planned"
+_STATES = {"human": Place(), "free": Place(_PLANNED), "blocked": Place(_PLANNED, is_blocked=True)}
 
 
 @decoding()
-def read_seen(database: Database, repo_id: int | None) -> Seen | None:
-    """None before the first round, and after another repo has taken over the name."""
+def read_shown(database: Database) -> Places | None:
+    """The issues and the order of the plan that was last shown."""
+    if not (stored := database.get("shown")):
+        return None
+    shown = dict.fromkeys(stored["issues"], Place())
+    for position, package in enumerate(stored["packages"], 1):
+        shown |= dict.fromkeys(package_numbers(package) or (), Place(_PLANNED, package, position))
+    return shown
+
+
+def write_shown(database: Database, shown: Places) -> None:
+    """Call inside `writing`."""
+    database.set("shown", {"issues": sorted(shown), "packages": package_order(shown)})
+
+
+@decoding()
+def shown_stamp(database: Database) -> object:
+    """It changes when `read_shown` would, and is quicker to get."""
+    return database.get("shown")
+
+
+@decoding()
+def read_seen(database: Database, repo_id: int | None) -> Places | None:
+    """What was blocked, held and claimed at the last round. None before the first, or if it was another repo's."""
     stored = database.get("seen")
     if not stored or stored["repoId"] != repo_id:
         return None
-    return Seen(dict(stored["states"]), tuple(map(dict, stored["started"])))
+    seen = {number: _STATES[state] for number, state in stored["states"]}
+    for titles in map(dict, stored["started"]):
+        package = package_id(tuple(titles))
+        for number, title in titles.items():
+            # It goes to the end, so that the issues of a package keep their order.
+            seen[number] = replace(seen.pop(number, _STATES["free"]), package=package, is_claimed=True, title=title)
+    return seen
 
 
-def write_seen(database: Database, repo_id: int | None, seen: Seen) -> None:
-    started = [list(titles.items()) for titles in seen.started]
-    database.set("seen", {"repoId": repo_id, "states": list(seen.states.items()), "started": started})
+@decoding()
+def write_seen(database: Database, repo_id: int | None, seen: Places) -> None:
+    """It takes the store for writing only if something differs. Titles are kept, since a closed issue leaves it."""
+    states = [[number, _state(place)] for number, place in sorted(seen.items())]
+    started = [[list(pair) for pair in titles.items()] for titles in claimed_titles(seen)]
+    stored = {"repoId": repo_id, "states": states, "started": started}
+    with database.reading():
+        if database.get("seen") == stored:
+            return
+    with database.writing():
+        database.set("seen", stored)
+
+
+def _state(place: Place) -> str:
+    return "human" if place.status == NEEDS_HUMAN else "blocked" if place.is_blocked else "free"
 
 
 @decoding()

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from dsh_plan.notify.message import Event, one_line
-from dsh_plan.plan.records import NeedsHuman, Package, Plan
-from dsh_plan.store.announced import Seen
+from dsh_plan.plan.diff import Diff, Places
+from dsh_plan.plan.records import NeedsHuman, Plan
 from dsh_plan.text.wording import count
 
 _MOST_LINES = 4
@@ -14,35 +15,22 @@ _MOST_TITLE = 100
 _TROUBLES = {"dependency-cycle": "in a cycle", "umbrella": "an umbrella", "held-by-label": "held by a label"}
 
 
-def seen_in(plan: Plan) -> Seen:
-    states = dict.fromkeys(plan.issues, "human")
-    for package in plan.packages:
-        states.update(dict.fromkeys(package.issues, "blocked" if _is_blocked(plan, package) else "free"))
-    return Seen(states, tuple(_titles(plan, package.issues) for package in plan.packages if _is_started(package)))
-
-
-def with_starts(seen: Seen, now: Seen) -> Seen:
+def with_claims(diff: Diff) -> Places:
     """Take in what was started or given back since, and leave every event still to be found."""
-    closed = tuple(titles for titles in seen.started if now.states.keys().isdisjoint(titles))
-    states = {number: now.states[number] for titles in now.started for number in titles}
-    return Seen(states | seen.states, (*closed, *now.started))
+    closed = {number for titles in diff.closed_claims() for number in titles}
+    kept = {number: replace(old, is_claimed=number in closed) for number, old in diff.before.items()}
+    for number, new in diff.after.items():
+        if new.is_claimed:
+            old = kept.pop(number, new)
+            kept[number] = replace(new, status=old.status, is_blocked=old.is_blocked)
+    return kept
 
 
-def events_since(seen: Seen, plan: Plan) -> list[Event]:
-    """Issues are compared, not packages, whose ids change as issues come and go."""
-    was = seen.states
-    ready = [
-        _titles(plan, package.issues)
-        for package in plan.ready
-        if any(was.get(number) == "blocked" and not plan.issues[number].blocked_by for number in package.issues)
-    ]
-    closed = [titles for titles in seen.started if plan.issues.keys().isdisjoint(titles)]
-    blocked = [
-        _titles(plan, package.issues)
-        for package in plan.packages
-        if _is_started(package) and _is_blocked(plan, package) and any(was.get(n) == "free" for n in package.issues)
-    ]
-    humans = [_human(plan, row) for row in plan.needs_human if was.get(row.issue) != "human"]
+def events_in(diff: Diff) -> list[Event]:
+    plan, closed = diff.plan, diff.closed_claims()
+    ready = [_titles(plan, package.issues) for package in diff.unblocked()]
+    blocked = [_titles(plan, package.issues) for package in diff.blocked_claims()]
+    humans = [_human(plan, row) for row in diff.new_for_humans()]
     kinds = (
         ("ready", f"{count(len(ready), 'package')} ready", "Ready", _lines(ready)),
         ("goal", f"{count(len(blocked), 'started package')} blocked", "Blocked", _lines(blocked)),
@@ -76,13 +64,3 @@ def _human(plan: Plan, row: NeedsHuman) -> str:
 
 def _titles(plan: Plan, numbers: Iterable[int]) -> dict[int, str]:
     return {number: plan.issues[number].title for number in numbers}
-
-
-def _is_started(package: Package) -> bool:
-    return bool(package.reason("started") or package.reason("marked-done"))
-
-
-def _is_blocked(plan: Plan, package: Package) -> bool:
-    """Work in progress keeps its status when something comes to block it."""
-    blockers = (blocker.ref for number in package.issues for blocker in plan.issues[number].blocked_by)
-    return package.status == "blocked" or any(ref.repo or ref.number not in package.issues for ref in blockers)

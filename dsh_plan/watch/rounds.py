@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, StoreError, SyncError
 from dsh_plan.notify import Delivery, Event, send
 from dsh_plan.notify.log import log_path, write_log
+from dsh_plan.plan.diff import Diff
 from dsh_plan.plan.records import Plan
 from dsh_plan.store.announced import forget_proposal, note_proposal, read_seen, swap_failing, write_seen
 from dsh_plan.store.database import Database
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
-from dsh_plan.watch.events import events_since, proposal, seen_in, syncs_failing, with_starts
+from dsh_plan.watch.events import events_in, proposal, syncs_failing, with_claims
 from dsh_plan.workspace.direct import with_store
 from dsh_plan.workspace.repo import Workspace
 
@@ -69,11 +70,9 @@ def _look_before_sync(workspace: Workspace, database: Database) -> None:
             seen, claims = read_seen(database, state.repo_id), read_overrides(database).claims
         if not alone or state.finished_at is None:
             return
-        if seen and {n for claim in claims for n in claim.issues} == {n for titles in seen.started for n in titles}:
-            return
-        now = seen_in(workspace.plan(offline=True))
-        with database.writing():
-            write_seen(database, state.repo_id, with_starts(seen, now) if seen else now)
+        claimed = {number for claim in claims for number in claim.issues}
+        if seen is None or claimed != {number for number, place in seen.items() if place.is_claimed}:
+            write_seen(database, state.repo_id, with_claims(Diff(seen, workspace.plan(offline=True))))
 
 
 def _compare(
@@ -87,11 +86,11 @@ def _compare(
             seen = read_seen(database, state.repo_id)
         # Half a sync may have an issue without its blockers. A later round finds what is true by then.
         whole = alone and not state.running
-        events = (*alarm, *(events_since(seen, plan) if whole and seen else ()))
+        diff = Diff(seen, plan)
+        events = (*alarm, *(events_in(diff) if whole else ()))
         delivery = send(events, plan.repo) if events else None
-        if whole and not (delivery and delivery.worth_retrying) and (now := seen_in(plan)) != seen:
-            with database.writing():
-                write_seen(database, state.repo_id, now)
+        if whole and not (delivery and delivery.worth_retrying):
+            write_seen(database, state.repo_id, diff.after)
     return plan, events, delivery
 
 

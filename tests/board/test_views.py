@@ -6,19 +6,19 @@ from itertools import combinations
 import pytest
 
 from dsh_plan.backlog import Issue, Reading
-from dsh_plan.board.changes import Baseline
 from dsh_plan.board.graph import graph
 from dsh_plan.board.layout import lay_out
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.views import detail, overview
 from dsh_plan.cli.views.board import WORDING
 from dsh_plan.model import Ref
+from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import PlanWarning, Reason
 from dsh_plan.workspace.memory import build_plan
 
 
 def snapshot(plan):
-    return Snapshot(plan, Baseline.of(plan), WORDING, links=True)
+    return Snapshot(plan, places(plan), WORDING, links=True)
 
 
 def reach(pairs, start):

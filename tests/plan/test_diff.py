@@ -1,12 +1,12 @@
 from itertools import combinations, permutations
 
-from dsh_plan.plan.diff import Outline, changes_between
+from dsh_plan.plan.diff import Diff, fewest_moved, places
 from dsh_plan.plan.records import Changes
 from tests.support.backlogs import issue, plan_of
 
 
 def changes(before, after):
-    return changes_between(Outline.of(plan_of(*before)), Outline.of(plan_of(*after)))
+    return Diff(places(plan_of(*before)), plan_of(*after)).changes()
 
 
 def test_new_and_closed_issues_move_nothing():
@@ -26,7 +26,7 @@ def test_an_issue_that_comes_to_need_a_human_is_not_closed():
 def test_the_moves_are_the_fewest_that_explain_the_new_order():
     old = list("abcdef")
     for new in permutations(old):
-        moved = changes_between(Outline([], old), Outline([], list(new))).reordered
+        moved = fewest_moved(old, new)
         stayed = [package for package in new if package not in moved]
         assert stayed == sorted(stayed)
         assert not any(list(more) == sorted(more) for more in combinations(new, len(stayed) + 1))
