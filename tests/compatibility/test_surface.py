@@ -1,18 +1,24 @@
-"""What programs rely on, listed in `surface.txt`. A line is added with each feature, and none is ever taken out."""
+"""What programs may rely on, listed in `surface.txt`: all that the user's docs and the schemas show.
+
+A line is added when the docs first show a name, and is never taken out. What they do not show needs no line.
+"""
 
 import dataclasses
 import inspect
 import re
+from functools import cache
 from pathlib import Path
 
 import click
+import pytest
 
 import dsh_plan
 from dsh_plan.board.api import ROUTES
 from dsh_plan.cli.app import app
 from dsh_plan.mcp.calls import TOOLS
-from dsh_plan.schemas import schema
+from dsh_plan.schemas import FILES, schema
 from tests.support.backlogs import block
+from tests.support.docs import USER_PAGES, code_in, passages, read, words_in
 
 LISTED = Path(__file__).with_name("surface.txt")
 # Run in this order, each with --json.
@@ -55,7 +61,8 @@ def library():
     for name in dsh_plan.__all__:
         value = getattr(dsh_plan, name)
         yield f"python {name}"
-        if not (inspect.isclass(value) and issubclass(value, Exception)):
+        # Programs catch the errors, and get a workspace from `open_repo`.
+        if not (inspect.isclass(value) and issubclass(value, (Exception, dsh_plan.Workspace))):
             yield from signature(name, value)
         members = vars(value) if inspect.isclass(value) else {}
         fields = {field.name for field in dataclasses.fields(value)} if dataclasses.is_dataclass(value) else set()
@@ -102,7 +109,48 @@ def documents(user, github):
         yield from keys(user.run(*command.split(), "--json").json, f"json {name} ")
 
 
-def test_nothing_that_is_listed_has_gone_and_all_that_there_is_is_listed(user, github):
+@cache
+def json_keys_shown():
+    in_schemas = {path.rpartition(".")[2] for name in FILES for path in keys(schema(name), "")}
+    return {"N", *in_schemas}.union(*(words_in(page.read_text("utf-8")) for page in USER_PAGES))
+
+
+@cache
+def library_passages():
+    return [words_in(passage) for passage in passages(read("library.md"))]
+
+
+def is_documented(line):
+    kind, _, rest = line.partition(" ")
+    if kind == "python":
+        # A class, its member and the member's parameter must stand in one passage.
+        names = set(re.findall(r"\w+", rest.split()[0]))
+        return any(names <= words for words in library_passages())
+    if kind == "json":
+        return set(re.findall(r"\.([^.\[]+)", rest)) <= json_keys_shown()
+    if kind == "route":
+        return rest in code_in(read("board.md"))
+    # The help shows every command and flag, and the block and the tools have schemas.
+    return True
+
+
+@pytest.mark.parametrize(
+    ("line", "is_shown"),
+    [
+        ("python Workspace.plan(mark_shown) by keyword, optional", True),
+        ("python Workspace.sync(mark_shown) by keyword, optional", False),
+        ("python Workspace.helper", False),
+        ("json next .standing.cuts", True),
+        ("json next .scratch.issues", False),
+        ("route POST /api/stop", True),
+        ("route GET /api/stop", False),
+    ],
+)
+def test_only_what_the_docs_show_needs_a_line(line, is_shown):
+    assert is_documented(line) == is_shown
+
+
+def test_nothing_that_is_listed_has_gone_and_all_that_is_documented_is_listed(user, github):
     found = {
         *library(),
         *commands(),
@@ -113,4 +161,5 @@ def test_nothing_that_is_listed_has_gone_and_all_that_there_is_is_listed(user, g
     }
     listed = set(LISTED.read_text("utf-8").splitlines())
     assert not listed - found, "Programs may rely on these:\n" + "\n".join(sorted(listed - found))
-    assert not found - listed, f"Add these to {LISTED.name}:\n" + "\n".join(sorted(found - listed))
+    unlisted = sorted(filter(is_documented, found - listed))
+    assert not unlisted, f"Add these to {LISTED.name}:\n" + "\n".join(unlisted)
