@@ -17,7 +17,6 @@ from dsh_plan.text.wording import quoted
 from dsh_plan.triage.given import InputError, finite, json_values, shown
 
 MAX_CASES_BYTES = 64 * MIB
-
 SPLITS = ("dev", "holdout")
 
 
@@ -58,7 +57,7 @@ def check_splits(cases: list[Case], name: str) -> None:
             raise InputError(f"{name}:{case.line}: {cause}", "Keep a group in one split, or holdout is no fair check.")
 
 
-def capture(path: Path, query: str, matches: list[Match], known: IssueSearch) -> Json:
+def capture(path: Path, query: str, matches: list[Match], search: IssueSearch) -> Json:
     """Append a case. A file that holds something other than cases is refused untouched."""
     data = read_file(path, MAX_CASES_BYTES) if path.exists() else b""
     cases, group = read_cases(data, str(path)), " ".join(query.casefold().split())
@@ -70,8 +69,8 @@ def capture(path: Path, query: str, matches: list[Match], known: IssueSearch) ->
         "relevant": None,
         "group": group,
         "split": next((case.split for case in cases if case.group == group), SPLITS[0]),
-        "keywordHits": _keyword_hits(terms_of(title, body_lines(body)), matches, known),
-        "similarityMax": max((match.score for match in known.similar(title, body, limit=1)), default=0.0),
+        "keywordHits": _keyword_hits(terms_of(title, body_lines(body)), matches, search),
+        "similarityMax": max((match.score for match in search.similar(title, body, limit=1)), default=0.0),
         "results": [match.to_json() for match in matches],
     }
     gap = "" if not decode(data) or decode(data).endswith("\n") else "\n"
@@ -81,10 +80,10 @@ def capture(path: Path, query: str, matches: list[Match], known: IssueSearch) ->
     return case
 
 
-def _keyword_hits(query: Terms, matches: list[Match], known: IssueSearch) -> int:
+def _keyword_hits(query: Terms, matches: list[Match], search: IssueSearch) -> int:
     """The results that hold at least half of the query's terms. Every result holds one, so that would say nothing."""
     wanted = query.frequencies().keys()
-    issues = known.issues(match.issue for match in matches).values()
+    issues = search.issues(match.issue for match in matches).values()
     held = (terms_of(issue.title, body_lines(issue.body)).frequencies().keys() & wanted for issue in issues)
     return sum(2 * len(terms) >= len(wanted) for terms in held)
 

@@ -1,4 +1,4 @@
-"""The planner's thresholds, replayed on a model's recorded answers against those given with `feedback`."""
+"""The thresholds of the planner and of triage, replayed on recorded scores against the user's own answers."""
 
 from __future__ import annotations
 
@@ -13,25 +13,16 @@ from dsh_plan.triage.rules import COMPARISONS, SCORED_STAGES, TIERS, Condition, 
 
 _Case = tuple[Scores, str]
 
-
 PROBABILITIES = tuple(step / 10 for step in range(1, 10))
-
 _LEVELS = tuple(step / 4 for step in range(1, 8))
 _NO_ORDER = "none"
-
-
-@dataclass(frozen=True, slots=True)
-class Point:
-    threshold: float
-    missed: int
-    false_alarms: int
 
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
     """`outcome` is right in the `positives` cases, of which some are missed, and wrong in the `negatives`.
 
-    `points` cover the grid, and the `current` threshold too.
+    `missed` and `false_alarms` are by threshold, for those of the grid and the `current` one.
     """
 
     question: str
@@ -41,10 +32,8 @@ class Sweep:
     positives: int
     negatives: int
     grid: tuple[float, ...]
-    points: tuple[Point, ...]
-
-    def at(self, threshold: float) -> Point:
-        return next(point for point in self.points if point.threshold == threshold)
+    missed: dict[float, int]
+    false_alarms: dict[float, int]
 
     def rows(self) -> list[Json]:
         return [
@@ -52,14 +41,14 @@ class Sweep:
                 "question": self.question,
                 "comparison": self.comparison,
                 "outcome": self.outcome,
-                "threshold": point.threshold,
-                "current": point.threshold == self.current,
-                "missed": point.missed,
+                "threshold": threshold,
+                "current": threshold == self.current,
+                "missed": missed,
                 "positives": self.positives,
-                "falseAlarms": point.false_alarms,
+                "falseAlarms": self.false_alarms[threshold],
                 "negatives": self.negatives,
             }
-            for point in self.points
+            for threshold, missed in self.missed.items()
         ]
 
 
@@ -73,37 +62,25 @@ def sweep(
     grid: tuple[float, ...] = PROBABILITIES,
 ) -> Sweep:
     """For each case, `truths` says whether the outcome is right, and `predict` whether a threshold gives it."""
-    points = []
+    missed, false_alarms = {}, {}
     for threshold in sorted({*grid, current}):
         pairs = list(zip(truths, predict(threshold), strict=True))
-        points.append(Point(threshold, pairs.count((True, False)), pairs.count((False, True))))
-    return Sweep(question, comparison, outcome, current, sum(truths), len(truths) - sum(truths), grid, tuple(points))
+        missed[threshold], false_alarms[threshold] = pairs.count((True, False)), pairs.count((False, True))
+    return Sweep(
+        question, comparison, outcome, current, truths.count(True), truths.count(False), grid, missed, false_alarms
+    )
 
 
-@dataclass(frozen=True, slots=True)
-class _Threshold:
-    """`answers` are those for which the `outcome` is right."""
-
-    question: str
-    comparison: str
-    outcome: str
-    answers: tuple[str, ...]
-    grid: tuple[float, ...] = PROBABILITIES
-
-    @property
-    def current(self) -> float:
-        return SCALES[self.question][0][0 if self.comparison == "<" else -1]
-
-
-_THRESHOLDS = (
-    _Threshold("merge", ">=", "merged", ("yes",)),
-    _Threshold("direction", ">=", "order hint", ("a-first", "b-first")),
-    _Threshold("actionable", "<", "needs a human", ("no",)),
-    _Threshold(STILL_BLOCKED, "<", "dependency dropped", ("no",)),
-    _Threshold("size", "<", "S", ("S",), _LEVELS),
-    _Threshold("size", ">=", "L", ("L",), _LEVELS),
-    _Threshold("importance", "<", "low", ("low",), _LEVELS),
-    _Threshold("importance", ">=", "high", ("high",), _LEVELS),
+# A kind of question, a comparison with its threshold, the outcome, and the answers for which that is right.
+_OUTCOMES = (
+    ("merge", ">=", "merged", ("yes",)),
+    ("direction", ">=", "order hint", ("a-first", "b-first")),
+    ("actionable", "<", "needs a human", ("no",)),
+    (STILL_BLOCKED, "<", "dependency dropped", ("no",)),
+    ("size", "<", "S", ("S",)),
+    ("size", ">=", "L", ("L",)),
+    ("importance", "<", "low", ("low",)),
+    ("importance", ">=", "high", ("high",)),
 )
 
 
@@ -118,23 +95,23 @@ class JudgmentReplay:
 
 def replay_judgments(corrections: Sequence[Correction]) -> JudgmentReplay:
     sweeps = (
-        _sweep(threshold, own)
-        for threshold in _THRESHOLDS
-        if (own := [one for one in corrections if kind_of(one.question) == threshold.question])
+        _judgment_sweep(kind, comparison, outcome, answers, own)
+        for kind, comparison, outcome, answers in _OUTCOMES
+        if (own := [one for one in corrections if kind_of(one.question) == kind])
     )
     return JudgmentReplay(len(corrections), tuple(sweeps))
 
 
-def _sweep(threshold: _Threshold, cases: list[Correction]) -> Sweep:
-    def predict(value: float) -> list[bool]:
-        compare = COMPARISONS[threshold.comparison]
-        return [case.recorded.choice != _NO_ORDER and compare(case.recorded.value, value) for case in cases]
+def _judgment_sweep(kind: str, comparison: str, outcome: str, answers: Sequence[str], cases: list[Correction]) -> Sweep:
+    def predict(threshold: float) -> list[bool]:
+        compare = COMPARISONS[comparison]
+        return [case.recorded.choice != _NO_ORDER and compare(case.recorded.value, threshold) for case in cases]
 
+    thresholds = SCALES[kind][0]
+    current = thresholds[0] if comparison == "<" else thresholds[-1]
     # A hint that points the wrong way is a false alarm, even where an order does exist.
-    truths = [one.answer in threshold.answers and one.recorded.choice in (None, _NO_ORDER, one.answer) for one in cases]
-    return sweep(
-        threshold.question, threshold.comparison, threshold.outcome, threshold.current, truths, predict, threshold.grid
-    )
+    truths = [one.answer in answers and one.recorded.choice in (None, _NO_ORDER, one.answer) for one in cases]
+    return sweep(kind, comparison, outcome, current, truths, predict, _LEVELS if len(thresholds) > 1 else PROBABILITIES)
 
 
 @dataclass(frozen=True, slots=True)

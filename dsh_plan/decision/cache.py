@@ -21,11 +21,11 @@ _LEAST_TO_VOUCH = 2
 
 
 class AnswerCache:
-    """Make and use it inside the `reading` that gave the backlog. `changed` has the dossiers that want storing."""
+    """Make and use it inside the `reading` that gave the backlog. `changed` has the inputs still to be stored."""
 
     def __init__(self, database: Database, backlog: Backlog, options: Options, endpoint: Endpoint) -> None:
         self._database, self._endpoint, self._trusts = database, endpoint, Trust(backlog, options).trusts
-        self._home = RepoNames(tuple(read_state(database).names), backlog.repo.host)
+        self._names = RepoNames(tuple(read_state(database).names), backlog.repo.host)
         self._stored, self._answers = read_inputs(database), read_answers(database)
         self._current: dict[int, Inputs] = {}
         self.changed: dict[int, Inputs] = {}
@@ -44,7 +44,7 @@ class AnswerCache:
 
     def key(self, topic: Topic) -> str:
         view = self.view(topic)
-        state = " ".join(self.dossier(number).views.get(view, "") for number in topic.issues)
+        state = " ".join(self.inputs(number).views.get(view, "") for number in topic.issues)
         return cache_key(self._endpoint, topic.question, state)
 
     def view(self, topic: Topic) -> View:
@@ -58,9 +58,9 @@ class AnswerCache:
         return states[0] if len(states) == 1 else dict(zip("ab", states, strict=True))
 
     def mention_each_other(self, one: int, other: int) -> bool:
-        return other in self.dossier(one).mentions and one in self.dossier(other).mentions
+        return other in self.inputs(one).mentions and one in self.inputs(other).mentions
 
-    def dossier(self, number: int) -> Inputs:
+    def inputs(self, number: int) -> Inputs:
         if number not in self._current:
             self._current[number] = self._brought_up_to_date(number)
         return self._current[number]
@@ -69,7 +69,7 @@ class AnswerCache:
         issue, old = read_thread(self._database, number), self._stored.get(number)
         posts = [(one.body, one.author.login, self._trusts(one.author)) for one in issue.comments]
         files = issue.reading and issue.reading.files
-        source = digest([STATE_VERSION, self._home.names, issue.title, issue.body, issue.labels, files, posts])
+        source = digest([STATE_VERSION, self._names.names, issue.title, issue.body, issue.labels, files, posts])
         if old and old.source == source:
             return old
         thread = Thread(issue, self._trusts)
@@ -78,7 +78,7 @@ class AnswerCache:
             views.append("vouched")
         digests: dict[str, str] = {view: digest(thread.state(view)) for view in views}
         new = self.changed[number] = Inputs(
-            source, digest([issue.title, issue.body]), digests, thread.mentions(self._home)
+            source, digest([issue.title, issue.body]), digests, thread.mentions(self._names)
         )
         if old and old.wording == new.wording:
             new.similar, new.partners = old.similar, old.partners

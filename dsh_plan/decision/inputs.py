@@ -41,8 +41,8 @@ def read_inputs(database: Database) -> dict[int, Inputs]:
     return {number: Inputs(**json.loads(data)) for number, data in database.run("SELECT number, data FROM dossiers")}
 
 
-def write_inputs(database: Database, dossiers: Mapping[int, Inputs]) -> None:
-    rows = ((dumps(asdict(dossier)), number) for number, dossier in dossiers.items())
+def write_inputs(database: Database, by_issue: Mapping[int, Inputs]) -> None:
+    rows = ((dumps(asdict(inputs)), number) for number, inputs in by_issue.items())
     database.run_many("INSERT OR REPLACE INTO dossiers SELECT number, ? FROM items WHERE number = ?", rows)
 
 

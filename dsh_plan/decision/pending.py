@@ -34,11 +34,11 @@ class Request:
 
 
 class Pending:
-    """Use it inside the casebook's `reading`. `topics` are those to store: asked now, or found in the cache."""
+    """Use it inside the cache's `reading`. `topics` are those to store: asked now, or found in the cache."""
 
     def __init__(
         self,
-        casebook: AnswerCache,
+        cache: AnswerCache,
         backlog: Backlog,
         plan: Plan,
         overrides: Overrides,
@@ -46,13 +46,11 @@ class Pending:
         nearest: Nearest,
         threshold: float,
     ) -> None:
-        self._book, self._plan, self._nearest, self._threshold = casebook, plan, nearest, threshold
-        self._candidates = Candidates(plan, casebook.trusted, overrides, options)
+        self._cache, self._plan, self._nearest, self._threshold = cache, plan, nearest, threshold
+        self._candidates = Candidates(plan, cache.trusted, overrides, options)
         self._corrected = {(one.question, one.issues) for one in overrides.corrections}
         self._items, self._labels = {item.number: item for item in backlog.issues}, Labels(options)
-        self._not_compared = {
-            n for n, own in plan.issues.items() if own.size_from == "block" or n not in casebook.trusted
-        }
+        self._not_compared = {n for n, own in plan.issues.items() if own.size_from == "block" or n not in cache.trusted}
         self._tried: Set[str] = set()
         self.topics: list[Topic] = []
         self.is_complete = True
@@ -73,9 +71,9 @@ class Pending:
                     break
                 budget -= 1
                 if (group := (topic.issues, topic.vouched)) not in found:
-                    found[group] = Request(topic.issues, self._book.state(topic), is_early=is_early)
-                found[group].keys[topic.question] = self._book.key(topic)
-            if topic not in self._book.topics:
+                    found[group] = Request(topic.issues, self._cache.state(topic), is_early=is_early)
+                found[group].keys[topic.question] = self._cache.key(topic)
+            if topic not in self._cache.topics:
                 self.topics.append(topic)
         return list(found.values())
 
@@ -87,7 +85,7 @@ class Pending:
                 return
             yield from ((topic, False) for topic in self._about(number))
             partners = self._put_forward(number) if number in self._candidates.free else []
-            mentioned = self._book.dossier(number).mentions if number in self._book.trusted else []
+            mentioned = self._cache.inputs(number).mentions if number in self._cache.trusted else []
             ordered = [other for other in mentioned if self._may_be_ordered(number, other)]
             for other in dict.fromkeys(partners + ordered):
                 yield from ((topic, False) for topic in self._about(other))
@@ -98,34 +96,34 @@ class Pending:
                         yield Topic(question, pair), is_early
 
     def _about(self, number: int) -> Iterator[Topic]:
-        issue, trusted = self._plan.issues[number], number in self._book.trusted
+        issue, trusted = self._plan.issues[number], number in self._cache.trusted
         questions = open_questions(issue.size_from, self._labels.priority(self._items[number]) is not None)
         topics = [Topic(question, (number,)) for question in questions]
         for blocker in issue.blocked_by:
             if blocker.source == "text" and not blocker.ref.repo:
                 vouched = not (trusted or blocker.by_stranger)
-                if not vouched or "vouched" in self._book.dossier(number).views:
+                if not vouched or "vouched" in self._cache.inputs(number).views:
                     topics.append(Topic(still_blocked(blocker.ref.number), (number,), vouched))
         return (topic for topic in topics if topic[:2] not in self._corrected)
 
     def _may_be_ordered(self, one: int, other: int) -> bool:
         """Where one waits for the other, there is nothing to advise."""
-        if other not in self._book.trusted or other not in self._plan.issues:
+        if other not in self._cache.trusted or other not in self._plan.issues:
             return False
         blockers = {edge.ref for number in (one, other) for edge in self._plan.issues[number].blocked_by}
-        return blockers.isdisjoint((Ref(one), Ref(other))) and self._book.mention_each_other(one, other)
+        return blockers.isdisjoint((Ref(one), Ref(other))) and self._cache.mention_each_other(one, other)
 
     def _put_forward(self, number: int) -> list[int]:
         """A partner keeps its place while open, so that an edit to one issue raises no question about two others."""
-        dossier, similarity = self._book.dossier(number), self._similarity(number)
-        kept = [other for other in dossier.partners if other in self._plan.issues]
+        inputs, similarity = self._cache.inputs(number), self._similarity(number)
+        kept = [other for other in inputs.partners if other in self._plan.issues]
         new: list[int] = []
         if len(kept) < _MOST_PARTNERS:
             others = self._candidates.shortlist(number).union(similarity).difference(kept)
             new = self._candidates.best(number, others, similarity)[: _MOST_PARTNERS - len(kept)]
         if new and all(map(self._is_settled, (number, *new))):
-            dossier.partners = kept + new
-            self._book.changed[number] = dossier
+            inputs.partners = kept + new
+            self._cache.changed[number] = inputs
         return self._candidates.best(number, kept + new, similarity)
 
     def _similarity(self, number: int) -> dict[int, float]:
@@ -133,7 +131,7 @@ class Pending:
         scores = {}
         for other, score, wording in self._similar(number):
             if other in self._plan.issues and other not in self._not_compared:
-                if wording != self._book.dossier(other).wording:
+                if wording != self._cache.inputs(other).wording:
                     score = next((fresh for own, fresh, _ in self._similar(other) if own == number), 0)
                 if score and score >= self._threshold:
                     scores[other] = score
@@ -142,15 +140,15 @@ class Pending:
     def _similar(self, number: int) -> list[tuple[int, float, str]]:
         if number in self._not_compared:
             return []
-        dossier = self._book.dossier(number)
-        if dossier.similar is None and (scores := self._nearest(number, self._not_compared)) is not None:
-            known = (other for other in scores if other in self._plan.issues)
-            dossier.similar = [(other, scores[other], self._book.dossier(other).wording) for other in known]
-            self._book.changed[number] = dossier
-        return dossier.similar or []
+        inputs = self._cache.inputs(number)
+        if inputs.similar is None and (scores := self._nearest(number, self._not_compared)) is not None:
+            planned = (other for other in scores if other in self._plan.issues)
+            inputs.similar = [(other, scores[other], self._cache.inputs(other).wording) for other in planned]
+            self._cache.changed[number] = inputs
+        return inputs.similar or []
 
     def _is_settled(self, number: int) -> bool:
         return not any(map(self._is_pending, self._about(number)))
 
     def _is_pending(self, topic: Topic) -> bool:
-        return self._book.answer(topic) is None and self._book.key(topic) not in self._tried
+        return self._cache.answer(topic) is None and self._cache.key(topic) not in self._tried

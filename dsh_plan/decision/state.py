@@ -53,9 +53,9 @@ class Thread:
     def trusted_comments(self) -> int:
         return sum(post.trusted for post in self._posts)
 
-    def mentions(self, home: RepoNames) -> list[int]:
+    def mentions(self, names: RepoNames) -> list[int]:
         texts = (self._issue.title, self._body, *(post.text for post in self._posts))
-        refs = (home.resolve(reference) for text in texts for reference in REFERENCE.finditer(text))
+        refs = (names.resolve(reference) for text in texts for reference in REFERENCE.finditer(text))
         return sorted({ref.number for ref in refs if ref and not ref.repo} - {self._issue.number})
 
     def state(self, view: View) -> Json:

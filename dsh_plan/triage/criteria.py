@@ -101,12 +101,12 @@ def _limits(where: str, value: object) -> dict[str, int]:
 
 
 def _fields(value: object, where: str, required: Sequence[str], optional: Sequence[str] = ()) -> Json:
-    known = [*required, *optional]
+    allowed = [*required, *optional]
     if not isinstance(value, dict):
-        raise _wrong(where, value, f"Write an object with the keys {listed(known)}.")
+        raise _wrong(where, value, f"Write an object with the keys {listed(allowed)}.")
     for key in value:
-        if key not in known:
-            raise InputError(f"{where} has the unknown key {quoted(key)}.", choices(key, known))
+        if key not in allowed:
+            raise InputError(f"{where} has the unknown key {quoted(key)}.", choices(key, allowed))
     if missing := [quoted(key) for key in required if key not in value]:
         raise InputError(f"{where} lacks {listed(missing)}.", _START)
     return value

@@ -69,10 +69,10 @@ def shown(value: object) -> str:
     return quoted(value, 60) if isinstance(value, str) else quoted(json.dumps(value), 60)[1:-1]
 
 
-def choices(word: str, known: Collection[str]) -> str:
-    """The remedy for a word that is not among the known ones."""
-    close = nearest(word, known)
-    return f'Did you mean "{close}"?' if close else f"Write {listed(list(known), 'or')}."
+def choices(word: str, allowed: Collection[str]) -> str:
+    """The remedy for a word that is not among those allowed."""
+    close = nearest(word, allowed)
+    return f'Did you mean "{close}"?' if close else f"Write {listed(list(allowed), 'or')}."
 
 
 def read_scores(data: bytes, name: str, questions: Collection[str]) -> dict[str, float]:

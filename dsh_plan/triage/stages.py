@@ -1,14 +1,17 @@
-"""One issue's triage: gather a stage's state, give a tier, and keep the record."""
+"""One issue's triage: gather a stage's state, have the caller, a model or the heuristic score it, and keep a record."""
 
 from __future__ import annotations
 
 import time
-from dataclasses import replace
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dsh_plan.backlog import Issue
 from dsh_plan.block import read_block, render_block
 from dsh_plan.block.placing import followed_by
+from dsh_plan.decision.client import connect
+from dsh_plan.decision.providers import DecisionError
 from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
 from dsh_plan.github.locate import may_be_clone_of
 from dsh_plan.gitrepo.git import find_root
@@ -16,38 +19,67 @@ from dsh_plan.model import Json
 from dsh_plan.store.lock import triage_lock
 from dsh_plan.text.names import Name
 from dsh_plan.text.untrusted import one_line, without_hidden
+from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso, to_seconds
-from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.folder import IssueFolder
 from dsh_plan.triage.grep import identifiers, reach
+from dsh_plan.triage.heuristic import QUESTIONS, guess
 from dsh_plan.triage.notes import read_counts, read_signals
 from dsh_plan.triage.rules import MIDDLE, TIERS, Criteria, Scores, TierChoice
-from dsh_plan.triage.scoring import Assessment, State, by_model, by_scores
 from dsh_plan.workspace.repo import Workspace
 
 # A state may take 32k tokens. A token is reckoned at three bytes, which is one Japanese character.
 _MOST_BODY_BYTES = 84_000
 _MOST_SUMMARY = 4000
+_MOST_CLUES = 4
 _PATIENCE = 60
 # One run stamps the file and then the store, which may be in the next second.
 _SAME_RUN = 1
 
 
-class Triage:
-    """Records go under the top of the work tree that holds `folder`, or outside any, under `folder` itself."""
+@dataclass(frozen=True, slots=True)
+class State:
+    """What is judged. `origin` is `issue`, `research.md` or `plan.md`; `note` says why it is not as asked."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        issue: Name,
-        criteria: Criteria | None = None,
-        *,
-        folder: Path | None = None,
-        offline: bool = False,
-        refresh: bool = False,
-    ) -> None:
-        here = (folder or Path.cwd()).absolute()
-        self.issue, self.criteria = workspace.issue_number(issue), criteria or load_criteria()
+    values: Json = field(default_factory=dict)
+    origin: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """`fallback` is the code and the words for why no model answered."""
+
+    tier: str
+    source: str
+    reason: str
+    state: State = field(default_factory=State)
+    scores: Scores = field(default_factory=dict)
+    uncertain: bool = False
+    model: str | None = None
+    fallback: tuple[str, str] | None = None
+
+    def to_json(self) -> Json:
+        code, words = self.fallback or (None, None)
+        optional = {"model": self.model, "fallback_reason": code, "fallback_detail": words, "note": self.state.note}
+        return {
+            "tier": self.tier,
+            "source": self.source,
+            "reason": self.reason,
+            **{key: value for key, value in optional.items() if value},
+            "scores": dict(self.scores),
+            "uncertain": self.uncertain,
+            "state_from": self.state.origin,
+            "state": self.state.values,
+        }
+
+
+class Triage:
+    """Records go under the top of the current work tree, or outside any, under the current folder."""
+
+    def __init__(self, workspace: Workspace, issue: Name, criteria: Criteria, *, offline: bool, refresh: bool) -> None:
+        here = Path.cwd()
+        self.issue, self.criteria = workspace.issue_number(issue), criteria
         self._workspace, self._offline, self._refresh = workspace, offline, refresh
         self._root = find_root(here)
         self._folder = IssueFolder(self._root or here, self.issue)
@@ -74,7 +106,7 @@ class Triage:
         if scores is not None:
             found = by_scores(self.criteria, stage, state, scores, "agent")
         elif state.values:
-            found = by_model(self.criteria, stage, state, self._workspace, self._offline)
+            found = self._by_model(stage, state)
         else:
             found = Assessment(self._recorded_tier() or MIDDLE, "default", "there is nothing to judge", state)
         return self._keep(stage, found)
@@ -86,14 +118,26 @@ class Triage:
             return self._keep("promote", Assessment(tier, "rule", f"with no plan, {tier} stays", state))
         counts = read_counts(text)
         self.warnings += [f"{name}: {doubt}" for doubt in counts.doubts]
-        verdict = self.criteria.promote(tier, counts.values)
+        choice = self.criteria.promote(tier, counts.values)
         for last in self._own_records()[-1:]:
-            if (last.get("state"), last.get("tier")) == (counts.values, tier) and verdict.tier != tier:
-                verdict = TierChoice(tier, f"this plan has been counted already, so {tier} stays")
-        return self._keep("promote", Assessment(verdict.tier, "rule", verdict.reason, State(counts.values, "plan.md")))
+            if (last.get("state"), last.get("tier")) == (counts.values, tier) and choice.tier != tier:
+                choice = TierChoice(tier, f"this plan has been counted already, so {tier} stays")
+        return self._keep("promote", Assessment(choice.tier, "rule", choice.reason, State(counts.values, "plan.md")))
 
     def set(self, stage: str, tier: str) -> Json:
         return self._keep(stage, Assessment(tier, "human", "set with --set"))
+
+    def _by_model(self, stage: str, state: State) -> Assessment:
+        criteria = self.criteria
+        try:
+            with closing(connect(self._workspace.settings.values, self._workspace.repo)) as client:
+                if self._offline:
+                    raise DecisionError("offline", "--offline forbids asking the model.")
+                answers = client.ask(state.values, criteria.questions).answers
+        except DecisionError as error:
+            return replace(by_heuristic(criteria, stage, state), fallback=(error.reason, str(error)))
+        scores = {question: answers[question].value for question in criteria.questions}
+        return replace(by_scores(criteria, stage, state, scores, "model"), model=client.endpoint.model)
 
     def _initial_state(self, summary: str | None) -> State:
         issue = self._fetch()
@@ -169,3 +213,21 @@ class Triage:
             self._folder.write(record)
             workspace.record_tier(self.issue, found.tier, found.source, stage, found.scores)
         return record
+
+
+def by_scores(criteria: Criteria, stage: str, state: State, scores: Scores, source: str) -> Assessment:
+    choice = criteria.decide(stage, scores)
+    return Assessment(choice.tier, source, choice.reason, state, scores, choice.uncertain)
+
+
+def by_heuristic(criteria: Criteria, stage: str, state: State) -> Assessment:
+    scores, clues = guess(state.values, criteria.questions)
+    choice = criteria.decide(stage, scores)
+    deciding = sorted((clue for clue in clues if clue.question in choice.questions), key=lambda clue: -clue.points)
+    words = [clue.what for clue in deciding if clue.points > 0]
+    reason = choice.reason
+    if words:
+        reason += f" (clues: {listed(list(dict.fromkeys(words)), most=_MOST_CLUES)})"
+    if unknown := [question for question in scores if question not in QUESTIONS]:
+        reason += f"; the heuristic does not know {listed(unknown, 'or')}, and gives 0.5"
+    return Assessment(choice.tier, "heuristic", reason, state, scores, choice.uncertain)

@@ -13,7 +13,7 @@ def server(home):
 
 @pytest.fixture
 def configure(home, server):
-    """Write the user's settings: those that switch the stand-in on, with some changed."""
+    """Write the user's settings: those that switch the mock server on, with some changed."""
 
     def write(decision=(), **settings):
         path = home / "dsh-plan" / "config.yaml"
@@ -27,7 +27,7 @@ def configure(home, server):
 
 @pytest.fixture
 def model(server, configure, user, home, monkeypatch):
-    """The stand-in, switched on. Its key must end up in no file."""
+    """The mock server, switched on. Its key must end up in no file."""
     configure()
     monkeypatch.setenv("DECISION_API_KEY", "secret-key-of-the-tests")
     yield server

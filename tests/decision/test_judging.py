@@ -52,7 +52,7 @@ def test_with_no_model_the_json_says_so_the_text_does_not_and_none_of_it_is_load
     assert "allowExternalJudgment" in plan(user)["notes"][-1]
     assert "model" not in user.run("plan").out + user.run("next").out + user.run("sync").out
     loaded = user.shell(sys.executable, "-X", "importtime", "-m", "dsh_plan", "plan").err
-    assert [name for name in ("dsh_plan.decision", "casebook", "store.judgments") if name in loaded] == []
+    assert ("dsh_plan.workspace" in loaded, "dsh_plan.decision" in loaded) == (True, False)
 
 
 def test_without_consent_nothing_is_sent_and_nothing_cached_counts(user, github, model, configure):

@@ -2,7 +2,7 @@ import pytest
 
 from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.grep import identifiers
-from dsh_plan.triage.scoring import State, by_heuristic
+from dsh_plan.triage.stages import State, by_heuristic
 
 CRITERIA = load_criteria()
 STORY = "On the orders screen the total differs from what the customer was shown at checkout."

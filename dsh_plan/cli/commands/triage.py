@@ -7,6 +7,7 @@ import click
 
 from dsh_plan.cli.console import Console, Span, complain, stdout
 from dsh_plan.cli.options import opened, reading_options
+from dsh_plan.disk import read_stream
 from dsh_plan.errors import RefusalError
 from dsh_plan.model import Json
 
@@ -66,7 +67,6 @@ def command(
     if issue is None:
         raise click.UsageError("Name the issue: 12, '#12' or its URL.")
     _check_usage(stage, {"--questions": questions, "--scores": scores, "--set": tier}, summary)
-    from dsh_plan.disk import read_stream
     from dsh_plan.triage.given import read_scores
     from dsh_plan.triage.stages import Triage
 

@@ -109,10 +109,10 @@ def _show_split(console: Console, rows: list[Row]) -> None:
 def _show_sweeps(console: Console, sweeps: Sequence[Sweep]) -> None:
     lines: list[Span | list[str]] = [["threshold", "of", "now", *_numbers(sweeps[0].grid)]]
     for one in sweeps:
-        points = [one.at(threshold) for threshold in (one.current, *one.grid)]
+        columns = (one.current, *one.grid)
         lines.append(Span(f"{one.outcome}: {one.question} {one.comparison} {one.current:g}"))
-        lines.append(_errors("missed", one.positives, [point.missed for point in points]))
-        lines.append(_errors("false alarm", one.negatives, [point.false_alarms for point in points]))
+        lines.append(_errors("missed", one.positives, [one.missed[threshold] for threshold in columns]))
+        lines.append(_errors("false alarm", one.negatives, [one.false_alarms[threshold] for threshold in columns]))
     _show_grid(console, lines)
 
 
