@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.model import Ref, Repo
@@ -13,8 +14,12 @@ from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
 from dsh_plan.store.items import AMONG, Items, Relation
-from dsh_plan.store.state import CHANGES, LISTING, SyncState
+from dsh_plan.store.state import CHANGES, LISTING, SyncState, read_state
 from dsh_plan.times import to_iso
+
+_ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, blockers, children_elsewhere, fields,
+            reading FROM items"""
+_COMMENTS = "SELECT number, id, created_at, author, reading FROM comments WHERE reading != ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,25 +39,27 @@ class Text:
 @decoding()
 def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
     sightings = Elsewhere(database).sightings()
-    first_listing = state.walks.get(LISTING) if state.listed_at is None else None
-    time = first_listing.started if first_listing else state.synced_until
-    return Backlog(
-        repo,
-        tuple(_issues(database)),
+    return replace(
+        _without_issues(database, repo, state),
+        issues=tuple(_issues(database)),
         elsewhere={ref: sighting.state for ref, sighting in sightings.items()},
         outside={ref: sighting.outside for ref, sighting in sightings.items() if sighting.outside},
-        looks_up=True,
-        private=state.private,
-        viewer=state.viewer,
-        synced_at=None if time is None else to_iso(time),
-        listed_up_to=state.listed_up_to if first_listing else None,
-        partial=bool(
-            first_listing
-            or CHANGES in state.walks
-            or any(map(Items(database).due, Relation))
-            or Comments(database).gaps()
-        ),
     )
+
+
+@decoding()
+def fingerprint(database: Database) -> str:
+    """A digest of what `read_backlog` gives, which decodes no issue. Of the sync's time, only the day counts."""
+    whole = _without_issues(database, Repo("", ""), read_state(database))
+    parts = [
+        replace(whole, synced_at=(whole.synced_at or "")[:10]),
+        [(ref, one.state, one.outside) for ref, one in sorted(Elsewhere(database).sightings().items())],
+        [sorted(Items(database).lacking(relation)) for relation in Relation],
+        # An item's own digest would not do: it is blank while the item is in doubt.
+        database.run(_ITEMS).fetchall(),
+        database.run(_COMMENTS, NOTHING_READ).fetchall(),
+    ]
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
 @decoding()
@@ -77,18 +84,34 @@ def replace_reading(database: Database, text: Text, reading: Reading) -> None:
     database.run(sql, dump_reading(reading), text.comment_id or text.number, text.body)
 
 
+def _without_issues(database: Database, repo: Repo, state: SyncState) -> Backlog:
+    first_listing = state.walks.get(LISTING) if state.listed_at is None else None
+    time = first_listing.started if first_listing else state.synced_until
+    return Backlog(
+        repo,
+        (),
+        looks_up=True,
+        private=state.private,
+        viewer=state.viewer,
+        synced_at=None if time is None else to_iso(time),
+        listed_up_to=state.listed_up_to if first_listing else None,
+        partial=bool(
+            first_listing
+            or CHANGES in state.walks
+            or any(map(Items(database).due, Relation))
+            or Comments(database).gaps()
+        ),
+    )
+
+
 def _issues(database: Database) -> Iterator[Issue]:
     comments: defaultdict[int, list[Comment]] = defaultdict(list)
-    sql = "SELECT number, id, created_at, author, reading FROM comments WHERE reading != ?"
-    for number, identifier, created_at, author, reading in database.run(sql, NOTHING_READ):
+    for number, identifier, created_at, author, reading in database.run(_COMMENTS, NOTHING_READ):
         comments[number].append(
             Comment(id=identifier, author=load_author(author), created_at=created_at, reading=load_reading(reading))
         )
     lacking = {relation.unread: Items(database).lacking(relation) for relation in Relation}
-    rows = database.run(
-        """SELECT number, is_pull_request, created_at, updated_at, parent, blockers, children_elsewhere, fields, reading
-           FROM items"""
-    )
+    rows = database.run(_ITEMS)
     for number, is_pull_request, created_at, updated_at, parent, blockers, children, fields, reading in rows:
         is_abroad = isinstance(parent, str)
         own = load_fields(fields)

@@ -7,12 +7,12 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dsh_plan.errors import StoreError, SyncError
+from dsh_plan.errors import Action, StoreError, SyncError
 from dsh_plan.model import Repo
 from dsh_plan.store.layout import MIGRATIONS
 
@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from dsh_plan.plan.records import PlanWarning
 
 BUSY_SECONDS = 30.0
+_BRIEF_SECONDS = 0.3
 _SIGNS_OF_DAMAGE = ("no such table", "no such column", "table ", "malformed", "unsupported file", "Could not decode")
 _FETCHED_AGAIN = "A sync fetches the issues again."
 MAKE_WRITABLE = "Make its folder writable, or name another in DSH_PLAN_HOME."
+_MOVE_AWAY = ("Move it away, and run ", Action("sync"), ". What you told dsh-plan has a copy beside it.")
 _DENIED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
@@ -97,7 +99,7 @@ def _last_writes(store: Path) -> tuple[int, ...]:
     return tuple(times)
 
 
-def connect_to_read(path: Path, busy_seconds: float) -> sqlite3.Connection:
+def _connect_to_read(path: Path, busy_seconds: float) -> sqlite3.Connection:
     """A connection that can neither make the file nor change it."""
     # With mode=ro, SQLite would leave its -wal and -shm files behind. Where it cannot make them, it opens only a file
     # that is declared immutable. That ignores a -wal file, so one that is there must be used.
@@ -111,21 +113,46 @@ def connect_to_read(path: Path, busy_seconds: float) -> sqlite3.Connection:
 class Database:
     """Connects on first use. With no path it lives in memory. Run statements inside `reading` or `writing`.
 
-    A store that is read-only is copied into memory, and again whenever a process that may write has changed it.
+    With `read_only`, the store is never made, migrated or moved, and a lock is waited for only briefly. Without it, a
+    store that cannot be written is copied into memory, and again whenever a process that may write has changed it.
+    `warn` is given the kind and the message of each warning about what is stored.
     """
 
-    def __init__(self, path: Path | None, busy_seconds: float = BUSY_SECONDS) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: Path | None,
+        busy_seconds: float = BUSY_SECONDS,
+        *,
+        read_only: bool = False,
+        warn: Callable[[str, str], None] | None = None,
+    ) -> None:
+        self.path, self.warn = path, warn or self._note
         self.notices: list[PlanWarning] = []
-        self._busy_seconds = busy_seconds
+        self._as_it_is = read_only
+        self._busy_seconds = _BRIEF_SECONDS if read_only else busy_seconds
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._copied_at: tuple[int, ...] = ()
 
+    def _note(self, kind: str, message: str) -> None:
+        from dsh_plan.plan.records import PlanWarning
+
+        if (notice := PlanWarning(kind, message)) not in self.notices:
+            self.notices.append(notice)
+
     @property
     def read_only(self) -> bool:
         self._connected()
-        return bool(self._copied_at)
+        return self._as_it_is or bool(self._copied_at)
+
+    @property
+    def format(self) -> int:
+        """How many migrations have been applied. One that is too new to be read is refused."""
+        version: int = self.column("PRAGMA user_version")[0]
+        if version > len(MIGRATIONS):
+            cause = f"{self.path} was written by a later dsh-plan (format {version}), and is left untouched."
+            raise StoreError(cause, "Upgrade dsh-plan.")
+        return max(version, 0)
 
     def close(self) -> None:
         if self._connection:
@@ -176,6 +203,11 @@ class Database:
     def revise(self) -> None:
         self.set("revision", self.revision + 1)
 
+    def check(self) -> None:
+        """Read the whole file, to find damage that no query has met yet."""
+        if self.column("PRAGMA quick_check") != ["ok"]:
+            raise _Nonsense
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         connection = self._connected()
@@ -187,6 +219,8 @@ class Database:
             connection.rollback()
 
     def _connected(self) -> sqlite3.Connection:
+        if self._connection is None and self.path and self._as_it_is:
+            self._connection = _connect_to_read(self.path, self._busy_seconds)
         if self._connection is None:
             if self.path:
                 create_private(self.path)
@@ -198,7 +232,7 @@ class Database:
                 # No lock keeps writers out meanwhile, so a copy counts only if none came.
                 while copied and (writes := _last_writes(copied)) != self._copied_at:
                     self._copied_at = writes
-                    with closing(connect_to_read(copied, self._busy_seconds)) as source:
+                    with closing(_connect_to_read(copied, self._busy_seconds)) as source:
                         source.backup(self._connection)
                 self._prepare()
             except BaseException:
@@ -207,23 +241,16 @@ class Database:
         return self._connection
 
     def _prepare(self) -> None:
-        if self._version() < len(MIGRATIONS):
+        if self.format < len(MIGRATIONS):
             self._switch_to_wal()
             with self._transaction("BEGIN IMMEDIATE"):
-                for migration in MIGRATIONS[self._version() :]:
+                for migration in MIGRATIONS[self.format :]:
                     for statement in migration:
                         self.run(statement)
                 self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
         self.run("PRAGMA foreign_keys = ON")
         # A power cut may then undo the last commits, never damage the file. Overrides have their own copy.
         self.run("PRAGMA synchronous = NORMAL")
-
-    def _version(self) -> int:
-        version: int = self.column("PRAGMA user_version")[0]
-        if version > len(MIGRATIONS):
-            cause = f"{self.path} was written by a later dsh-plan (format {version}), and is left untouched."
-            raise StoreError(cause, "Upgrade dsh-plan.")
-        return max(version, 0)
 
     def _switch_to_wal(self) -> None:
         """SQLite does not wait for this lock, as it does for the others."""
@@ -256,6 +283,8 @@ class Database:
     def _failure(self, words: str) -> StoreError:
         if "locked" in words:
             return StoreError(f"Another program keeps {self.path} locked.", "Close it, and try again.")
+        if self._as_it_is:
+            return StoreError(f"Cannot open {self.path}: {words}.", "Check its owner and permissions.")
         full = any(sign in words for sign in ("full", "space", "quota", "too large", "I/O"))
         remedy = "Check that the disk has room." if full else MAKE_WRITABLE
         return StoreError(f"Cannot use the store {self.path}: {words}.", remedy)
@@ -264,6 +293,8 @@ class Database:
         self.close()
         if self.path is None:
             return StoreError("The store in memory is damaged.")
+        if self._as_it_is:
+            return StoreError(f"{self.path} is damaged.", _MOVE_AWAY)
         # Another process may have been first, and have started the new file already.
         if self._is_gone():
             cause = f"{self.path} was deleted while in use, or moved aside in its folder as damaged."

@@ -10,6 +10,17 @@ from dsh_plan.model import Json
 
 # Called with what is being fetched, how much of it is done, and how much there is if that is known.
 Progress = Callable[[str, int, int | None], None]
+_STAGE_WORDS = {
+    "repo": "Asking GitHub",
+    "another sync": "Waiting for another sync of this repo",
+    "another start": "Waiting for another start",
+    "index": "Indexing the issues",
+    "judgments": "Asking the decision model",
+}
+
+
+def stage_words(stage: str) -> str:
+    return _STAGE_WORDS.get(stage, f"Fetching {stage}")
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:

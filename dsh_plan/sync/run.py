@@ -6,20 +6,20 @@ import hashlib
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 from dsh_plan.backlog import Overrides
 from dsh_plan.disk import write_atomically
-from dsh_plan.errors import LoginError, RepoError, SyncError
+from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
 from dsh_plan.github.api import Api, RepoFacts
 from dsh_plan.github.client import Client
 from dsh_plan.model import Ref, Repo
 from dsh_plan.plan.options import Options
-from dsh_plan.plan.records import PlanWarning
 from dsh_plan.store.database import Database
 from dsh_plan.store.items import Relation
 from dsh_plan.store.overrides import mend_overrides, overrides_serial, read_overrides, write_overrides
-from dsh_plan.store.readonly import told_under_other_names
-from dsh_plan.store.state import LISTING, SyncState
+from dsh_plan.store.readonly import reading_only
+from dsh_plan.store.state import LISTING, SyncState, read_state
 from dsh_plan.sync.comments import fetch_changed_comments, fetch_threads, fill_gaps
 from dsh_plan.sync.endings import release_closed
 from dsh_plan.sync.listing import check_unlisted, list_changes, list_open_items
@@ -57,7 +57,7 @@ def run_sync(
     progress("repo", 0, None)
     session.state.running = True
     facts = _identify(session, full)
-    reread_if_outdated(database, repo)
+    reread_if_outdated(database, repo, session.state)
     state = session.state
     from_nothing = not state.has_issues
     if from_nothing:
@@ -93,7 +93,7 @@ def run_sync(
     while True:
         _fetch_relations(session)
         fill_gaps(session)
-        reread_if_outdated(database, repo)
+        reread_if_outdated(database, repo, session.state)
         if not lookups.run():
             break
     for fault in session.faults.values():
@@ -195,7 +195,7 @@ def inherit_overrides(session: Session, facts: RepoFacts) -> None:
     database = session.database
     if not database.path or not facts.id:
         return
-    for name, overrides in told_under_other_names(database.path, facts.id):
+    for name, overrides in _under_other_names(database.path, facts.id):
         if _leads_to(session, name, facts):
             with database.writing():
                 if not overrides_serial(database):
@@ -212,7 +212,18 @@ def set_overrides_aside(database: Database) -> None:
         write_atomically(kept, copy.read_bytes())
         write_overrides(database, Overrides())
         message = f"Another repo has this name now. Your overrides for the former one are kept as {kept}."
-        database.notices.append(PlanWarning("replaced-repo", message))
+        database.warn("replaced-repo", message)
+
+
+def _under_other_names(store: Path, repo_id: int) -> list[tuple[str, Overrides]]:
+    """The name and overrides of each store beside this one that has the same repo id, the last synced first."""
+    found: list[tuple[SyncState, Overrides]] = []
+    for other in sorted(set(store.parent.glob("*.db")) - {store}):
+        with suppress(StoreError), reading_only(other) as database:
+            if database and (state := read_state(database)).repo_id == repo_id:
+                found.append((state, read_overrides(database)))
+    found.sort(key=lambda pair: pair[0].finished_at or 0, reverse=True)
+    return [(state.names[-1], overrides) for state, overrides in found if overrides != Overrides()]
 
 
 def _leads_to(session: Session, name: str, facts: RepoFacts) -> bool:
