@@ -15,8 +15,7 @@ from dsh_plan.batch.sections import fingerprint
 from dsh_plan.batch.source import Requirements
 from dsh_plan.batch.words import say
 from dsh_plan.block import read_block, render_block
-from dsh_plan.drafts.module_plans import plan_name
-from dsh_plan.drafts.records import Draft, Lineage
+from dsh_plan.drafts.records import Draft, Lineage, plan_name
 from dsh_plan.model import Block, Json
 from dsh_plan.text.wording import quoted
 
@@ -91,9 +90,8 @@ def _block(plan: ModulePlan) -> Block:
     reading = read_block(plan.draft.body)
     if reading.block is None:
         cause = f"a bad block: {reading.errors[0].message}" if reading.errors else "no block"
-        raise BatchError(
-            f"{plan.draft.name} has {cause}.", "Until that is mended, the ownership of its files is unclear."
-        )
+        remedy = "Until that is fixed, the ownership of its files is unclear."
+        raise BatchError(f"{plan.draft.name} has {cause}.", remedy)
     return reading.block
 
 

@@ -14,9 +14,11 @@ from dsh_plan.batch.records import digest
 from dsh_plan.batch.sections import content
 from dsh_plan.batch.statements import stated_needs
 from dsh_plan.batch.words import say, spellings
-from dsh_plan.drafts.module_plans import CHECKLIST_MARK, MARKED, parse_name
+from dsh_plan.drafts.finding import CHECKLIST_MARK
+from dsh_plan.drafts.records import parse_name
 from dsh_plan.text.markdown import leaves, unix_lines
 
+_FIRST_LINE = "<!-- Written by dsh-plan batch plan, which keeps your ticks and the lines that you add. -->"
 _BOX = re.compile(r"^\[[ xX]\]\s+")
 _ITEM = re.compile(r"^\s*[-*+]\s+\[([ xX])\]")
 _MODULE = re.compile(r"### \[.*\]\(([^:]*\.md)\)")
@@ -29,7 +31,7 @@ _TO_CHECK = re.compile(r"(?i)acceptance|criteria|of done|non.?functional|nfr|受
 def render_checklist(plans: Sequence[tuple[int, ModulePlan]], folder: str) -> str:
     """`plans` come with their layers, and `folder` leads to them."""
     language = max(plans, key=lambda one: one[1].lineage.rev)[1].lineage.language
-    lines = [CHECKLIST_MARK, "", f"# {say('checklist', language)}"]
+    lines = [_FIRST_LINE, "", f"# {say('checklist', language)}"]
 
     def add(items: Sequence[tuple[int, str]]) -> None:
         lines.extend(["", *(f"{'  ' * depth}- [ ] {item}" for depth, item in items)])
@@ -114,7 +116,7 @@ def _keyed(text: str) -> Iterator[tuple[str, str, str]]:
     """Each line after its module's slug and a key, which no tick, bullet or spacing changes. A blank line has none."""
     slug, seen = "", Counter[tuple[str, str]]()
     for line in unix_lines(text).rstrip().split("\n"):
-        words = CHECKLIST_MARK if MARKED.match(line) else " ".join(_ITEM.sub("- [ ]", line).split())
+        words = _FIRST_LINE if CHECKLIST_MARK.match(line) else " ".join(_ITEM.sub("- [ ]", line).split())
         if link := _MODULE.match(words):
             slug = parse_name(unquote(link[1]))[0]
         elif _LAYER.fullmatch(words) or words.removeprefix("## ") in spellings("constraints"):

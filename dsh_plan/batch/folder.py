@@ -1,26 +1,28 @@
-"""A `plans/` folder on disk. The plans are the record; the state only sums them up."""
+"""A `plans/` folder on disk, read and written. The plans are the record; the state only sums them up."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dsh_plan.batch.plan_file import ModulePlan, plan_of
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.disk import MIB, decode, links_out, read_file, real
-from dsh_plan.drafts.module_plans import CHECKLIST, is_checklist, parse_name, read_plan
-from dsh_plan.drafts.reading import read_text
-from dsh_plan.drafts.records import DraftError
+from dsh_plan.disk import MIB, decode, links_out, read_file, real, write_atomically
+from dsh_plan.drafts.files import create_file, read_plan, read_text
+from dsh_plan.drafts.finding import CHECKLIST, is_checklist
+from dsh_plan.drafts.records import DraftError, parse_name
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed
 
 PLANS, STATE, SPLIT = "plans", ".state.json", ".modules.json"
 # The state names each pair of modules, which comes to about 40 MiB for 500 with the longest slugs.
-MAX_STATE_BYTES = 64 * MIB
+_MAX_STATE_BYTES = 64 * MIB
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +94,7 @@ def _state(path: Path) -> tuple[Json, str]:
     if not os.path.lexists(path):
         return {}, ""
     try:
-        state = json.loads(decode(read_file(path, MAX_STATE_BYTES)))
+        state = json.loads(decode(read_file(path, _MAX_STATE_BYTES)))
         names = [state["requirement_source"], *(module["slug"] for module in state["modules"])]
         names += state.get("checklist_lines", [])
         if all(isinstance(name, str) and name and Path(name).name == name for name in names):
@@ -100,3 +102,50 @@ def _state(path: Path) -> tuple[Json, str]:
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         pass
     return {}, f"The state {path} is damaged"
+
+
+def write_all(folder: Path, texts: Mapping[Path, str], new: Collection[Path]) -> None:
+    """In their order. A `new` file never takes another's place. After a failure or Ctrl-C, all is put back."""
+    earlier = {path: read_file(path, _MAX_STATE_BYTES) for path in texts if path not in new and path.exists()}
+    is_new_folder, path, done = not folder.exists(), folder, []
+    try:
+        folder.mkdir(exist_ok=True)
+        mode = folder.stat().st_mode & 0o666
+        for path, text in texts.items():
+            if path in new:
+                done += [path] if _create(path, text, mode) else []
+            elif earlier.get(path) != text.encode():
+                write_atomically(path, text, _mode(path) if path in earlier else mode)
+                done.append(path)
+    except BaseException as error:
+        with suppress(OSError):
+            for one in done:
+                if one in earlier:
+                    write_atomically(one, earlier[one], _mode(one))
+                else:
+                    real(one).unlink()
+            if is_new_folder:
+                folder.rmdir()
+        if isinstance(error, OSError):
+            raise BatchError(f"Cannot write {path}: {error.strerror}.", "Nothing was changed.") from None
+        raise
+
+
+def holds(path: Path, text: str) -> bool:
+    """Whether the file is just this text, as when a second run at the same moment has got there first."""
+    return not path.is_symlink() and path.is_file() and read_file(path) == text.encode()
+
+
+def _create(path: Path, text: str, mode: int) -> bool:
+    """False if it is there already."""
+    try:
+        create_file(path, text, mode)
+    except OSError:
+        if holds(path, text):
+            return False
+        raise
+    return True
+
+
+def _mode(path: Path) -> int:
+    return path.stat().st_mode & 0o777

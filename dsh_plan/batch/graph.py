@@ -18,7 +18,7 @@ class ModuleGraph:
         index = {slug: at for at, slug in enumerate(self._slugs)}
         self._needs = {index[slug]: {index[other] for other in own} for slug, own in needs.items()}
         loops = [[at] for at, own in self._needs.items() if at in own]
-        if cycles := loops or [shortest_cycle(self._needs, tangle) for tangle in cyclic_groups(self._needs)]:
+        if cycles := loops or [shortest_cycle(self._needs, group) for group in cyclic_groups(self._needs)]:
             chain = " -> ".join(self._slugs[at] for at in [*cycles[0], cycles[0][0]])
             raise BatchError(f"The dependencies form a cycle: {chain}.", "Remove one of them.")
         self._before: dict[int, set[int]] = {}

@@ -9,10 +9,8 @@ from dsh_plan.batch.folder import PLANS, SPLIT, Folder, read_folder
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.batch.source import Requirements, read_source
 from dsh_plan.batch.split import Split, read_split
-from dsh_plan.disk import MAX_DRAFT_BYTES
-from dsh_plan.drafts.front_matter import draft_text
-from dsh_plan.drafts.module_plans import is_checklist, read_plan
-from dsh_plan.drafts.reading import read_text
+from dsh_plan.drafts.files import read_plan, read_text, stream_text
+from dsh_plan.drafts.finding import is_checklist
 
 
 def open_plans(given: str) -> tuple[Folder, str]:
@@ -39,15 +37,15 @@ def source_text(folder: Folder, name: str) -> str | None:
 def source_of(folder: Folder, name: str, text: str, split: Split | None = None) -> Requirements:
     kept = folder.own(folder.path / SPLIT)
     split = split or (read_split(read_text(kept), str(kept)) if kept.exists() else None)
-    known = {plan.lineage.heading for plan in folder.plans.values() if plan.lineage.is_active}
-    return read_source(text, _spoken(name) if name == STDIN else str(folder.beside(name)), known, split)
+    planned = {plan.lineage.heading for plan in folder.plans.values() if plan.lineage.is_active}
+    return read_source(text, _spoken(name) if name == STDIN else str(folder.beside(name)), planned, split)
 
 
 def locate(given: str, stdin: BinaryIO | None) -> tuple[Folder, str, str | None]:
     """The plans so far, the name of their source, and its text if that can be had."""
     path = Path(given)
     if given == STDIN:
-        name, text = STDIN, draft_text(stdin.read(MAX_DRAFT_BYTES + 1) if stdin else b"", "Standard input")
+        name, text = STDIN, stream_text(stdin, "Standard input")
     elif not given or path.is_dir() or _is_plan(path):
         folder, name = open_plans(given)
         return folder, name, source_text(folder, name)

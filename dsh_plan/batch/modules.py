@@ -42,10 +42,6 @@ def part_of(section: Section, without: Sequence[Section] = ()) -> Part:
     return Part(section.title, text, text if section.body is None else section.body, (section,))
 
 
-def key_of(title: str) -> str:
-    return slug_of(title) or "module"
-
-
 class _Names:
     """What a dependency may be called. A module's own title beats a heading inside another, and both beat a number."""
 
@@ -85,7 +81,7 @@ def read_modules(parts: Sequence[Part], constraints: Sequence[Section], warnings
         needs, issues = set[int](), list[int]()
         for name, is_firm, is_labelled in _needs(part, names):
             if len(faults) == _MOST_FAULTS:
-                raise BatchError("\n".join([*faults, "Mend these first; the rest was not checked."]))
+                raise BatchError("\n".join([*faults, "Fix these first; the rest was not checked."]))
             found, subject = names.find(name), f"{quoted(part.title)} depends on {quoted(name)}"
             if issue := _ISSUE.fullmatch(name):
                 issues.append(int(issue[1]))
@@ -136,7 +132,7 @@ def _module(part: Part, needs: list[int], issues: list[int]) -> Module:
     read = {"areas": [area], "size": "M", "dependsOn": issues, "acceptance": stated_acceptance(part.text)}
     return Module(
         title=title,
-        key=key_of(title),
+        key=slug_of(title) or "module",
         text=part.text,
         block=block_from(read | given | {"files": fitting}),
         files=files,

@@ -9,14 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from dsh_plan.batch.headings import MAX_SECTIONS, names_a_document, plain, role_of, slug_of, split_number
-from dsh_plan.batch.sections import (
-    Section,
-    check_count,
-    cleaned,
-    joined,
-    tree_of,
-    trimmed,
-)
+from dsh_plan.batch.sections import Section, check_count, cleaned, joined, tree_of, trimmed
 from dsh_plan.batch.statements import named_paths, stated_needs
 from dsh_plan.text.markdown import leaves
 from dsh_plan.text.wording import quoted
@@ -40,12 +33,12 @@ class SourceOutline:
     constraints: list[Section]
 
 
-def read_outline(source: str, name: str, known: Collection[str], warnings: list[str]) -> SourceOutline:
-    """`known` are the keys of the modules planned so far: they stay modules when all their siblings have left."""
+def read_outline(source: str, name: str, planned: Collection[str], warnings: list[str]) -> SourceOutline:
+    """`planned` are the keys of the modules planned so far: they stay modules when all their siblings have left."""
     text = cleaned(source, name)
     root = tree_of(text, name)
     doubtful = _mark_indexes(root)
-    chosen = _at_module_level(root, known) or _items(root, name)
+    chosen = _at_module_level(root, planned) or _items(root, name)
     modules: list[Section] = []
     constraints: list[Section] = []
 
@@ -98,17 +91,17 @@ def _is_work(section: Section) -> bool:
     return role_of(section.title) != "constraint" and not section.is_index
 
 
-def _at_module_level(root: Section, known: Collection[str]) -> set[Section]:
+def _at_module_level(root: Section, planned: Collection[str]) -> set[Section]:
     sections = list(_open_sections(root))
     # A title may read the same as one of the modules under it.
     slugs = Counter(slug_of(one.title) for one in sections)
-    known = [key for key in known if slugs[key] == 1]
-    if sections and _is_title(sections[0], sections[1:]) and slug_of(sections[0].title) not in known:
+    planned = [key for key in planned if slugs[key] == 1]
+    if sections and _is_title(sections[0], sections[1:]) and slug_of(sections[0].title) not in planned:
         sections.pop(0)
     levels = sorted({one.level for one in sections if _is_work(one)})
     for level in levels:
         own = [one for one in sections if one.level == level]
-        if len(own) > 1 or slug_of(own[0].title) in known:
+        if len(own) > 1 or slug_of(own[0].title) in planned:
             break
     else:
         level = levels[0] if levels else 0

@@ -13,7 +13,7 @@ from dsh_plan.batch.sections import content, joined, top_headings
 from dsh_plan.batch.words import say, spellings
 from dsh_plan.block.placing import without_blocks
 from dsh_plan.drafts.comments import HtmlComment
-from dsh_plan.drafts.module_plans import PlanFile
+from dsh_plan.drafts.files import PlanFile
 from dsh_plan.drafts.records import Draft, Lineage
 
 _SECTIONS = ("obsolete", "review", "requirements", "order", "constraints", "notes")

@@ -11,15 +11,14 @@ from typing import BinaryIO
 
 from dsh_plan.batch.actions import Decision, decide, decide_without_source
 from dsh_plan.batch.checklist import line_keys, render_checklist, with_edits
-from dsh_plan.batch.folder import SPLIT, STATE, Folder
+from dsh_plan.batch.folder import SPLIT, STATE, Folder, holds, write_all
 from dsh_plan.batch.locating import locate, source_of
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.batch.split import read_split
-from dsh_plan.batch.writing import holds, write_all
 from dsh_plan.disk import MAX_DRAFT_BYTES
+from dsh_plan.drafts.files import read_plan, read_text
+from dsh_plan.drafts.finding import is_checklist
 from dsh_plan.drafts.front_matter import render_draft
-from dsh_plan.drafts.module_plans import is_checklist, read_plan
-from dsh_plan.drafts.reading import read_text
 from dsh_plan.drafts.records import MAX_BODY
 from dsh_plan.model import Json
 from dsh_plan.times import to_iso

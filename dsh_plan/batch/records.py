@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from dsh_plan.errors import DshPlanError
 from dsh_plan.model import Block, Json
@@ -48,15 +48,7 @@ class Relations:
     shared_files: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> Json:
-        return {
-            "layer": self.layer,
-            "kind": self.kind,
-            "depends_on": list(self.depends_on),
-            "blocks": list(self.blocks),
-            "parallelizable_with": list(self.parallelizable_with),
-            "shared_change_owner": self.shared_change_owner,
-            "shared_files": self.shared_files,
-        }
+        return asdict(self)
 
 
 def digest(*parts: object) -> str:

@@ -62,11 +62,6 @@ def check_count(count: int, most: int, things: str, name: str) -> None:
         raise BatchError(f"{name} has over {most:,} {things}.", "Divide the work among several batches.")
 
 
-def read_below(text: str, name: str) -> str:
-    """A text with its headings moved down to stand under one of a plan's."""
-    return tree_of(text, name).text()
-
-
 def joined(parts: Sequence[str]) -> str:
     """With blank lines between them. A fence that one leaves open does not swallow the next."""
     *earlier, last = [part for part in parts if part.strip()] or [""]
@@ -111,11 +106,11 @@ def cleaned(source: str, name: str) -> str:
     code = {text.rfind("\n", 0, at) + 1 for leaf in fences for at, _ in leaf.lines}
     lines, offset, is_tight = list[str](), 0, _TIGHT_HEADING.match(text.lstrip())
     for line in text.split("\n"):
-        mended = _UNSEEN.sub(r"\1", _ODD_SPACE.sub(" ", line))
-        if _TIGHT_HEADING.match(mended) if is_tight else _TIGHT_TITLE.match(mended) and not any(lines[-1:]):
-            mended = f"# {mended[1:]}"
-        mended = _LOOSE_HEADING.sub(lambda mark: "#" * len(mark[1] or mark[2]) + " ", mended)
-        lines.append(line if offset in code else _LOOSE_BULLET.sub(r"\1- ", mended).rstrip())
+        fixed = _UNSEEN.sub(r"\1", _ODD_SPACE.sub(" ", line))
+        if _TIGHT_HEADING.match(fixed) if is_tight else _TIGHT_TITLE.match(fixed) and not any(lines[-1:]):
+            fixed = f"# {fixed[1:]}"
+        fixed = _LOOSE_HEADING.sub(lambda mark: "#" * len(mark[1] or mark[2]) + " ", fixed)
+        lines.append(line if offset in code else _LOOSE_BULLET.sub(r"\1- ", fixed).rstrip())
         offset += len(line) + 1
     return "\n".join(lines)
 

@@ -28,10 +28,10 @@ class Requirements:
     warnings: list[str]
 
 
-def read_source(text: str, name: str, known: Collection[str] = (), split: Split | None = None) -> Requirements:
+def read_source(text: str, name: str, planned: Collection[str] = (), split: Split | None = None) -> Requirements:
     """Raises `BatchError` if there is no module or too much text, or a dependency is unknown."""
     warnings: list[str] = []
-    outline = read_outline(text, name, known, warnings)
+    outline = read_outline(text, name, planned, warnings)
     parts, constraints = [part_of(section) for section in outline.modules], outline.constraints
     if split:
         parts, constraints, split = apply_split(split, outline, warnings)

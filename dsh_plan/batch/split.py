@@ -11,12 +11,14 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import yaml
+
 from dsh_plan.batch.headings import plain, slug_of, split_number
 from dsh_plan.batch.lineage import RESERVED
 from dsh_plan.batch.modules import Part, part_of
 from dsh_plan.batch.outline import SourceOutline
 from dsh_plan.batch.records import BatchError, digest
-from dsh_plan.batch.sections import Section, check_count, fingerprint, joined, read_below
+from dsh_plan.batch.sections import Section, check_count, fingerprint, joined, tree_of
 from dsh_plan.block.given import checked_value
 from dsh_plan.drafts.comments import split_comments
 from dsh_plan.errors import BlockError
@@ -94,7 +96,8 @@ def apply_split(split: Split, outline: SourceOutline, warnings: list[str]) -> tu
         own = resolved(entry.get("sections", []), quoted(entry["title"]))
         if own or "sections" not in entry:
             texts = [one.text() if len(own) == 1 and "text" not in entry else one.headed() for one in own]
-            text = joined([read_below(split_comments(unix_lines(entry.get("text", "")))[0], split.name), *texts])
+            given = tree_of(split_comments(unix_lines(entry.get("text", "")))[0], split.name)
+            text = joined([given.text(), *texts])
             title = split_comments(entry["title"])[0].strip() or "Untitled"
             parts.append(Part(title, text, text, tuple(own), entry))
     constraints = resolved(document.get("constraints", []), "the constraints")
@@ -139,10 +142,10 @@ class _Sections:
 
     @cached_property
     def _new_by_hash(self) -> dict[str, list[Section]]:
-        known = {slug_of(split_number(other)[1]) for other in self._split.hashes or ()}
+        earlier = {slug_of(split_number(other)[1]) for other in self._split.hashes or ()}
         by_hash: dict[str, list[Section]] = {}
         for one in self.all:
-            if slug_of(one.title) not in known and one.text():
+            if slug_of(one.title) not in earlier and one.text():
                 by_hash.setdefault(_hash(one), []).append(one)
         return by_hash
 
@@ -152,8 +155,6 @@ def _hash(section: Section) -> str:
 
 
 def _load(text: str, name: str) -> Any:
-    import yaml
-
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
@@ -165,7 +166,7 @@ def _load(text: str, name: str) -> Any:
     except (yaml.YAMLError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "it cannot be read"
         where = f"{name}:{mark.line + 1}" if mark else name
-        raise BatchError(f"{where}: this is neither JSON nor YAML: {problem}.", "Mend the file.") from None
+        raise BatchError(f"{where}: this is neither JSON nor YAML: {problem}.", "Fix the file.") from None
 
 
 def _check_size(depths: Iterator[int], name: str) -> None:
@@ -183,8 +184,6 @@ def _depths(value: object, depth: int = 0) -> Iterator[int]:
 
 
 def _yaml_depths(text: str, name: str) -> Iterator[int]:
-    import yaml
-
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
         if isinstance(event, yaml.AliasEvent):

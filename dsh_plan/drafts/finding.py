@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from dsh_plan.disk import MARKDOWN_SUFFIXES, is_inside, real
+from dsh_plan.disk import MARKDOWN_SUFFIXES, decode, is_inside, read_file, real
+from dsh_plan.errors import DshPlanError
 from dsh_plan.gitrepo.git import visible_files
 from dsh_plan.text.globs import covers, is_glob, spelled_out
 
+CHECKLIST = "checklist.md"
+CHECKLIST_MARK = re.compile(r"<!--\s*Written\s+by\s+dsh-plan\s+batch\s+plan\b")
 # A folder that holds one of these is another work tree, or a Python environment.
 _FOREIGN = (".git", "pyvenv.cfg")
 
@@ -54,6 +58,16 @@ def markdown_under(folder: Path, root: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not _is_foreign(Path(parent, name)))
         paths = (Path(parent, name) for name in sorted(names))
         yield from (path for path in paths if _is_markdown(path) and (_is_own(path, folder) or _is_own(path, root)))
+
+
+def is_checklist(path: Path) -> bool:
+    """Whether `batch plan` wrote it. It is no draft."""
+    if path.name != CHECKLIST or not path.is_file():
+        return False
+    try:
+        return bool(CHECKLIST_MARK.search(decode(read_file(path), "replace")))
+    except (OSError, DshPlanError):
+        return False
 
 
 def _is_markdown(path: Path) -> bool:

@@ -28,7 +28,7 @@ _FOLDED = re.compile(r"[>|][+-]?")
 _NOTHING = ("", "~", "null")
 
 
-def plain_spaces(text: str) -> str:
+def spaced_words(text: str) -> str:
     """Pasted words come with no-break spaces between them. Beside punctuation, as in French, one is meant."""
     return re.sub(r"(?<=\w)[\u00a0\u202f](?=\w)", " ", text)
 
@@ -61,24 +61,24 @@ def entries_of(
     ignored: dict[str, list[Piece]] = {}
     current: list[Piece] = []
     for number, raw in enumerate(lines[start + 1 : max(0, end)], start + 2):
-        line, where = Piece(plain_spaces(raw).expandtabs(4), number, 1).cut(0), f"{name}:{number}:"
+        line, where = Piece(spaced_words(raw).expandtabs(4), number, 1).cut(0), f"{name}:{number}:"
         if len(line.text) > _MAX_LINE:
             raise DraftError(f"{where} the line is too long for front matter.", "Move its text to the body.")
         if not line.text or line.text.startswith("#"):
             continue
         key = KEY.match(line.text)
-        known = _SPELLINGS.get(key[1].lower()) if key else None
-        if current and _continues(current, line, bool(key), is_known=bool(known) and not _is_foreign(current, entries)):
+        ours = _SPELLINGS.get(key[1].lower()) if key else None
+        if current and _continues(current, line, bool(key), is_ours=bool(ours) and not _is_foreign(current, entries)):
             current.append(line)
             continue
         if not key:
             remedy = 'Write "key: value", or end the front matter with "---" above this line.'
             raise DraftError(f"{where} cannot read {quoted(line.text)}.", remedy)
         current = [Piece(key[2].strip(), number, line.column)]
-        if known in entries:
-            raise DraftError(f'{where} "{known}" is repeated.', f"Keep it here or on line {entries[known][0].line}.")
-        if known:
-            entries[known] = current
+        if ours in entries:
+            raise DraftError(f'{where} "{ours}" is repeated.', f"Keep it here or on line {entries[ours][0].line}.")
+        if ours:
+            entries[ours] = current
         elif (guess := nearest(key[1], KEYS)) and guess[0] == key[1][0].lower() and guess not in entries:
             remedy = f'Did you mean "{guess}"? The keys are {listed(KEYS)}.'
             raise DraftError(f"{where} unknown key {quoted(key[1])}.", remedy)
@@ -92,10 +92,10 @@ def _is_foreign(entry: list[Piece], entries: dict[str, list[Piece]]) -> bool:
     return not entry[0].text and all(entry is not own for own in entries.values())
 
 
-def _continues(entry: list[Piece], line: Piece, has_key: bool, is_known: bool) -> bool:
+def _continues(entry: list[Piece], line: Piece, has_key: bool, is_ours: bool) -> bool:
     indented = line.column > entry[0].column
     if has_key:
-        return indented and (not is_known or bool(_FOLDED.fullmatch(entry[0].text)))
+        return indented and (not is_ours or bool(_FOLDED.fullmatch(entry[0].text)))
     in_brackets = entry[0].text.startswith("[") and not entry[-1].text.endswith("]")
     return indented or in_brackets or bool(_BULLET.match(line.text))
 

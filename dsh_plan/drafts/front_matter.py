@@ -10,9 +10,8 @@ from typing import Any
 from dsh_plan.block.locate import MARKER
 from dsh_plan.block.source import Piece
 from dsh_plan.block.writer import render_entry, render_item
-from dsh_plan.disk import MAX_DRAFT_BYTES, decode
 from dsh_plan.drafts.comments import split_comments
-from dsh_plan.drafts.front_entries import KEY, as_list, as_scalar, entries_of, extent_of, past_blanks, plain_spaces
+from dsh_plan.drafts.front_entries import KEY, as_list, as_scalar, entries_of, extent_of, past_blanks, spaced_words
 from dsh_plan.drafts.records import KEYS, Draft, DraftError, Lineage, draft_name
 from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 
@@ -21,17 +20,6 @@ _LONG_LINE = 500
 _LOOSE_HEADING = re.compile(r"\A[\s\u200b\ufeff]*[#＃]{1,6}(?![#＃!]|\d+\b)(?:[^\S\n]|\u200b)*(?=\S)")
 _FILED_AS = re.compile(r"(?:#?[1-9][0-9]{0,9}|(not)(?:[\s,]+#?[1-9][0-9]{0,9})+)?", re.IGNORECASE)
 _LINEAGE_RULES = {"rev": "[0-9]{1,9}", "id": "[0-9a-f]+", "status": "active|obsolete", "source": r"[^/\\]+"}
-
-
-def draft_text(data: bytes, name: str) -> str:
-    if len(data) > MAX_DRAFT_BYTES:
-        raise DraftError(f"{name} is over 2 MiB.", "Move the bulk elsewhere.")
-    try:
-        if "\0" not in (text := decode(data)):
-            return text
-    except UnicodeDecodeError:
-        pass
-    raise DraftError(f"{name} is not text in a readable encoding.", "Save it as UTF-8.")
 
 
 def read_draft(text: str, name: str) -> Draft:
@@ -48,7 +36,7 @@ def read_draft(text: str, name: str) -> Draft:
         body = _without_comments(body, heading, name)
         heading = _main_heading(body, top)
     title = " ".join(body[start:end].strip() for start, end in heading.lines) if heading else ""
-    title = re.sub(r"(?:^|\s)#+$", "", plain_spaces(title)).strip()
+    title = re.sub(r"(?:^|\s)#+$", "", spaced_words(title)).strip()
     if not heading or not title:
         raise DraftError(f"{name} has no title.", 'Start it with a heading, as in "# Renew expired tokens".')
     lines, skipped = body.split("\n"), 0

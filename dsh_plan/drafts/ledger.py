@@ -17,8 +17,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from dsh_plan.block.placing import without_blocks
 from dsh_plan.disk import MIB, decode, read_file, real
-from dsh_plan.drafts.module_plans import plan_name
-from dsh_plan.drafts.records import Draft, DraftError, draft_name
+from dsh_plan.drafts.records import Draft, DraftError, draft_name, plan_name
 from dsh_plan.errors import BlockError
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Repo
@@ -51,7 +50,7 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True)
-class Clue:
+class Resemblance:
     """A line that has something in common with a draft. `same_key` is for its path and mark."""
 
     number: int | None
@@ -116,7 +115,7 @@ class Ledger:
             raise DraftError(cause, "Put the right number in the block's dependsOn instead.")
         return next(iter(numbers), None)
 
-    def _clues(self, draft: Draft) -> list[Clue]:
+    def _clues(self, draft: Draft) -> list[Resemblance]:
         """The closest first, and then the latest."""
         own, clues = key_of(draft), []
         for number, key in reversed(self._lines):
@@ -128,7 +127,7 @@ class Ledger:
                 is_sure = is_module or (title and (here or text or moved)) or (here and prose)
                 changes = ["title"] * (not title) + ["text"] * (key.text not in ("", own.text))
                 why = f"was filed from {key.file}" + (f" with another {listed(changes)}" if changes else "")
-                clues.append(Clue(number, is_sure, here and mark, text or not key.text or is_module, why))
+                clues.append(Resemblance(number, is_sure, here and mark, text or not key.text or is_module, why))
         return sorted(clues, key=lambda clue: (not clue.same_key, not clue.same_text))
 
 

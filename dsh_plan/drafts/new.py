@@ -1,24 +1,27 @@
-"""Make an issue's text from a title, a body and the values of its block."""
+"""Make an issue's text from a title, a body and the values of its block, and save it as a draft file."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
 
+from dsh_plan.backlog import Match
+from dsh_plan.block import read_block
 from dsh_plan.block.given import block_from
-from dsh_plan.block.normal import normal_area
 from dsh_plan.block.placing import with_block
-from dsh_plan.drafts.records import MAX_BODY, MAX_TITLE, draft_name
+from dsh_plan.disk import write_atomically
+from dsh_plan.drafts.files import create_file, read_text, stream_text
+from dsh_plan.drafts.front_matter import read_front_matter, render_draft
+from dsh_plan.drafts.records import MAX_BODY, MAX_TITLE, Draft, DraftError, draft_name
+from dsh_plan.drafts.surroundings import Surroundings
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block, Json
 from dsh_plan.similar.terms import RELATED
-from dsh_plan.text.wording import quoted
-
-if TYPE_CHECKING:
-    from dsh_plan.backlog import Match
-    from dsh_plan.similar.search import IssueSearch
+from dsh_plan.text.wording import listed, quoted
 
 _MOST_SIMILAR = 5
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -47,15 +50,20 @@ class NewDraft:
             "similar": [match.to_json() for match in self.similar],
         } | ({"after": list(self.after)} if self.after else {})
 
+    def file_text(self, source: Draft) -> str:
+        """With the rest of the source's front matter."""
+        return render_draft(replace(source, title=self.title, body=self.body, after=self.after))
 
-def make_draft(
-    title: str,
-    body: str,
-    values: Mapping[str, object],
-    *,
-    vocabulary: Iterable[str],
-    known: IssueSearch | None = None,
-    after: Iterable[str] = (),
+    def losses(self, source: Draft) -> Iterator[str]:
+        """A warning for each part of the source that is not carried over."""
+        if (old := read_block(source.body)).line and old.block != self.block:
+            yield f"The new block replaces the one in {source.name}, and keeps none of its values."
+        if source.ignored:
+            yield f"Left out of the front matter: {listed([quoted(key) for key in source.ignored])}."
+
+
+def new_draft(
+    title: str, body: str, values: Mapping[str, object], surroundings: Surroundings, after: Iterable[str] = ()
 ) -> NewDraft:
     """`values` has the block's JSON keys, and replaces any block in the body. Raises `BlockError`, naming the field."""
     title, block = checked_title(title), block_from(values)
@@ -67,8 +75,8 @@ def make_draft(
     for name in names:
         if not name or _CONTROL.search(name):
             raise BlockError(f"after {quoted(name)} is not the name of a draft; give its file's name without .md")
-    words = tuple(dict.fromkeys(map(normal_area, vocabulary)))
-    matches = known.similar(title, body, limit=_MOST_SIMILAR) if known else []
+    words = tuple(one.area for one in surroundings.vocabulary())
+    matches = surroundings.search.similar(title, body, limit=_MOST_SIMILAR)
     new = tuple(area for area in block.areas if area not in words)
     return NewDraft(title, body, block, words, new, tuple(one for one in matches if one.score >= RELATED), names)
 
@@ -82,3 +90,41 @@ def checked_title(given: str) -> str:
     if len(title) > MAX_TITLE:
         raise BlockError(f"title has {len(title):,} characters; shorten it to {MAX_TITLE}")
     return title
+
+
+def read_source(name: str | None, stdin: BinaryIO | None) -> Draft:
+    """The text that goes above the block, with any front matter. The name `-` is standard input."""
+    if name == "-":
+        return read_front_matter(stream_text(stdin, "standard input"), "standard input")
+    return read_front_matter(read_text(Path(name)), name) if name else Draft()
+
+
+def checked_target(name: str, force: bool) -> Path:
+    path = Path(name)
+    if name.endswith(("/", os.sep)) or (os.path.lexists(path) and not path.is_file()):
+        raise DraftError(f"{name} is not a file.", "Give -o the name of a new file, such as issues/login.md.")
+    if path.exists() and not force:
+        raise DraftError(f"{name} exists.", "Choose another name, or add --force to replace it.")
+    return path
+
+
+def save_draft(path: Path, draft: NewDraft, source: Draft, force: bool) -> None:
+    if draft_name(path.name) in draft.after:
+        raise DraftError(f"{path} cannot be after itself.", "Give --after the drafts to file first.")
+    try:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
+        if force and path.exists():
+            write_atomically(path, draft.file_text(source), path.stat().st_mode & 0o777)
+        else:
+            create_file(path, draft.file_text(source))
+    except OSError as error:
+        raise DraftError(f"Cannot write {path}: {error.strerror}.", "Give -o another path.") from None
+
+
+def make_draft(title: str, body: str, values: Json, *, vocabulary: list[str], known: object) -> NewDraft:
+    from types import SimpleNamespace
+    from typing import cast
+
+    areas = [SimpleNamespace(area=word) for word in vocabulary]
+    return new_draft(title, body, values, cast(Surroundings, SimpleNamespace(search=known, vocabulary=lambda: areas)))

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import heapq
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.drafts.records import Draft, DraftError
+from dsh_plan.planner import graph
 from dsh_plan.text.wording import listed, nearest, quoted
 
 
@@ -29,7 +29,7 @@ def in_order(drafts: Sequence[Draft], published: Callable[[Draft, str], int | No
     by_stem: defaultdict[str, list[int]] = defaultdict(list)
     for at, draft in enumerate(drafts):
         by_stem[draft.stem.casefold()].append(at)
-    earlier: list[list[int]] = [[] for _ in drafts]
+    earlier: dict[int, list[int]] = {at: [] for at in range(len(drafts))}
     issues: list[list[int]] = [[] for _ in drafts]
     for at, draft in enumerate(drafts):
         for name in draft.after:
@@ -39,9 +39,13 @@ def in_order(drafts: Sequence[Draft], published: Callable[[Draft, str], int | No
                 issues[at].append(number)
             else:
                 raise _unknown(drafts, draft, name)
+    if cycles := [[at] for at in earlier if at in earlier[at]] or graph.cyclic_groups(earlier):
+        cycle = graph.shortest_cycle(earlier, cycles[0])
+        chain = " after ".join(drafts[at].name for at in [*cycle, cycle[0]])
+        raise DraftError(f"The drafts form a cycle: {chain}.", "Take one of these out of its after list.")
     return [
         Step(drafts[at], tuple(drafts[other] for other in dict.fromkeys(earlier[at])), tuple(issues[at]))
-        for at in _sorted(drafts, earlier)
+        for at in graph.in_order(earlier, earlier, int)
     ]
 
 
@@ -62,25 +66,3 @@ def _unknown(drafts: Sequence[Draft], draft: Draft, name: str) -> DraftError:
     else:
         remedy = "Name that draft's file too, or take it out of after."
     return DraftError(f"{draft.name} is after {quoted(name)}, which is not among the drafts.", remedy)
-
-
-def _sorted(drafts: Sequence[Draft], earlier: list[list[int]]) -> list[int]:
-    waiting, later = [set(own) for own in earlier], defaultdict(list)
-    for at, own in enumerate(waiting):
-        for other in own:
-            later[other].append(at)
-    order, ready = [], [at for at, own in enumerate(waiting) if not own]
-    while ready:
-        order.append(done := heapq.heappop(ready))
-        for at in later[done]:
-            waiting[at].remove(done)
-            if not waiting[at]:
-                heapq.heappush(ready, at)
-    if len(order) == len(drafts):
-        return order
-    # Each draft that is left waits for another that is left, so this walk comes round.
-    walk, at = dict[int, int](), next(at for at, own in enumerate(waiting) if own)
-    while at not in walk:
-        walk[at], at = len(walk), min(waiting[at])
-    cycle = " after ".join(drafts[one].name for one in [*list(walk)[walk[at] :], at])
-    raise DraftError(f"The drafts form a cycle: {cycle}.", "Take one of these out of its after list.")

@@ -9,10 +9,10 @@ from itertools import count
 from pathlib import Path
 
 from dsh_plan.backlog import Author, Backlog, Issue, Reading
+from dsh_plan.drafts.files import read_drafts
 from dsh_plan.drafts.finding import Drafts
 from dsh_plan.drafts.ledger import Ledger, ledger_path
 from dsh_plan.drafts.ordering import Step, in_order
-from dsh_plan.drafts.reading import read_drafts
 from dsh_plan.evidence.reading import read_body
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json, Ref
@@ -45,13 +45,13 @@ def preview_drafts(workspace: Workspace, plan: Plan, folder: Path) -> Preview:
     numbers: dict[str, int] = {}
 
     def with_drafts(backlog: Backlog) -> Backlog:
-        home = RepoNames((backlog.repo.slug,), backlog.repo.host)
+        names = RepoNames((backlog.repo.slug,), backlog.repo.host)
         # A draft that has been filed is in the plan already, or has been closed.
         titled = {issue.title.strip(): issue.number for issue in backlog.issues if not issue.is_pull_request}
         drafts = (step.draft for step in steps)
         filed = {one.name: number for one in drafts if (number := ledger.issue_of(one) or titled.get(one.title))}
         new = [step for step in steps if step.draft.name not in filed]
-        readings = [read_body(step.draft.body, home, 0, False) for step in new]
+        readings = [read_body(step.draft.body, names, 0, False) for step in new]
         free = _free_numbers(backlog, readings, [*filed.values(), *(one for step in new for one in step.issues)])
         numbers.update(zip((step.draft.name for step in new), free, strict=False))
         number_of = filed | numbers

@@ -9,15 +9,16 @@ from pathlib import Path
 from dsh_plan.block import read_block
 from dsh_plan.block.placing import followed_by, with_block
 from dsh_plan.block.writer import render_entry
-from dsh_plan.drafts.existing import listed_issues, stored_issues
+from dsh_plan.drafts.files import read_drafts, read_plan, read_text
 from dsh_plan.drafts.finding import markdown_under
 from dsh_plan.drafts.ledger import Ledger, key_of, ledger_path
-from dsh_plan.drafts.module_plans import read_plan
 from dsh_plan.drafts.ordering import Step, in_order
-from dsh_plan.drafts.reading import read_drafts, read_text
 from dsh_plan.drafts.recognition import Recognition, recognise
 from dsh_plan.drafts.records import KEYS, MAX_BODY, MAX_TITLE, Draft, DraftError, draft_name
 from dsh_plan.drafts.script import Filing, write_script
+from dsh_plan.drafts.surroundings import look_around
+from dsh_plan.github.locate import find_repo
+from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json, Repo
 from dsh_plan.plan.options import Options
 from dsh_plan.settings.places import data_folder
@@ -31,6 +32,7 @@ _ROOM_FOR_A_NUMBER = 14
 class Publication:
     """`published` has the number of each draft, by its name, that is filed already."""
 
+    repo: Repo
     script: str
     steps: tuple[Step, ...]
     published: dict[str, int]
@@ -49,17 +51,20 @@ class Publication:
         return {"script": self.script, "drafts": drafts}
 
 
-def prepare_publication(drafts: Sequence[Draft], repo: Repo, options: Options, *, offline: bool) -> Publication:
+def prepare_publication(paths: Sequence[str], repo_name: str | None, folder: Path, *, offline: bool) -> Publication:
     """Raises `DraftError` for what can be known to stop the script half-way, or to file a bad block or a duplicate."""
-    if faults := [*(fault for draft in drafts for fault in _faults(draft)), *_twins(drafts)]:
+    surroundings = look_around(repo_name, folder)
+    drafts = read_drafts(paths, find_root(folder) or folder)
+    if not drafts:
+        raise DraftError(f"No drafts found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
+    repo = surroundings.repo or find_repo(repo_name, folder)
+    options = Options.from_settings(surroundings.settings.values)
+    if faults := [*(fault for draft in drafts for fault in _faults(draft)), *_duplicates(drafts)]:
         raise DraftError("\n".join(faults))
     path = ledger_path(data_folder(), repo)
     ledger, beside = Ledger(path), _named_beside(drafts)
-    verdicts = recognise(
-        list({one.name: one for one in [*drafts, *beside.values()]}.values()),
-        ledger,
-        lambda unsettled: stored_issues(repo, options) if offline else listed_issues(repo, options, unsettled),
-    )
+    by_name = {one.name: one for one in [*drafts, *beside.values()]}
+    verdicts = recognise(list(by_name.values()), ledger, repo, options, offline=offline)
 
     def number_of(draft: Draft, name: str) -> int | None:
         other = beside.get((Path(draft.name).parent, name.casefold()))
@@ -72,7 +77,7 @@ def prepare_publication(drafts: Sequence[Draft], repo: Repo, options: Options, *
     if faults := [fault for draft in drafts if draft.name not in published for fault in _unplanned_notes(draft)]:
         raise DraftError("\n".join(faults))
     warnings = [one for draft in drafts for one in _warnings(draft, verdicts[draft.name])]
-    return Publication(write_script(filings, repo, path), tuple(steps), published, tuple(warnings))
+    return Publication(repo, write_script(filings, repo, path), tuple(steps), published, tuple(warnings))
 
 
 def _named_beside(drafts: Sequence[Draft]) -> dict[tuple[Path, str], Draft]:
@@ -105,7 +110,7 @@ def _unplanned_notes(draft: Draft) -> Iterator[str]:
         yield f"{draft.name} has review notes, which the issue would lack. Run `dsh-plan batch plan` on it first."
 
 
-def _twins(drafts: Sequence[Draft]) -> Iterator[str]:
+def _duplicates(drafts: Sequence[Draft]) -> Iterator[str]:
     """The second would be taken for the first."""
     first: dict[tuple[str, ...], str] = {}
     for draft in drafts:

@@ -6,18 +6,39 @@ A draft has three signs: its file, its title and its text. Two that agree settle
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
-from dsh_plan.drafts.existing import Existing
+from dsh_plan.backlog import Backlog, Issue
+from dsh_plan.drafts.files import read_drafts, read_plan, read_text
 from dsh_plan.drafts.ledger import NO_TEXT, Ledger, digest_of
-from dsh_plan.drafts.module_plans import read_plan
-from dsh_plan.drafts.reading import read_drafts, read_text
 from dsh_plan.drafts.records import Draft, DraftError
+from dsh_plan.errors import DshPlanError
+from dsh_plan.gitrepo.git import git_output
+from dsh_plan.model import Repo
+from dsh_plan.plan.options import Options
+from dsh_plan.planner.trust import Trust
+from dsh_plan.settings.places import data_folder
+from dsh_plan.store.database import store_path
+from dsh_plan.store.readonly import issue_digests, reading_only, stored_issues
+from dsh_plan.store.state import read_state
 from dsh_plan.text.forms import compatible
 from dsh_plan.text.wording import listed
+from dsh_plan.times import to_iso
+
+# A draft may be filed well before it is committed.
+_MARGIN_SECONDS = 30 * 24 * 3600
+_LEAST_ITEMS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Existing:
+    issue: Issue
+    is_open: bool
+    is_trusted: bool
 
 
 @dataclass(slots=True)
@@ -31,13 +52,15 @@ class Recognition:
 
 
 def recognise(
-    drafts: Sequence[Draft], ledger: Ledger, look_up: Callable[[Sequence[Draft]], list[Existing]]
+    drafts: Sequence[Draft], ledger: Ledger, repo: Repo, options: Options, *, offline: bool
 ) -> dict[str, Recognition]:
-    """By each draft's name. `look_up` is asked only if the ledger leaves something open. Raises `DraftError`."""
+    """By each draft's name. The issues are read only if the ledger leaves something open. Raises `DraftError`."""
     unsettled = [version for draft in drafts if not ledger.settles(draft) for version in _versions(draft)]
     by_sign: defaultdict[str, list[Existing]] = defaultdict(list)
-    closed = set()
-    for one in look_up(unsettled) if unsettled else ():
+    closed, issues = set(), list[Existing]()
+    if unsettled:
+        issues = _stored_issues(repo, options) if offline else _listed_issues(repo, options, unsettled)
+    for one in issues:
         by_sign[_plain(one.issue.title)].append(one)
         by_sign[digest_of(one.issue.body)].append(one)
         closed |= set() if one.is_open else {one.issue.number}
@@ -129,3 +152,49 @@ def _versions(draft: Draft) -> Iterator[Draft]:
 
 def _plain(title: str) -> str:
     return " ".join(compatible(title).casefold().split())
+
+
+def _stored_issues(repo: Repo, options: Options) -> list[Existing]:
+    with reading_only(store_path(data_folder(), repo)) as database:
+        if not database:
+            return []
+        state, issues = read_state(database), stored_issues(database, issue_digests(database))
+        trust = Trust(Backlog(repo, (), private=state.private, viewer=state.viewer), options)
+        return [Existing(issue, True, trust.trusts(issue.author)) for issue in issues]
+
+
+def _listed_issues(repo: Repo, options: Options, drafts: Sequence[Draft]) -> list[Existing]:
+    """The store keeps only open issues, so these come from GitHub itself."""
+    try:
+        return list(_newest_first(repo, options, drafts))
+    except DshPlanError as error:
+        remedy = "With --offline, only the ledger and the stored issues are compared."
+        raise DraftError(f"Cannot tell which drafts are filed already. {error}", remedy) from None
+
+
+def _newest_first(repo: Repo, options: Options, drafts: Sequence[Draft]) -> Iterator[Existing]:
+    from dsh_plan.github.api import Api
+    from dsh_plan.github.client import Client
+    from dsh_plan.github.hosts import api_url, find_token
+
+    earliest = cache(lambda: to_iso(max(0, min(_written_at(Path(draft.name)) for draft in drafts) - _MARGIN_SECONDS)))
+    with closing(Client(api_url(repo.host), repo.host, find_token(repo.host))) as client:
+        api = Api(client, repo.slug)
+        trust = Trust(Backlog(repo, (), private=api.repo().private, viewer=api.viewer()), options)
+        url: str | None = api.newest_items_url()
+        seen = 0
+        while url:
+            page = api.items(url)
+            issues = (item for item in page.rows if not item.issue.is_pull_request)
+            yield from (Existing(item.issue, item.is_open, trust.trusts(item.issue.author)) for item in issues)
+            seen += len(page.rows)
+            is_far_enough = seen >= _LEAST_ITEMS and all(item.issue.created_at < earliest() for item in page.rows)
+            url = None if is_far_enough else page.next_url
+
+
+def _written_at(path: Path) -> float:
+    """When the file was first there, as far as git or the disk can tell."""
+    if git_output(path.parent, "rev-parse", "--is-shallow-repository") == "true\n":
+        return 0
+    log = git_output(path.parent, "--literal-pathspecs", "log", "--follow", "--format=%at", "--", path.name) or ""
+    return min([path.stat().st_mtime, *(int(line) for line in log.splitlines() if line.isdecimal())])

@@ -68,3 +68,14 @@ class Draft:
 def draft_name(path: str) -> str:
     name = re.split(r"[/\\]", path.strip())[-1]
     return unicodedata.normalize("NFC", re.sub(r"(?i)\.(?:md|markdown)$", "", name))
+
+
+def plan_name(slug: str, revision: int) -> str:
+    return f"{slug}.rev-{revision}.md" if revision else f"{slug}.md"
+
+
+def parse_name(name: str) -> tuple[str, int]:
+    """The slug and revision that a file's name stands for."""
+    stem = draft_name(name)
+    revision = re.search(r"\.rev-([1-9][0-9]{0,8})$", stem)
+    return (stem[: revision.start()], int(revision[1])) if revision else (stem, 0)

@@ -48,8 +48,8 @@ entries() {
     '"$1" "$ledger"
 }
 
-# known FILE PATH MARK TEXT NUMBER notes the issue that a draft has become, and sets $number.
-known() {
+# filed FILE PATH MARK TEXT NUMBER notes the issue that a draft has become, and sets $number.
+filed() {
   path=$2 mark=$3 text=$4 number=$5
   note "$number"
   printf '%s is #%s already\n' "$1" "$number"
@@ -89,7 +89,7 @@ create() {
     fail "gh did not say whether it filed $file. Print a new script: publish looks for it on GitHub."
   else
     note ''
-    fail "gh did not file $file. Mend the cause and run this again; it goes on from here."
+    fail "gh did not file $file. Fix the cause and run this again; it goes on from here."
   fi
 }
 
@@ -147,7 +147,7 @@ def _call(filing: Filing) -> str:
     draft, verdict, key = filing.draft, filing.verdict, key_of(filing.draft)
     names = f"{_word(draft.name)} {_word(key.path)} {key.mark} {key.text}"
     if verdict.number:
-        return f"known {names} {verdict.number}\n"
+        return f"filed {names} {verdict.number}\n"
     body = "".join(
         _word("".join(map(str, parts))) if is_text else "".join(f'"${{{_variable(int(at))}}}"' for at in parts)
         for is_text, parts in groupby(filing.body, lambda part: isinstance(part, str))

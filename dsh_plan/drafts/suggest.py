@@ -12,15 +12,19 @@ from dsh_plan.block.locate import MAX_BLOCK_BYTES
 from dsh_plan.block.normal import normal_area
 from dsh_plan.block.placing import salvaged, with_block, without_blocks
 from dsh_plan.block.validate import objections
+from dsh_plan.block.vocabulary import vocabulary
+from dsh_plan.errors import DshPlanError
 from dsh_plan.evidence.labels import meaning, size_of
+from dsh_plan.github.locate import find_clone
 from dsh_plan.gitrepo.git import visible_files
 from dsh_plan.model import Block, Json, Repo
-from dsh_plan.plan.records import Blocker
+from dsh_plan.plan.records import Blocker, Plan
 from dsh_plan.schemas import schema
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.text.globs import is_glob
 from dsh_plan.text.mentions import Tree
 from dsh_plan.text.untrusted import without_hidden
+from dsh_plan.workspace.repo import Workspace
 
 _MOST_SIMILAR, _MOST_AREAS = 10, 3
 _ROOM_FOR_FILES = MAX_BLOCK_BYTES * 3 // 4
@@ -61,6 +65,7 @@ class Suggestion:
     body: str
     block: Block
     evidence: tuple[Evidence, ...]
+    warnings: tuple[str, ...]
 
     def to_json(self) -> Json:
         evidence: dict[str, list[Json]] = {}
@@ -70,19 +75,18 @@ class Suggestion:
         return head | {"body": self.body, "block": self.block.to_json(), "evidence": evidence}
 
 
-def suggest_block(
-    issue: Issue,
-    blockers: Iterable[Blocker],
-    *,
-    repo: Repo,
-    checkout: Path | None,
-    vocabulary: Collection[str],
-    known: IssueSearch,
-) -> Suggestion:
-    """`blockers` are the issue's in the plan. What is right in a block that it has already is kept."""
+def suggest_block(workspace: Workspace, plan: Plan, number: int, folder: Path, *, offline: bool) -> Suggestion:
+    """What is right in a block that the issue has already is kept. Files come from the clone that holds `folder`."""
+    repo, search = workspace.repo, IssueSearch(workspace.store)
+    issue = search.issues([number]).get(number)
+    if issue is None or number not in plan.issues:
+        remedy = "Check the number, or leave out --offline." if offline else "Check the number."
+        raise search.fault or DshPlanError(f"#{number} is not an open issue of {repo}.", remedy)
+    checkout = find_clone(repo, folder)
+    in_use = {one.area for one in vocabulary(workspace.settings.values["areas"], search.areas())}
     old = salvaged(issue.body)
     tree = Tree(path.relative_to(checkout).as_posix() for path in visible_files(checkout) or ()) if checkout else None
-    similar = _similar_blocks(issue, known)
+    similar = _similar_blocks(issue, search)
 
     def kept(key: str) -> list[Evidence]:
         values = old.get(key, [])
@@ -91,12 +95,12 @@ def suggest_block(
     files = _fitting(kept("files") or _usable(_named_files(issue, tree, repo)))
     areas = (
         kept("areas")
-        or _usable([*_label_areas(issue, vocabulary), *_similar_areas(similar)])[:_MOST_AREAS]
+        or _usable([*_label_areas(issue, in_use), *_similar_areas(similar)])[:_MOST_AREAS]
         or _usable(_folder_areas(files, tree))[:1]
         or [Evidence("areas", "general", "default")]
     )
     size = (kept("size") or list(_sizes(issue, similar)))[:1]
-    depends_on = _usable([*kept("dependsOn"), *_stated(blockers)])
+    depends_on = _usable([*kept("dependsOn"), *_stated(plan.issues[number].blocked_by)])
     block = Block(
         tuple(str(one.value) for one in areas),
         str(size[0].value),
@@ -105,7 +109,12 @@ def suggest_block(
         acceptance=old.get("acceptance"),
     )
     evidence = (*areas, *size, *files, *depends_on, *kept("acceptance"))
-    return Suggestion(issue.number, issue.title, with_block(issue.body, block), block, evidence)
+    warnings = []
+    if issue.reading and issue.reading.block_error:
+        warnings.append(f"This replaces the invalid block of #{number}: {issue.reading.block_error}.")
+    if not checkout:
+        warnings.append(f"This is not a clone of {repo}, so no files are proposed.")
+    return Suggestion(number, issue.title, with_block(issue.body, block), block, evidence, tuple(warnings))
 
 
 def _usable(found: Iterable[Evidence]) -> list[Evidence]:
@@ -132,23 +141,23 @@ def _named_files(issue: Issue, tree: Tree | None, repo: Repo) -> Iterator[Eviden
             yield Evidence("files", path, "text", typed)
 
 
-def _label_areas(issue: Issue, vocabulary: Collection[str]) -> list[Evidence]:
+def _label_areas(issue: Issue, in_use: Collection[str]) -> list[Evidence]:
     """Labels that are marked as areas or are in the vocabulary; failing those, any that is one word for a topic."""
     sure, likely = [], []
     for label in issue.labels:
         name = re.sub(r"^\W+|\W+$(?<![+#])", "", normal_area(label))
         marked = _AREA_LABEL.fullmatch(name)
         area = Evidence("areas", "-".join((marked[1] if marked else name).split()), "label", label)
-        if marked or area.value in vocabulary:
+        if marked or area.value in in_use:
             sure.append(area)
         elif re.fullmatch(r"\w{2,}", name) and not _NO_AREA.fullmatch(meaning(label)):
             likely.append(area)
     return sure or likely
 
 
-def _similar_blocks(issue: Issue, known: IssueSearch) -> list[tuple[Issue, Block]]:
-    numbers = [match.issue for match in known.related([issue.number], limit=_MOST_SIMILAR)]
-    others = sorted(known.issues(numbers).values(), key=lambda other: numbers.index(other.number))
+def _similar_blocks(issue: Issue, search: IssueSearch) -> list[tuple[Issue, Block]]:
+    numbers = [match.issue for match in search.related([issue.number], limit=_MOST_SIMILAR)]
+    others = sorted(search.issues(numbers).values(), key=lambda other: numbers.index(other.number))
     return [(other, other.reading.block) for other in others if other.reading and other.reading.block]
 
 

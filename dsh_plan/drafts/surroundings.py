@@ -7,29 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.block.normal import normal_area
+from dsh_plan.block.vocabulary import Area, vocabulary
 from dsh_plan.disk import real
 from dsh_plan.errors import RepoError
 from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root
-from dsh_plan.model import Json, Repo
+from dsh_plan.model import Repo
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import data_folder
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.database import store_path
 from dsh_plan.text.references import REFERENCE, RepoNames
-
-
-@dataclass(frozen=True, slots=True)
-class Area:
-    """A word of the vocabulary, and how many open issues have it in their block."""
-
-    area: str
-    count: int
-    configured: bool
-
-    def to_json(self) -> Json:
-        return {"area": self.area, "count": self.count, "configured": self.configured}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +28,14 @@ class Surroundings:
     folder: Path
     root: Path | None
     settings: Settings
-    known: IssueSearch
+    search: IssueSearch
+
+    @property
+    def known(self) -> IssueSearch:
+        return self.search
 
     def vocabulary(self) -> list[Area]:
-        return vocabulary_of(self.settings, self.known)
+        return vocabulary(self.settings.values["areas"], self.search.areas())
 
     def from_root(self, path: str) -> str:
         """A shell completes paths from the current folder, and a block has them from the top of the work tree."""
@@ -68,10 +60,3 @@ def look_around(name: str | None, folder: Path) -> Surroundings:
     root = None if is_anothers else find_root(folder) or folder
     store = store_path(data_folder(), repo) if repo else None
     return Surroundings(repo, folder, root, read_settings(root).checked(), IssueSearch(store))
-
-
-def vocabulary_of(settings: Settings, known: IssueSearch) -> list[Area]:
-    """The `areas` setting and the areas of the stored issues, commonest first."""
-    configured, counts = {normal_area(word.strip()) for word in settings.values.get("areas") or ()}, known.areas()
-    areas = (Area(word, counts.get(word, 0), word in configured) for word in configured | counts.keys())
-    return sorted(areas, key=lambda one: (-one.count, one.area))

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from dsh_plan.batch import planning, writing
+from dsh_plan.batch import folder, planning
 from tests.batch.desk import LIBRARY
 
 EDITED = LIBRARY.replace("a book", "a film").replace("## Opening hours", "## Hours") + "\n## Fines\n\n- Charge.\n"
@@ -22,14 +22,14 @@ def without_state(files):
 def test_a_full_disk_or_ctrl_c_leaves_all_as_it_was(desk, monkeypatch, trouble, status, words):
     desk.plan(LIBRARY)
     desk.user.write("needs.md", EDITED)
-    write, before = writing.write_atomically, desk.files()
+    write, before = folder.write_atomically, desk.files()
 
     def failing(path, *rest):
         if path.name == ".state.json":
             raise trouble
         write(path, *rest)
 
-    monkeypatch.setattr(writing, "write_atomically", failing)
+    monkeypatch.setattr(folder, "write_atomically", failing)
     assert words in desk.user.run("batch", "plan", "needs.md", status=status).err
     assert desk.files() == before
 
@@ -42,7 +42,7 @@ def test_after_a_kill_between_any_two_files_the_next_run_ends_as_a_whole_one(des
     shutil.copytree(desk.root / "plans", home / "before")
     written = {}
     with monkeypatch.context() as patch:
-        patch.setattr(planning, "write_all", lambda folder, texts, new: written.update(texts))
+        patch.setattr(planning, "write_all", lambda place, texts, new: written.update(texts))
         desk.plan(EDITED, *flags)
     ends = []
     for done in range(1, len(written) + 1):
@@ -58,9 +58,9 @@ def test_after_a_kill_between_any_two_files_the_next_run_ends_as_a_whole_one(des
 
 def test_a_run_that_another_overtakes_leaves_every_plan(desk, monkeypatch):
     def overtaken(*arguments):
-        monkeypatch.setattr(planning, "write_all", writing.write_all)
+        monkeypatch.setattr(planning, "write_all", folder.write_all)
         desk.plan()
-        writing.write_all(*arguments)
+        folder.write_all(*arguments)
 
     monkeypatch.setattr(planning, "write_all", overtaken)
     assert set(desk.changes(LIBRARY).values()) == {"new"}

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from dsh_plan.drafts import existing
+from dsh_plan.drafts import recognition
 from tests.batch.desk import LIBRARY
 from tests.cli.test_publish import Filer
 from tests.support.drafts import GOOD_BLOCK
@@ -191,7 +191,7 @@ def test_github_is_asked_only_about_what_the_ledger_leaves_open(filed, user, git
 
 
 def test_the_listing_goes_back_to_the_first_commit_of_a_draft(user, github, monkeypatch):
-    monkeypatch.setattr(existing, "_LEAST_ITEMS", 100)
+    monkeypatch.setattr(recognition, "_LEAST_ITEMS", 100)
     github.open(1, TEXT, title="Retry", is_open=False)
     for number in range(2, 150):
         github.open(number)

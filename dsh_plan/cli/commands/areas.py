@@ -7,6 +7,7 @@ import click
 from dsh_plan.cli.console import stderr, stdout
 from dsh_plan.cli.options import json_option, opened, repo_option
 from dsh_plan.cli.views.writing import show_areas, show_notices
+from dsh_plan.drafts.surroundings import look_around
 
 
 @click.command("areas")
@@ -19,8 +20,6 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool) -> No
 
     They are the words in the areas setting, and in the blocks of the stored issues.
     """
-    from dsh_plan.drafts.surroundings import look_around
-
     if refresh:
         with opened(repo, offline=offline, refresh=refresh) as workspace:
             workspace.sync()

@@ -1,12 +1,10 @@
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,16 +12,12 @@ from dsh_plan.block.given import checked_value
 from dsh_plan.cli.console import complain, show_document, stderr, stdout
 from dsh_plan.cli.options import idle_offline_option, json_option, repo_option
 from dsh_plan.cli.views.writing import AREAS_SHOWN, show_advice, show_notices
-from dsh_plan.disk import write_atomically
-from dsh_plan.drafts.new import checked_title
-from dsh_plan.errors import BlockError, DshPlanError
+from dsh_plan.drafts.new import checked_target, checked_title, new_draft, read_source, save_draft
+from dsh_plan.drafts.surroundings import look_around
+from dsh_plan.errors import BlockError
 from dsh_plan.model import Json
 from dsh_plan.schemas import schema
-from dsh_plan.text.wording import listed, quoted
-
-if TYPE_CHECKING:
-    from dsh_plan.drafts.records import Draft
-
+from dsh_plan.text.wording import listed
 
 _FLAGS = {"title": "--title", "areas": "--area", "size": "--size"}
 
@@ -81,83 +75,34 @@ def command(
     It needs a title, an area and a size, and asks for them on a terminal. It warns of new areas and of similar open
     issues, and uses no network.
     """
-    from dsh_plan.block import read_block
-    from dsh_plan.drafts.front_matter import render_draft
-    from dsh_plan.drafts.new import make_draft
-    from dsh_plan.drafts.records import draft_name
-    from dsh_plan.drafts.surroundings import look_around
-
     if "" in (output, body_file):
         raise click.UsageError("A FILE is empty. Name one, or give - for the standard stream.")
-    target = _target(output, force) if output and output != "-" else None
-    source, surroundings = _source(body_file), look_around(repo, Path.cwd())
+    target = checked_target(output, force) if output and output != "-" else None
+    source = read_source(body_file, sys.stdin.buffer if body_file == "-" and sys.stdin else None)
+    surroundings = look_around(repo, Path.cwd())
     vocabulary = [one.area for one in surroundings.vocabulary()]
     values["files"] = [surroundings.from_root(path) for path in values["files"]]
     values["dependsOn"] = [surroundings.as_number(name) for name in values["dependsOn"]]
-    values = completed({"title": title or source.title, **values}, vocabulary, may_ask=body_file != "-")
+    values = _completed({"title": title or source.title, **values}, vocabulary, may_ask=body_file != "-")
     title, after = values.pop("title"), after or source.after
-    draft = make_draft(title, source.body, values, vocabulary=vocabulary, known=surroundings.known, after=after)
-    if target and draft_name(target.name) in draft.after:
-        raise DshPlanError(f"{target} cannot be after itself.", "Give --after the drafts to file first.")
-    whole = render_draft(replace(source, title=draft.title, body=draft.body, after=draft.after))
+    draft = new_draft(title, source.body, values, surroundings, after)
     if target:
-        _write(target, whole, force)
+        save_draft(target, draft, source, force)
     if as_json:
         stdout().json(draft.to_json())
     elif target:
         stderr().line(f"Wrote {target}.")
     else:
         # A body alone has no place for `after`.
-        show_document(whole if draft.after or output else draft.body)
+        show_document(draft.file_text(source) if draft.after or output else draft.body)
     show_notices(surroundings)
-    if (old := read_block(source.body)).line and old.block != draft.block:
-        complain("warning", f"The new block replaces the one in {source.name}, and keeps none of its values.")
-    if source.ignored:
-        complain("warning", f"Left out of the front matter: {listed([quoted(key) for key in source.ignored])}.")
+    for warning in draft.losses(source):
+        complain("warning", warning)
     if not as_json:
         show_advice(draft)
 
 
-def _source(name: str | None) -> Draft:
-    from dsh_plan.disk import MAX_DRAFT_BYTES
-    from dsh_plan.drafts.front_matter import draft_text, read_front_matter
-    from dsh_plan.drafts.reading import read_text
-    from dsh_plan.drafts.records import Draft
-
-    if name is None:
-        return Draft()
-    if name != "-":
-        return read_front_matter(read_text(Path(name)), name)
-    data = sys.stdin.buffer.read(MAX_DRAFT_BYTES + 1) if sys.stdin else b""
-    return read_front_matter(draft_text(data, "standard input"), "standard input")
-
-
-def _write(path: Path, text: str, force: bool) -> None:
-    is_new = False
-    try:
-        if not path.parent.exists():
-            path.parent.mkdir(parents=True)
-        if not (force and path.exists()):
-            # This fails if a file has appeared since the first look, and gives the mode that the umask asks for.
-            path.touch(exist_ok=False)
-            is_new = True
-        write_atomically(path, text, path.stat().st_mode & 0o777)
-    except OSError as error:
-        if is_new:
-            path.unlink()
-        raise DshPlanError(f"Cannot write {path}: {error.strerror}.", "Give -o another path.") from None
-
-
-def _target(name: str, force: bool) -> Path:
-    path = Path(name)
-    if name.endswith(("/", os.sep)) or (os.path.lexists(path) and not path.is_file()):
-        raise DshPlanError(f"{name} is not a file.", "Give -o the name of a new file, such as issues/login.md.")
-    if path.exists() and not force:
-        raise DshPlanError(f"{name} exists.", "Choose another name, or add --force to replace it.")
-    return path
-
-
-def completed(values: Json, vocabulary: Sequence[str], may_ask: bool) -> Json:
+def _completed(values: Json, vocabulary: Sequence[str], may_ask: bool) -> Json:
     missing = [key for key in _FLAGS if not values[key]]
     if missing and not (may_ask and sys.stdin and sys.stdin.isatty()):
         example = '--title "Renew tokens" --area auth --size S'

@@ -7,7 +7,6 @@ import click
 from dsh_plan.cli.console import complain, show_document, stderr, stdout
 from dsh_plan.cli.options import json_option, repo_option
 from dsh_plan.cli.views.writing import show_outlook
-from dsh_plan.text.wording import listed
 
 
 @click.command("publish")
@@ -22,28 +21,15 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     with sh. It calls `gh issue create` once for each draft that is not among the repo's issues yet.
     """
     from dsh_plan.drafts.publish import prepare_publication
-    from dsh_plan.drafts.reading import read_drafts
-    from dsh_plan.drafts.records import DraftError
-    from dsh_plan.drafts.surroundings import look_around
-    from dsh_plan.github.locate import find_repo
-    from dsh_plan.gitrepo.git import find_root
-    from dsh_plan.plan.options import Options
 
     if "" in paths:
         raise click.UsageError("A PATH is empty. Name a draft, or a folder of drafts.")
-    here = Path.cwd()
-    surroundings = look_around(repo, here)
-    drafts = read_drafts(paths, find_root(here) or here)
-    if not drafts:
-        raise DraftError(f"No drafts found in {listed(paths, 'or')}.", "Write one with `dsh-plan draft -o`.")
-    target = surroundings.repo or find_repo(repo, here)
-    options = Options.from_settings(surroundings.settings.values)
-    publication = prepare_publication(drafts, target, options, offline=offline)
+    publication = prepare_publication(paths, repo, Path.cwd(), offline=offline)
     if as_json:
         stdout().json(publication.to_json())
     else:
         show_document(publication.script)
         if stdout().is_terminal:
-            show_outlook(stderr(), publication, str(target))
+            show_outlook(stderr(), publication)
     for warning in publication.warnings:
         complain("warning", warning)

@@ -8,7 +8,9 @@ from dsh_plan.cli.console import complain, show_document, stderr, stdout
 from dsh_plan.cli.options import opened, reading_options
 from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.cli.views.writing import show_evidence
+from dsh_plan.drafts.records import MAX_BODY
 from dsh_plan.errors import DshPlanError
+from dsh_plan.text.names import issue_number
 from dsh_plan.text.references import RepoNames
 
 
@@ -24,37 +26,21 @@ def command(name: str, repo: str | None, as_json: bool, offline: bool, refresh: 
     \b
     dsh-plan suggest 12 > body.md && gh issue edit 12 --body-file body.md
     """
-    from dsh_plan.drafts.records import MAX_BODY
     from dsh_plan.drafts.suggest import suggest_block
-    from dsh_plan.drafts.surroundings import vocabulary_of
-    from dsh_plan.github.locate import find_clone
-    from dsh_plan.similar.search import IssueSearch
-    from dsh_plan.text.names import issue_number
 
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         number = issue_number(name, RepoNames((workspace.repo.slug,), workspace.repo.host))
-        plan, known = workspace.plan(offline=offline, refresh=not offline), IssueSearch(workspace.store)
+        plan = workspace.plan(offline=offline, refresh=not offline)
     stale = [warning for warning in plan.warnings if warning.kind == "stale"]
     show_warnings(stale)
-    issue = known.issues([number]).get(number)
-    if issue is None or number not in plan.issues:
-        remedy = "Check the number, or leave out --offline." if offline else "Check the number."
-        raise known.fault or DshPlanError(f"#{number} is not an open issue of {workspace.repo}.", remedy)
-    checkout = find_clone(workspace.repo, Path.cwd())
-    vocabulary = {one.area for one in vocabulary_of(workspace.settings, known)}
-    blockers = plan.issues[number].blocked_by
-    suggestion = suggest_block(
-        issue, blockers, repo=workspace.repo, checkout=checkout, vocabulary=vocabulary, known=known
-    )
+    suggestion = suggest_block(workspace, plan, number, Path.cwd(), offline=offline)
     if as_json:
         stdout().json(suggestion.to_json())
     else:
         show_document(suggestion.body)
         show_evidence(stderr(), suggestion)
-    if issue.reading and issue.reading.block_error:
-        complain("warning", f"This replaces the invalid block of #{number}: {issue.reading.block_error}.")
-    if not checkout:
-        complain("warning", f"This is not a clone of {workspace.repo}, so no files are proposed.")
+    for warning in suggestion.warnings:
+        complain("warning", warning)
     # The body is printed all the same, since an empty one at the end of a pipe would wipe the issue.
     if len(suggestion.body) > MAX_BODY:
         cause = f"With the block, the body has {len(suggestion.body):,} characters, and GitHub takes {MAX_BODY:,}."

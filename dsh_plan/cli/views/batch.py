@@ -47,7 +47,7 @@ def show_planning(console: Console, run: PlanRun) -> None:
     console.line()
     layers = _layers([one.relations.layer for one in shown])
     rows: list[list[Cell]] = [
-        [layer, Span(*_ACTIONS[one.action]), Path(one.plan.draft.name).name, Span(_remark(one), "dim")]
+        [layer, Span(*_ACTIONS[one.action]), Path(one.plan.draft.name).name, Span(_explanation(one), "dim")]
         for layer, one in zip(layers, shown, strict=True)
     ]
     console.table(rows, stretch=3)
@@ -112,7 +112,7 @@ class Ticker:
             self._console.line(lead, f"{slug}: ", Span(event, _STYLES.get(event, "")))
 
 
-def _remark(decision: Decision) -> str:
+def _explanation(decision: Decision) -> str:
     after = decision.relations.depends_on
     return "; ".join([*(_REASONS[one] for one in decision.reasons), *([f"after {', '.join(after)}"] if after else [])])
 
@@ -126,13 +126,13 @@ def _layers(layers: Sequence[int | None]) -> list[Span]:
 
 
 def _show_modules(console: Console, modules: Sequence[ModuleStatus]) -> None:
-    def remark(module: ModuleStatus) -> str:
+    def detail(module: ModuleStatus) -> str:
         if module.plan.pending:
             return count(len(module.plan.pending), "review note")
         return module.detail if module.state in ("merged", "blocked") else ""
 
     rows: list[list[Cell]] = [
-        [layer, Path(one.plan.draft.name).name, Span(one.state, _STYLES.get(one.state, "")), Span(remark(one), "dim")]
+        [layer, Path(one.plan.draft.name).name, Span(one.state, _STYLES.get(one.state, "")), Span(detail(one), "dim")]
         for layer, one in zip(_layers([one.relations.layer for one in modules]), modules, strict=True)
     ]
     console.table(rows, stretch=3)

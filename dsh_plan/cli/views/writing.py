@@ -10,10 +10,11 @@ from dsh_plan.text.wording import count, listed, nearest, quoted
 
 if TYPE_CHECKING:
     from dsh_plan.backlog import Match
+    from dsh_plan.block.vocabulary import Area
     from dsh_plan.drafts.new import NewDraft
     from dsh_plan.drafts.publish import Publication
     from dsh_plan.drafts.suggest import Evidence, Suggestion
-    from dsh_plan.drafts.surroundings import Area, Surroundings
+    from dsh_plan.drafts.surroundings import Surroundings
 
 AREAS_SHOWN = 12
 
@@ -47,7 +48,7 @@ def show_matches(console: Console, matches: Sequence[Match]) -> None:
 
 
 def show_notices(surroundings: Surroundings) -> None:
-    fault = surroundings.known.fault
+    fault = surroundings.search.fault
     for message in [*surroundings.settings.warnings, *([str(fault)] if fault else [])]:
         complain("warning", message)
 
@@ -73,9 +74,9 @@ def _why(evidence: Evidence) -> str:
     return f"in #{evidence.issue}, {words}" if evidence.source == "text" and evidence.issue else words
 
 
-def show_outlook(console: Console, publication: Publication, repo: str) -> None:
-    done, left = len(publication.published), len(publication.steps) - len(publication.published)
-    if not left:
+def show_outlook(console: Console, publication: Publication) -> None:
+    repo, done = publication.repo, len(publication.published)
+    if not (left := len(publication.steps) - done):
         console.line(f"Every draft is filed in {repo} already, so this script creates nothing.")
         return
     skips = f", and skips {done:,} filed before" if done else ""
