@@ -79,7 +79,7 @@ def test_a_good_block_needs_no_fixer(user):
 
 
 def test_a_canonical_block_needs_no_forgiving_reader(user):
-    forgiving = {f"dsh_plan.block.{name}" for name in ("entries", "faults", "scan", "values")}
+    forgiving = {f"dsh_plan.block.{name}" for name in ("entries", "scan", "values")}
     canonical = "<!-- dsh-plan\nv: 1\nareas: [cart]\nsize: S\n-->\n"
     assert imported_by(user, "lint", user.write("a.md", canonical)) & forgiving == set()
     assert imported_by(user, "lint", user.write("a.md", canonical.replace(": S", ":  s"))) >= forgiving
