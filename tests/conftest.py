@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.support.github import GitHub
 from tests.support.hub import SLUG
@@ -10,6 +11,12 @@ from tests.support.user import TOKEN, User
 
 # Nothing listens here, so a request that is not for loopback fails without leaving the machine.
 NO_WAY_OUT = "http://127.0.0.1:9"
+
+# A run is repeatable, keeps no examples, and does not depend on how busy the machine is.
+settings.register_profile(
+    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
 
 
 @pytest.fixture
