@@ -23,9 +23,9 @@ _EXPORTS = {
     "sync.report": "SyncReport",
     "workspace.changing": "Outcome",
     "workspace.memory": "build_plan choose_next",
-    "workspace.repo": "Workspace open_repo",
+    "workspace.repo": "Ready Workspace open_repo",
     "workspace.starting": "Started",
-    "workspace.viewing": "IssueText Ready",
+    "workspace.brief": "IssueText",
 }
 
 __all__ = [
@@ -57,11 +57,11 @@ if TYPE_CHECKING:
     from dsh_plan.plan.records import Package, Plan
     from dsh_plan.plan.why import Why
     from dsh_plan.sync.report import SyncReport
+    from dsh_plan.workspace.brief import IssueText
     from dsh_plan.workspace.changing import Outcome
     from dsh_plan.workspace.memory import build_plan, choose_next
-    from dsh_plan.workspace.repo import Workspace, open_repo
+    from dsh_plan.workspace.repo import Ready, Workspace, open_repo
     from dsh_plan.workspace.starting import Started
-    from dsh_plan.workspace.viewing import IssueText, Ready
 else:
 
     def __getattr__(name: str) -> object:

@@ -31,11 +31,15 @@ def packages(context: click.Context, parameter: click.Parameter, typed: str) -> 
 
 def _stored(context: click.Context) -> list[tuple[int, str | None, str, str]]:
     """Completion never syncs, makes a store or complains."""
+    from dsh_plan.store.plans import read_titles
     from dsh_plan.workspace.repo import open_repo
 
     try:
         with open_repo(context.params.get("repo")) as workspace:
-            return workspace.stored_titles()
+            if not workspace.store.exists():
+                return []
+            with workspace.database.reading():
+                return read_titles(workspace.database)
     except (DshPlanError, OSError):
         return []
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Callable, Set
 from contextlib import closing
 from dataclasses import replace
 
@@ -12,19 +12,21 @@ from dsh_plan.decision.cache import AnswerCache, cache_answers
 from dsh_plan.decision.client import ModelClient, ask_all, connect
 from dsh_plan.decision.inputs import write_inputs, write_topics
 from dsh_plan.decision.pending import Pending, Request
-from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of
+from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of, is_allowed
 from dsh_plan.decision.questions import wire_question
 from dsh_plan.decision.wire import Judging, Rehearsal, request_body
-from dsh_plan.model import Json
+from dsh_plan.model import Json, Repo
+from dsh_plan.plan.options import Options
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.backlog import read_backlog
+from dsh_plan.store.database import Database
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
 from dsh_plan.text.wording import count
-from dsh_plan.workspace.refresh import Upkeep
-from dsh_plan.workspace.stored_plan import JUDGING
 
+# The key under which the store keeps how the last round of questions ended.
+JUDGING = "judging"
 _MOST_ROUNDS = 4
 _NEAREST = 8
 # These may be the fault of one issue's text, which must not stand in the way of all below it in every sync.
@@ -33,64 +35,71 @@ _MOST_REFUSED = 200
 _NO_MODEL = Endpoint("none", "", "", "")
 
 
-def judge(upkeep: Upkeep, endpoint: Endpoint) -> Judging:
-    """It goes in rounds, because the answers about each issue decide which pairs could be merged at all."""
-    run = _Run(upkeep, endpoint)
-    for round_number in range(_MOST_ROUNDS):
-        if (is_complete := _round(run, early=not round_number)) is not None:
-            return run.finish(is_complete)
-    return run.finish(False)
-
-
-def rehearse(upkeep: Upkeep) -> Rehearsal:
-    """The requests that the next sync would send if no answer changed the plan."""
-    endpoint = endpoint_of(upkeep.settings) or _NO_MODEL
-    requests, is_complete = _Run(upkeep, endpoint).agenda(early=True)
-    bodies = [request_body(endpoint.model, one.state, _questions(one)) for one in requests]
-    return Rehearsal(bodies, not is_complete, endpoint.host, upkeep.endpoint is not None)
-
-
-def _round(run: _Run, early: bool) -> bool | None:
-    """Whether all has been asked; or None if its answers may raise more questions."""
-    requests, is_complete = run.agenda(early)
-    due = [request for request in requests if not request.is_early]
-    if not due or not run.ask(due):
-        return is_complete and not requests
-    if not run.budget or all(len(request.issues) == 2 for request in requests):
-        return is_complete and len(due) == len(requests)
-    return None
-
-
 def _questions(request: Request) -> dict[str, Json]:
     return {question: wire_question(question) for question in request.keys}
 
 
-class _Run:
-    def __init__(self, upkeep: Upkeep, endpoint: Endpoint) -> None:
-        self._upkeep, self._database, self._endpoint = upkeep, upkeep.database, endpoint
-        self._known = IssueSearch(self._database.path)
+class Judge:
+    """After `deadline`, on the monotonic clock, it stops with what it has. It searches only if it `may_index`."""
+
+    def __init__(
+        self,
+        repo: Repo,
+        settings: Json,
+        database: Database,
+        progress: Callable[[str, int, int | None], None],
+        deadline: float,
+        may_index: bool,
+    ) -> None:
+        self._repo, self._settings, self._database, self._progress = repo, settings, database, progress
+        self._deadline, self._may_index = deadline, may_index
+        self._endpoint, self._options = endpoint_of(settings) or _NO_MODEL, Options.from_settings(settings)
+        self._known = IssueSearch(database.path)
         self._tried: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._error: DecisionError | None = None
-        self.budget = int(upkeep.settings["decision"]["maxQuestions"])
+        self.budget = int(self._settings["decision"]["maxQuestions"])
         with self._database.reading():
             self._refused: list[str] = self._database.get(JUDGING, {}).get("refused", [])
+
+    def run(self) -> Judging:
+        """It goes in rounds, because the answers about each issue decide which pairs could be merged at all."""
+        for round_number in range(_MOST_ROUNDS):
+            if (is_complete := self._round(early=not round_number)) is not None:
+                return self.finish(is_complete)
+        return self.finish(False)
+
+    def rehearse(self) -> Rehearsal:
+        """The requests that the next sync would send if no answer changed the plan. It needs no consent."""
+        requests, is_complete = self.agenda(early=True)
+        bodies = [request_body(self._endpoint.model, one.state, _questions(one)) for one in requests]
+        allowed = self._endpoint is not _NO_MODEL and is_allowed(self._settings, self._repo)
+        return Rehearsal(bodies, not is_complete, self._endpoint.host, allowed)
+
+    def _round(self, early: bool) -> bool | None:
+        """Whether all has been asked; or None if its answers may raise more questions."""
+        requests, is_complete = self.agenda(early)
+        due = [request for request in requests if not request.is_early]
+        if not due or not self.ask(due):
+            return is_complete and not requests
+        if not self.budget or all(len(request.issues) == 2 for request in requests):
+            return is_complete and len(due) == len(requests)
+        return None
 
     def agenda(self, early: bool) -> tuple[list[Request], bool]:
         if not self._in_time():
             return [], False
-        upkeep, database = self._upkeep, self._database
-        threshold = upkeep.settings["similarityThreshold"]
-        may_index = upkeep.may_index()
+        database = self._database
+        threshold = self._settings["similarityThreshold"]
 
         def nearest(number: int, exclude: Set[int]) -> dict[int, float] | None:
-            return self._known.nearest(number, limit=_NEAREST, exclude=exclude) if may_index else None
+            return self._known.nearest(number, limit=_NEAREST, exclude=exclude) if self._may_index else None
 
         with database.reading():
-            backlog, overrides = read_backlog(database, upkeep.repo, read_state(database)), read_overrides(database)
-            casebook = AnswerCache(database, backlog, upkeep.options, self._endpoint)
-            plan = plan_backlog(replace(backlog, judgments=casebook.judgments()), overrides, upkeep.options)
-            agenda = Pending(casebook, backlog, plan, overrides, upkeep.options, nearest, threshold)
+            backlog, overrides = read_backlog(database, self._repo, read_state(database)), read_overrides(database)
+            casebook = AnswerCache(database, backlog, self._options, self._endpoint)
+            plan = plan_backlog(replace(backlog, judgments=casebook.judgments()), overrides, self._options)
+            agenda = Pending(casebook, backlog, plan, overrides, self._options, nearest, threshold)
             requests = agenda.requests(self.budget, self._tried, self._in_time, early)
         with database.writing():
             write_inputs(database, casebook.changed)
@@ -100,7 +109,7 @@ class _Run:
     def ask(self, requests: list[Request]) -> bool:
         """Whether all got a reply. Each is stored as it comes, so that what has been paid for is never lost."""
         try:
-            client = connect(self._upkeep.settings, self._upkeep.repo, deadline=self._upkeep.deadline)
+            client = connect(self._settings, self._repo, deadline=self._deadline)
         except DecisionError as error:
             self._error = error
             return False
@@ -126,7 +135,7 @@ class _Run:
     def _send(self, client: ModelClient, requests: list[Request]) -> None:
         counts = self._counts
         total = counts["questions"] + sum(len(request.keys) for request in requests)
-        self._upkeep.progress("judgments", counts["questions"], total)
+        self._progress("judgments", counts["questions"], total)
         for place, outcome in ask_all(client, [(request.state, _questions(request)) for request in requests]):
             keys = requests[place].keys
             self._tried.update(keys.values())
@@ -142,7 +151,7 @@ class _Run:
             counts.update(input_tokens=outcome.usage.input_tokens, output_tokens=outcome.usage.output_tokens)
             with self._database.writing():
                 cache_answers(self._database, ((keys[name], answer) for name, answer in outcome.answers.items()))
-            self._upkeep.progress("judgments", counts["questions"], total)
+            self._progress("judgments", counts["questions"], total)
 
     def _in_time(self) -> bool:
-        return time.monotonic() < self._upkeep.deadline
+        return time.monotonic() < self._deadline

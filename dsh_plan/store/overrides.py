@@ -16,31 +16,43 @@ _FORMAT = 1
 
 
 @decoding()
+def load_overrides(database: Database) -> tuple[Overrides, int, bool]:
+    """The overrides, their serial, and whether the store and the copy agree.
+
+    The newer of the two counts: the store is behind after damage, a power cut or its removal. The serial grows with
+    every change, also one that reached the copy and never the store.
+    """
+    newest, copy = _read_both(database)
+    return _from_json(newest), int(newest.get("serial", 0)), database.get("overrides") == copy
+
+
 def read_overrides(database: Database) -> Overrides:
-    """The newer of the store's and the copy's: the store is behind after damage, a power cut or its removal."""
-    return _from_json(_newest(database))
-
-
-def write_overrides(database: Database, overrides: Overrides) -> None:
-    """Call inside `writing`, whose lock also puts the copies in order."""
-    values = {"format": _FORMAT, "serial": _newest(database).get("serial", 0) + 1} | _to_json(overrides)
-    _keep(database, values)
+    return load_overrides(database)[0]
 
 
 def overrides_serial(database: Database) -> int:
-    """Grows with every change, also one that reached the copy and never the store."""
-    return int(_newest(database).get("serial", 0))
+    return load_overrides(database)[1]
+
+
+def write_overrides(database: Database, overrides: Overrides, serial: int | None = None) -> bool:
+    """Call inside `writing`, whose lock also puts the copies in order. False if they no longer have that `serial`."""
+    newest, copy = _read_both(database)
+    if serial not in (None, newest.get("serial", 0)):
+        return False
+    _keep(database, {"format": _FORMAT, "serial": newest.get("serial", 0) + 1} | _to_json(overrides), copy)
+    return True
 
 
 def mend_overrides(database: Database) -> None:
     """Have them in both places again, after either was lost. Call inside `writing`."""
-    if database.path and not database.read_only and database.get("overrides") != _read_copy(database):
-        _keep(database, _newest(database))
+    newest, copy = _read_both(database)
+    if not database.read_only and database.get("overrides") != copy:
+        _keep(database, newest, copy)
 
 
-def _keep(database: Database, values: Json) -> None:
+def _keep(database: Database, values: Json, copy: Json | None) -> None:
     path = _copy_path(database)
-    if path and path.exists() and _read_copy(database) is None:
+    if path and path.exists() and copy is None:
         write_atomically(aside := aside_path(path), path.read_bytes())
         _warn(database, f"The damaged copy of the overrides is kept as {aside}.")
     database.set("overrides", values)
@@ -59,17 +71,17 @@ def _copy_path(database: Database) -> Path | None:
     return database.path and database.path.with_suffix(".overrides.json")
 
 
-def _newest(database: Database) -> Json:
+def _read_both(database: Database) -> tuple[Json, Json | None]:
+    """The newer values, and those of the copy if it is there and sound."""
     stored: Json = database.get("overrides", {})
-    copy = _read_copy(database)
-    return copy if copy and copy["serial"] > stored.get("serial", 0) else stored
+    copy = _read_copy(database, stored)
+    return copy if copy and copy["serial"] > stored.get("serial", 0) else stored, copy
 
 
-def _read_copy(database: Database) -> Json | None:
+def _read_copy(database: Database, stored: Json) -> Json | None:
     path = _copy_path(database)
     if not path or not path.exists():
         return None
-    stored = database.get("overrides", {})
     try:
         copy: Json = json.loads(decode(path.read_bytes()))
         if copy["format"] > _FORMAT:

@@ -7,7 +7,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 
-from dsh_plan.errors import ArgumentError, RefusalError
+from dsh_plan.errors import Action, ArgumentError, RefusalError
 from dsh_plan.model import Ref
 from dsh_plan.text.references import REFERENCE, RepoNames
 from dsh_plan.text.wording import quoted
@@ -32,7 +32,10 @@ def reference(name: Name, home: RepoNames) -> Ref:
 def issue_number(name: Name, home: RepoNames) -> int:
     ref = reference(name, home)
     if ref.repo:
-        raise RefusalError(f"{ref} is in another repo than {home.names[-1]}.", f"To plan that one, add -R {ref.repo}.")
+        raise RefusalError(
+            f"{ref} is in another repo than {home.names[-1]}.",
+            ("To plan that one, ", Action("other-repo", ref.repo), "."),
+        )
     return ref.number
 
 

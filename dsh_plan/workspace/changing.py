@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from dsh_plan.backlog import Overrides
-from dsh_plan.errors import RefusalError, StoreError
+from dsh_plan.errors import Action, RefusalError, StoreError
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import Move, Place, moves_between, places
 from dsh_plan.plan.records import PlannedIssue, PlanWarning
 from dsh_plan.store import plans
 from dsh_plan.store.database import StoreDamaged
 from dsh_plan.store.items import Items
-from dsh_plan.store.overrides import read_overrides, write_overrides
+from dsh_plan.store.overrides import overrides_serial, write_overrides
 from dsh_plan.text.wording import listed
-from dsh_plan.workspace.refresh import Upkeep
+from dsh_plan.workspace.context import Context
+from dsh_plan.workspace.stored_plan import current_plan, plan_rows
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,51 +43,55 @@ def hashes(numbers: Iterable[int]) -> str:
     return listed([f"#{number}" for number in numbers], most=8)
 
 
-def stored_places(upkeep: Upkeep) -> dict[int, Place]:
-    return upkeep.from_plan(lambda: plans.read_places(upkeep.database))
+def stored_places(context: Context) -> dict[int, Place]:
+    with plan_rows(context) as database:
+        return plans.read_places(database)
 
 
-def require_open(upkeep: Upkeep, numbers: Iterable[int], known: Mapping[int, object]) -> None:
+def require_open(context: Context, numbers: Iterable[int], known: Mapping[int, object]) -> None:
     """Refuse a number that is not in `known`, and say what it is instead."""
     if unknown := [number for number in numbers if number not in known]:
-        with upkeep.database.reading():
-            stored = Items(upkeep.database).known(unknown)
+        with context.database.reading():
+            stored = Items(context.database).known(unknown)
         # Only what is open is stored, and every open issue is planned.
         if pull := min(stored, default=None):
             raise RefusalError(f"#{pull} is a pull request, and only issues are planned.", "Name its issue instead.")
         words = ("is not an open issue", "it is") if len(unknown) == 1 else ("are not open issues", "they are")
-        remedy = f"If {words[1]} new or reopened, run `dsh-plan sync` first."
-        raise RefusalError(f"{hashes(unknown)} {words[0]} of {upkeep.repo}.", remedy)
+        remedy = (f"If {words[1]} new or reopened, run ", Action("sync"), " first.")
+        raise RefusalError(f"{hashes(unknown)} {words[0]} of {context.repo}.", remedy)
 
 
-def edit_overrides(upkeep: Upkeep, edit: Callable[[Overrides], Overrides]) -> None:
+def edit_overrides(context: Context, edit: Callable[[Overrides], Overrides]) -> None:
     """`edit` may plan, and may refuse, so it runs with no lock held; and again if another process got in first."""
-    database = upkeep.database
     while True:
-        with database.reading():
-            old = read_overrides(database)
-        new = edit(old)
+        old = context.state
+        new = edit(old.overrides)
         try:
-            with database.writing():
-                if read_overrides(database) == old:
-                    if new != old:
-                        write_overrides(database, new)
+            with context.database.writing():
+                if new == old.overrides and overrides_serial(context.database) == old.serial:
                     return
+                is_written = write_overrides(context.database, new, old.serial)
         except StoreError as error:
-            if isinstance(error, StoreDamaged):
-                raise
+            context.forget()
             # The copy is written first and outranks the store, so with it the change is made.
-            with database.reading():
-                if read_overrides(database) == new:
-                    return
-            raise
+            if isinstance(error, StoreDamaged) or context.state.serial == old.serial or context.state.overrides != new:
+                raise
+            return
+        if is_written:
+            context.state = context.state._replace(overrides=new, serial=old.serial + 1, copy_agrees=True)
+            return
+        context.forget()
 
 
 def change(
-    upkeep: Upkeep, before: Mapping[int, Place], named: Sequence[int], edit: Callable[[Overrides], Overrides], done: str
+    context: Context,
+    before: Mapping[int, Place],
+    named: Sequence[int],
+    edit: Callable[[Overrides], Overrides],
+    done: str,
 ) -> Outcome:
-    edit_overrides(upkeep, edit)
-    plan = upkeep.current_plan()
+    edit_overrides(context, edit)
+    plan = current_plan(context)
     after = places(plan)
     moves = moves_between(before, after, set(named))
     return Outcome(

@@ -8,28 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from dsh_plan.backlog import Claim, Overrides
-from dsh_plan.errors import RefusalError
+from dsh_plan.errors import Action, RefusalError
 from dsh_plan.plan.diff import Place
 from dsh_plan.plan.records import Package, PlanWarning, package_id
-from dsh_plan.store.overrides import read_overrides
 from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso, to_seconds
 from dsh_plan.workspace.changing import Outcome, change, require_open, stored_places
-from dsh_plan.workspace.refresh import Upkeep
+from dsh_plan.workspace.context import Context
 
 
-def read_claims(upkeep: Upkeep) -> tuple[Claim, ...]:
-    with upkeep.database.reading():
-        return read_overrides(upkeep.database).claims
-
-
-def find_package(upkeep: Upkeep, name: Name, places: Mapping[int, Place]) -> tuple[int, ...]:
+def find_package(context: Context, name: Name, places: Mapping[int, Place]) -> tuple[int, ...]:
     """The issues of the package with this id or issue. An issue that needs a human stands for itself."""
     numbers = package_numbers(name)
     if numbers is None:
-        number = issue_number(name, upkeep.home)
-        require_open(upkeep, [number], places)
+        number = issue_number(name, context.names)
+        require_open(context, [number], places)
         return package_numbers(places[number].package or "") or (number,)
     now_in = {number: places[number].package for number in numbers if number in places}
     if len(set(now_in.values())) == 1 and set(own := package_numbers(now_in[min(now_in)] or "") or ()) == set(now_in):
@@ -37,19 +31,19 @@ def find_package(upkeep: Upkeep, name: Name, places: Mapping[int, Place]) -> tup
         return own
     where = [f"#{n} {f'is in {package}' if package else 'needs a human'}" for n, package in now_in.items()]
     cause = f"There is no package {package_id(numbers)}: {listed(where, most=4) or 'none of its issues is open'}."
-    raise RefusalError(cause, "`dsh-plan plan` shows the packages.")
+    raise RefusalError(cause, (Action("plan"), " shows the packages."))
 
 
-def finish(upkeep: Upkeep, name: Name | None) -> Outcome:
-    before = stored_places(upkeep)
-    issues = _target(upkeep, name, before)
+def finish(context: Context, name: Name | None) -> Outcome:
+    before = stored_places(context)
+    issues = _target(context, name, before)
     if before[issues[0]].package is None:
         raise RefusalError(
-            f"#{issues[0]} needs a human, and is in no package.", f"`dsh-plan why {issues[0]}` says why."
+            f"#{issues[0]} needs a human, and is in no package.", (Action("why", issues[0]), " says why.")
         )
 
     # By GitHub's clock, as it is compared with the times at which pull requests close.
-    state, now = upkeep.state(), time.time()
+    state, now = context.state.sync, time.time()
     if state.items_until and state.finished_at and not state.running:
         now += state.items_until - state.finished_at
 
@@ -59,21 +53,21 @@ def finish(upkeep: Upkeep, name: Name | None) -> Outcome:
         return replace(old, claims=(*others, *(replace(claim, at=to_iso(now), done=True) for claim in own)))
 
     done = f"Marked {package_id(issues)} done. What waits for it goes on waiting until it is closed on GitHub."
-    return change(upkeep, before, issues, edit, done)
+    return change(context, before, issues, edit, done)
 
 
-def give_back(upkeep: Upkeep, name: Name | None) -> Outcome:
-    before = stored_places(upkeep)
-    issues = _target(upkeep, name, before)
-    claims = [claim for claim in read_claims(upkeep) if not set(issues).isdisjoint(claim.issues)]
+def give_back(context: Context, name: Name | None) -> Outcome:
+    before = stored_places(context)
+    issues = _target(context, name, before)
+    claims = [claim for claim in context.state.overrides.claims if not set(issues).isdisjoint(claim.issues)]
     if not claims:
-        raise RefusalError(f"{package_id(issues)} was not started on this machine.", _started(upkeep))
+        raise RefusalError(f"{package_id(issues)} was not started on this machine.", _started(context))
 
     def edit(old: Overrides) -> Overrides:
         return replace(old, claims=tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues)))
 
     kept = f" Its branch {claims[0].branch} is kept, and a new start goes on from it." if claims[0].branch else ""
-    return change(upkeep, before, issues, edit, f"Gave back {package_id(issues)}.{kept}")
+    return change(context, before, issues, edit, f"Gave back {package_id(issues)}.{kept}")
 
 
 def unless_committed_to(
@@ -95,22 +89,22 @@ def _has_new_commit(package: Package, now: str | None) -> bool:
     return committed is not None and committed > to_seconds(now or "") - IDLE_DAYS * 86400
 
 
-def _target(upkeep: Upkeep, name: Name | None, places: Mapping[int, Place]) -> tuple[int, ...]:
+def _target(context: Context, name: Name | None, places: Mapping[int, Place]) -> tuple[int, ...]:
     """With no name, the package of the current branch."""
     from dsh_plan.gitrepo.branches import current_branch
 
     if name is not None:
-        return find_package(upkeep, name, places)
-    branch = current_branch(upkeep.folder) or ""
-    for claim in read_claims(upkeep):
+        return find_package(context, name, places)
+    branch = current_branch(context.folder) or ""
+    for claim in context.state.overrides.claims:
         if claim.branch == branch and (issues := tuple(number for number in claim.issues if number in places)):
             return issues
     if package_numbers(branch):
-        return find_package(upkeep, branch, places)
+        return find_package(context, branch, places)
     cause = f"The branch {branch} belongs to no package." if branch else "There is no current branch to go by."
-    raise RefusalError(cause, f"Name the package or one of its issues. {_started(upkeep)}")
+    raise RefusalError(cause, f"Name the package or one of its issues. {_started(context)}")
 
 
-def _started(upkeep: Upkeep) -> str:
-    names = [package_id(claim.issues) for claim in read_claims(upkeep)]
+def _started(context: Context) -> str:
+    names = [package_id(claim.issues) for claim in context.state.overrides.claims]
     return f"Started here: {listed(names, most=8)}." if names else "Nothing is started here."

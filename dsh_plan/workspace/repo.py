@@ -6,29 +6,35 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from dsh_plan.backlog import Backlog, Correction, Issue
-from dsh_plan.errors import ArgumentError, SyncError
+from dsh_plan.errors import ArgumentError, StoreError, SyncError
 from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root
-from dsh_plan.model import Repo
+from dsh_plan.model import Json, Repo
+from dsh_plan.plan.diff import Outline, changes_between
 from dsh_plan.plan.next import Narrowing, Next
-from dsh_plan.plan.options import Options
-from dsh_plan.plan.records import Plan, PlanWarning
+from dsh_plan.plan.records import Package, Plan, PlanWarning
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import REPO_FILE, data_folder
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.store.database import Database, store_path
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.state import read_state
 from dsh_plan.sync.report import Progress, SyncReport, no_progress
-from dsh_plan.text.names import Name, iso_date, issue_number, reference
-from dsh_plan.workspace import claims, steering, viewing
-from dsh_plan.workspace.changing import Outcome
-from dsh_plan.workspace.refresh import Upkeep
-from dsh_plan.workspace.viewing import IssueText, Ready
+from dsh_plan.text.names import Name, iso_date, issue_number, package_numbers, reference
+from dsh_plan.times import to_iso
+from dsh_plan.workspace import claims, steering
+from dsh_plan.workspace.brief import MOST_CHARACTERS, IssueText, author_of, issue_text, related_issues
+from dsh_plan.workspace.changing import Outcome, require_open
+from dsh_plan.workspace.context import Context, operation
+from dsh_plan.workspace.refresh import age_of, ask_model, fetch, freshen, judge_of
+from dsh_plan.workspace.stored_plan import current_plan, make_plan, plan_rows
 
 if TYPE_CHECKING:
     from dsh_plan.plan.why import Why
@@ -36,6 +42,22 @@ if TYPE_CHECKING:
     from dsh_plan.workspace.starting import Started
 
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class Ready:
+    """Some ready packages of a plan, best first."""
+
+    packages: tuple[Package, ...]
+    plan: Plan
+
+    def to_json(self) -> Json:
+        numbers = (number for package in self.packages for number in package.issues)
+        return {
+            "packages": [package.to_json() for package in self.packages],
+            "issues": {str(number): self.plan.issues[number].to_json() for number in numbers},
+            "warnings": [warning.to_json() for warning in self.plan.warnings],
+        }
 
 
 def open_repo(
@@ -77,9 +99,8 @@ class Workspace:
         time_limit: float = math.inf,
     ) -> None:
         self.repo, self.settings, self.store = repo, settings, store
-        options, deadline = Options.from_settings(settings.values), time.monotonic() + time_limit
-        self._upkeep = Upkeep(repo, options, store, folder or Path(), progress, deadline, settings.values)
-        self.notices = self._upkeep.notices
+        self.context = Context(repo, settings.values, store, folder or Path(), progress, time.monotonic() + time_limit)
+        self.database, self.notices = self.context.database, self.context.notices
         self.notices += [PlanWarning("ignored-setting", message) for message in settings.warnings]
 
     def __enter__(self) -> Workspace:
@@ -89,104 +110,110 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self._upkeep.database.close()
+        self.database.close()
 
+    @operation
     def sync(self, *, full: bool = False, dry_run: bool = False) -> SyncReport:
         """Fetch what has changed, ask the decision model if there is one, and replan.
 
         After a `SyncError`, the next sync goes on from what was fetched. With `dry_run` no model is asked, and the
         report has the requests that would have been sent.
         """
+        context = self.context
+        try:
+            report = fetch(context, full=full)
+        except SyncError as error:
+            if not context.state.sync.running:
+                raise
+            raise SyncError(error.cause, f"{error.remedy} What has been fetched is kept.") from None
+        report = replace(report, rehearsal=judge_of(context).rehearse()) if dry_run else ask_model(context, report)
+        with plan_rows(context):
+            return report
 
-        def attempt(upkeep: Upkeep) -> SyncReport:
-            try:
-                report = upkeep.sync(full=full)
-            except SyncError as error:
-                if not upkeep.state().running:
-                    raise
-                raise SyncError(error.cause, f"{error.remedy} What has been fetched is kept.") from None
-            report = upkeep.rehearse(report) if dry_run else upkeep.judge(report)
-            return upkeep.from_plan(lambda: report)
-
-        return self._run(attempt)
-
-    def age(self) -> float | None:
-        """Seconds since the last complete sync, on this machine's clock."""
-        return self._run(Upkeep.age)
-
-    def freshen(self, *, offline: bool = False, refresh: bool = False, judge: bool = True) -> list[PlanWarning]:
-        """Sync if that is due. Where it fails and stored issues will do, the `stale` warning is returned.
-
-        Without `judge`, the decision model is asked nothing.
-        """
-        return self._run(lambda upkeep: upkeep.freshen(offline, refresh, judge=judge))
-
-    def has_issues(self) -> bool:
-        """Whether any sync has stored issues to plan from."""
-        return self.store.exists() and self._run(Upkeep.state).has_issues
-
-    def plan(self, *, offline: bool = False, refresh: bool = False, mark_shown: bool = False) -> Plan:
-        """The whole plan. Its `changes` count from the last call with `mark_shown`."""
-        return self._run(lambda upkeep: viewing.whole_plan(upkeep, offline, refresh, mark_shown))
-
+    @operation
     def next(self, narrowing: Narrowing | None = None, *, offline: bool = False, refresh: bool = False) -> Next:
         """The first ready package, or why there is none."""
-        return self._run(lambda upkeep: viewing.next_package(upkeep, narrowing or Narrowing(), offline, refresh))
+        context, narrowing = self.context, narrowing or Narrowing()
+        stale = freshen(context, offline, refresh)
+        if narrowing.assignee == "@me":
+            if not (viewer := context.state.sync.viewer):
+                cause = "The last sync had no token that says who @me is."
+                raise StoreError(cause, "Run `gh auth login`, and sync again.")
+            narrowing = replace(narrowing, assignee=viewer)
+        with plan_rows(context) as database:
+            answer = plans.read_next(database, narrowing)
+        related = related_issues(context, answer.package.issues if answer.package else ())
+        warnings = claims.unless_committed_to(answer.warnings, answer.in_progress, answer.synced_until)
+        return replace(answer, related=related, warnings=(*stale, *self.notices, *warnings))
 
+    @operation
+    def plan(self, *, offline: bool = False, refresh: bool = False, mark_shown: bool = False) -> Plan:
+        """The whole plan. Its `changes` count from the last call with `mark_shown`."""
+        return self._plan(offline, refresh, mark_shown)
+
+    @operation
     def ready(self, *, disjoint: bool = False, offline: bool = False, refresh: bool = False) -> Ready:
         """All ready packages; or those that share no file with each other or with work in progress."""
-        return self._run(lambda upkeep: viewing.ready_packages(upkeep, disjoint, offline, refresh))
+        from dsh_plan.planner.disjoint import disjoint as side_by_side
 
+        plan = self._plan(offline, refresh)
+        return Ready(tuple(side_by_side(plan, self.context.options.ignore_files) if disjoint else plan.ready), plan)
+
+    @operation
     def why(self, issue: Name, *, offline: bool = False, refresh: bool = False) -> Why:
-        return self._run(lambda upkeep: viewing.why(upkeep, issue, offline, refresh))
+        from dsh_plan.plan.why import explain
 
-    def texts(self, *issues: Name, most: int = 30_000) -> list[IssueText]:
+        number = (package_numbers(issue) or self._numbers([issue]))[0]
+        plan = self._plan(offline, refresh)
+        require_open(self.context, [number], plan.issues)
+        return explain(plan, number, tuple(ref for own, ref in self.context.state.overrides.lifted if own == number))
+
+    @operation
+    def texts(self, *issues: Name, most: int = MOST_CHARACTERS) -> list[IssueText]:
         """Stored issues made fit for a prompt, each body cut to `most` characters."""
-        return self._run(lambda upkeep: viewing.issue_texts(upkeep, self._numbers(issues), most))
+        numbers = self._numbers(issues)
+        with plan_rows(self.context) as database:
+            planned, bodies = plans.read_issues(database, numbers), read_bodies(database, numbers)
+        require_open(self.context, numbers, {number: body for number, body in bodies.items() if number in planned})
+        return [
+            IssueText(n, planned[n].url, author_of(bodies[n].author), issue_text(planned[n], bodies[n], most))
+            for n in numbers
+        ]
 
-    def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:
-        """The plan that the stored issues would give after a change, whose own texts must come with readings."""
-        return self._run(lambda upkeep: upkeep.try_out(change))
-
-    def stored_titles(self) -> list[tuple[int, str | None, str, str]]:
-        """The number, package, status and title of each issue in the plan as last stored. It changes nothing."""
-        if not self.store.exists():
-            return []
-        with self._upkeep.database.reading():
-            return plans.read_titles(self._upkeep.database)
-
+    @operation
     def pin(self, *issues: Name) -> Outcome:
-        return self._run(lambda upkeep: steering.mark(upkeep, self._numbers(issues), "pin"))
+        return steering.mark(self.context, self._numbers(issues), "pin")
 
+    @operation
     def defer(self, *issues: Name, until: date | str | None = None) -> Outcome:
         day = None if until is None else iso_date(until)
-        return self._run(lambda upkeep: steering.mark(upkeep, self._numbers(issues), "defer", day))
+        return steering.mark(self.context, self._numbers(issues), "defer", day)
 
+    @operation
     def clear(self, *issues: Name, grouping: bool = False) -> Outcome:
         """Take back pins and deferrals; with `grouping`, `group` and `ungroup` too."""
-        return self._run(lambda upkeep: steering.clear(upkeep, self._numbers(issues), grouping))
+        return steering.clear(self.context, self._numbers(issues), grouping)
 
+    @operation
     def depend(self, issue: Name, *on: Name, remove: bool = False) -> Outcome:
         """Add dependencies, or lift them whatever their source."""
+        blockers = list(dict.fromkeys(reference(name, self.context.names) for name in _some(on)))
+        return (steering.undepend if remove else steering.depend)(self.context, self._numbers([issue])[0], blockers)
 
-        def attempt(upkeep: Upkeep) -> Outcome:
-            blockers = list(dict.fromkeys(reference(name, upkeep.home) for name in _some(on)))
-            return (steering.undepend if remove else steering.depend)(upkeep, self._numbers([issue])[0], blockers)
-
-        return self._run(attempt)
-
+    @operation
     def group(self, *issues: Name) -> Outcome:
-        return self._run(lambda upkeep: steering.group(upkeep, self._numbers(issues)))
+        return steering.group(self.context, self._numbers(issues))
 
+    @operation
     def ungroup(self, *issues: Name) -> Outcome:
-        return self._run(lambda upkeep: steering.ungroup(upkeep, self._numbers(issues)))
+        return steering.ungroup(self.context, self._numbers(issues))
 
+    @operation
     def feedback(self, question: str, *issues: Name, answer: str | None) -> Outcome:
         """Give the right answer to a question that a decision model has answered; or, with None, take yours back."""
-        from dsh_plan.decision.feedback import correct
+        return steering.correct(self.context, question, self._numbers(issues), answer)
 
-        return self._run(lambda upkeep: correct(upkeep, question, self._numbers(issues), answer))
-
+    @operation
     def start(
         self,
         package: Name | None = None,
@@ -197,64 +224,96 @@ class Workspace:
         offline: bool = False,
     ) -> Started:
         """Claim a package, by default the best that shares no file with work in progress, and check out its branch."""
-        from dsh_plan.workspace.starting import Where, start
+        from dsh_plan.workspace.starting import start
 
-        where: Where = "worktree" if worktree else "branch" if branch else "here"
-        return self._run(lambda upkeep: start(upkeep, package, where, force, offline))
+        return start(self.context, package, "worktree" if worktree else "branch" if branch else "here", force, offline)
 
+    @operation
     def done(self, package: Name | None = None) -> Outcome:
         """Mark a package finished; by default that of the current branch."""
-        return self._run(lambda upkeep: claims.finish(upkeep, package))
+        return claims.finish(self.context, package)
 
+    @operation
     def stop(self, package: Name | None = None) -> Outcome:
         """Give back a started or finished package; by default that of the current branch."""
-        return self._run(lambda upkeep: claims.give_back(upkeep, package))
+        return claims.give_back(self.context, package)
+
+    # The rest serves dsh-plan's own features, and is no part of the library.
+
+    @operation
+    def read(self, query: Callable[[Database], Result]) -> Result:
+        with self.database.reading():
+            return query(self.database)
+
+    def age(self) -> float | None:
+        return age_of(self.read(read_state))
+
+    def has_issues(self) -> bool:
+        """Whether any sync has stored issues to plan from."""
+        return self.store.exists() and self.read(read_state).has_issues
+
+    @operation
+    def freshen(self, *, offline: bool = False, refresh: bool = False, judge: bool = True) -> list[PlanWarning]:
+        return freshen(self.context, offline, refresh, judge=judge)
+
+    @operation
+    def stamp(self) -> object:
+        """Equal to an earlier one only if `plan` would give the same. Take it before the plan that it stands for."""
+        return self.context.state, self.settings, self.read(plans.shown_outline)
+
+    @operation
+    def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:
+        """The plan that the stored issues would give after a change, whose own texts must come with readings."""
+        return make_plan(self.context, change=change)
+
+    @operation
+    def issue_number(self, issue: Name) -> int:
+        return self._numbers([issue])[0]
 
     def stored_issue(self, issue: Name) -> Issue | None:
         """The title, whole body and labels of an open issue or pull request, as last synced. It never syncs."""
         number = self.issue_number(issue)
-        return self._read(lambda database: read_bodies(database, [number])).get(number)
+        return self.read(lambda database: read_bodies(database, [number])).get(number)
 
-    def issue_number(self, issue: Name) -> int:
-        return self._run(lambda upkeep: self._numbers([issue])[0])
-
+    @operation
     def record_tier(
         self, issue: Name, tier: str, source: str, stage: str, scores: Mapping[str, float] | None = None
     ) -> None:
         """Keep a triage for the planner and for `calibrate`. The source `human` marks the user's own word."""
         from dsh_plan.store.tiers import record_tier
 
-        def attempt(upkeep: Upkeep) -> None:
-            number = self._numbers([issue])[0]
-            with upkeep.database.writing():
-                record_tier(upkeep.database, number, tier, source, stage, scores)
-
-        self._run(attempt)
+        number = self._numbers([issue])[0]
+        with self.database.writing():
+            record_tier(self.database, number, tier, source, stage, scores)
 
     def tiers(self) -> Tiers:
         from dsh_plan.store.tiers import read_tiers
 
-        return self._read(read_tiers)
+        return self.read(read_tiers)
 
     def corrected(self) -> tuple[Correction, ...]:
-        """Each answer given with `feedback`, beside what the model had said."""
-        from dsh_plan.store.tiers import read_corrected
+        return self.read(read_overrides).corrections
 
-        return self._read(read_corrected)
-
-    def _read(self, read: Callable[[Database], Result]) -> Result:
-        def attempt(upkeep: Upkeep) -> Result:
-            with upkeep.database.reading():
-                return read(upkeep.database)
-
-        return self._run(attempt)
-
-    def _run(self, use_case: Callable[[Upkeep], Result]) -> Result:
-        return self._upkeep.despite_damage(lambda: use_case(self._upkeep))
+    def _plan(self, offline: bool, refresh: bool, mark_shown: bool = False) -> Plan:
+        stale = freshen(self.context, offline, refresh)
+        plan, database = current_plan(self.context), self.database
+        outline = Outline.of(plan)
+        # Issues that a first sync has yet to reach would be announced as new.
+        mark_shown = mark_shown and self.context.state.sync.listed_at is not None
+        with database.writing(derived=True) if mark_shown else database.reading():
+            shown = plans.shown_outline(database)
+            if mark_shown:
+                plans.mark_shown(database, outline)
+        warnings = claims.unless_committed_to(plan.warnings, plan.packages, plan.synced_until)
+        return replace(
+            plan,
+            generated_at=to_iso(time.time()),
+            warnings=(*stale, *self.notices, *warnings),
+            changes=changes_between(shown or outline, outline),
+        )
 
     def _numbers(self, names: Iterable[Name]) -> list[int]:
-        home = self._upkeep.home
-        return list(dict.fromkeys(issue_number(name, home) for name in _some(tuple(names))))
+        return list(dict.fromkeys(issue_number(name, self.context.names) for name in _some(tuple(names))))
 
 
 def _some(names: tuple[Name, ...]) -> tuple[Name, ...]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from dsh_plan.backlog import Claim, Overrides
-from dsh_plan.errors import NothingReadyError, RefusalError
-from dsh_plan.github.locate import may_be_clone_of
+from dsh_plan.errors import Action, NothingReadyError, RefusalError
+from dsh_plan.github.locate import find_clone
 from dsh_plan.gitrepo import branches
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
@@ -18,18 +18,26 @@ from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.planner.disjoint import disjoint
 from dsh_plan.store.backlog import read_bodies
+from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
-from dsh_plan.workspace.brief import write_brief
+from dsh_plan.workspace.brief import related_issues, write_brief
 from dsh_plan.workspace.changing import edit_overrides
-from dsh_plan.workspace.claims import find_package, read_claims
-from dsh_plan.workspace.refresh import Upkeep
+from dsh_plan.workspace.claims import find_package
+from dsh_plan.workspace.context import Context
+from dsh_plan.workspace.refresh import PATIENCE, freshen
+from dsh_plan.workspace.stored_plan import current_plan
 
 Where = Literal["branch", "worktree", "here"]
 
-_FORCE = "To start it anyway, add --force."
+_FINISH_FIRST = (
+    *("Finish it with ", Action("done")),
+    *(", give it back with ", Action("stop-current")),
+    *(", or start with ", Action("worktree"), "."),
+)
+_FORCE = (Action("force"),)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,32 +62,36 @@ class Started:
         }
 
 
-def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline: bool) -> Started:
-    root = find_root(upkeep.folder)
-    if where != "here" and not (root and may_be_clone_of(root, upkeep.repo)):
-        remedy = "Run it in one, or start with --no-branch."
-        raise RefusalError(f"This folder is not in a clone of {upkeep.repo}.", remedy)
-    if upkeep.endpoint and not offline:
+def start(context: Context, name: Name | None, where: Where, force: bool, offline: bool) -> Started:
+    root = find_root(context.folder)
+    if where != "here" and not find_clone(context.repo, context.folder):
+        remedy = (Action("go-to-clone"), ", or start with ", Action("no-branch"), ".")
+        raise RefusalError(f"This folder is not in a clone of {context.repo}.", remedy)
+    if context.endpoint and not offline:
         # The model is asked now or not at all: other starts must not wait for it.
-        upkeep.freshen(offline, refresh=False)
+        freshen(context, offline, refresh=False)
     # Callers take turns, since git cannot make two branches or worktrees in one clone at once.
-    with upkeep.turn_to_start():
+    with start_lock(context.store, context.patience(PATIENCE), lambda: context.progress("another start", 0, None)):
+        context.forget()
         current = branches.current_branch(root) if root else None
-        busy = next((claim for claim in read_claims(upkeep) if claim.branch == current and not claim.done), None)
+        busy = next(
+            (claim for claim in context.state.overrides.claims if claim.branch == current and not claim.done), None
+        )
         if where == "branch" and current and busy:
-            remedy = "Finish it with `dsh-plan done`, give it back with `dsh-plan stop`, or start with --worktree."
-            raise RefusalError(f"This work tree is on {current}, the branch of {package_id(busy.issues)}.", remedy)
-        issues, stale = _choose_and_look_again(upkeep, name, force, offline)
+            raise RefusalError(
+                f"This work tree is on {current}, the branch of {package_id(busy.issues)}.", _FINISH_FIRST
+            )
+        issues, stale = _choose_and_look_again(context, name, force, offline)
         branch = branches.branch_of(package_id(issues))
         checkout = branches.Checkout(branch, root, None) if root and current == branch else None
         if root and where != "here":
             checkout = (branches.add_worktree if where == "worktree" else branches.switch_to)(root, branch)
-        _claim(upkeep, issues, checkout, root)
+        _claim(context, issues, checkout, root)
 
-    related, plan = upkeep.related(issues), upkeep.current_plan()
+    related, plan = related_issues(context, issues), current_plan(context)
     package = next((one for one in plan.packages if issues[0] in one.issues), None)
-    with upkeep.database.reading():
-        bodies = read_bodies(upkeep.database, issues)
+    with context.database.reading():
+        bodies = read_bodies(context.database, issues)
     if package is None or not bodies.keys() >= set(package.issues):
         raise RefusalError(f"{package_id(issues)} left the plan just as it was started.", "Start another.")
     in_order = [(plan.issues[number], bodies[number]) for number in package.issues]
@@ -88,46 +100,46 @@ def start(upkeep: Upkeep, name: Name | None, where: Where, force: bool, offline:
         branch=checkout.branch if checkout else None,
         base=checkout.base if checkout else None,
         worktree=str(checkout.folder) if checkout and where == "worktree" else None,
-        brief=write_brief(upkeep.repo, package, in_order, related, checkout),
+        brief=write_brief(context.repo, package, in_order, related, checkout),
         warnings=(*stale, *(one for one in plan.warnings if one.issue in (None, *issues))),
     )
 
 
 def _choose_and_look_again(
-    upkeep: Upkeep, name: Name | None, force: bool, offline: bool
+    context: Context, name: Name | None, force: bool, offline: bool
 ) -> tuple[tuple[int, ...], list[PlanWarning]]:
     """What GitHub says may change the choice, and then the new choice is looked at in turn."""
-    suspects = () if name is None else package_numbers(name) or (issue_number(name, upkeep.home),)
-    if not offline and upkeep.state().has_issues:
+    suspects = () if name is None else package_numbers(name) or (issue_number(name, context.names),)
+    if not offline and context.state.sync.has_issues:
         with suppress(RefusalError):
-            suspects = _choose(upkeep, name, force=True)
+            suspects = _choose(context, name, force=True)
     looked_at: set[int] = set()
     while True:
-        stale = upkeep.freshen(offline, refresh=True, suspects=suspects, judge=False)
+        stale = freshen(context, offline, refresh=True, suspects=suspects, judge=False)
         looked_at.update(suspects)
-        suspects = _choose(upkeep, name, force)
+        suspects = _choose(context, name, force)
         if offline or stale or looked_at.issuperset(suspects):
             return suspects, stale
 
 
-def _choose(upkeep: Upkeep, name: Name | None, force: bool) -> tuple[int, ...]:
-    plan = upkeep.current_plan()
+def _choose(context: Context, name: Name | None, force: bool) -> tuple[int, ...]:
+    plan = current_plan(context)
     if name is None:
-        if upkeep.age() is None and not force:
+        if context.state.sync.finished_at is None and not force:
             cause = "The first sync has not finished, so what looks ready may be blocked or taken."
-            raise RefusalError(cause, "Run `dsh-plan sync`, or name a package.")
-        best = next(disjoint(plan, upkeep.options.ignore_files), None) or next(iter(plan.ready), None)
+            raise RefusalError(cause, ("Run ", Action("sync"), ", or name a package."))
+        best = next(disjoint(plan, context.options.ignore_files), None) or next(iter(plan.ready), None)
         if best is None:
-            raise NothingReadyError("Nothing is ready to start.", "`dsh-plan next` says why.")
+            raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why."))
         return best.issues
     place_of = places(plan)
-    issues = find_package(upkeep, name, place_of)
+    issues = find_package(context, name, place_of)
     if position := place_of[issues[0]].position:
         _refuse_unless_free(plan, plan.packages[position - 1], force)
     elif any(issues[0] in cycle.issues for cycle in plan.cycles):
-        raise RefusalError(f"#{issues[0]} lies on a dependency cycle.", f"`dsh-plan why {issues[0]}` shows it.")
+        raise RefusalError(f"#{issues[0]} lies on a dependency cycle.", (Action("why", issues[0]), " shows it."))
     elif not force:
-        raise RefusalError(f"#{issues[0]} needs a human: `dsh-plan why {issues[0]}` says why.", _FORCE)
+        raise RefusalError((f"#{issues[0]} needs a human: ", Action("why", issues[0]), " says why."), _FORCE)
     return issues
 
 
@@ -136,7 +148,7 @@ def _refuse_unless_free(plan: Plan, package: Package, force: bool) -> None:
         state = "is marked done" if package.status == "done" else "is already started"
         place = f", on {claimed.facts['branch']}" if "branch" in claimed.facts else ""
         raise RefusalError(
-            f"{package.id} {state}{place}.", f"To start it anew, run `dsh-plan stop {package.id}` first."
+            f"{package.id} {state}{place}.", ("To start it anew, run ", Action("stop", package.id), " first.")
         )
     if force or package.status == "ready":
         return
@@ -153,7 +165,7 @@ def _refuse_unless_free(plan: Plan, package: Package, force: bool) -> None:
         )
 
 
-def _claim(upkeep: Upkeep, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None) -> None:
+def _claim(context: Context, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None) -> None:
     folder = checkout.folder if checkout else root
     # The store holds UTF-8, and a folder's name need not be.
     worktree = encodable(str(folder)) if folder else None
@@ -165,4 +177,4 @@ def _claim(upkeep: Upkeep, issues: tuple[int, ...], checkout: branches.Checkout 
             raise RefusalError(f"{package_id(issues)} was marked done just as it was started.", "Start another.")
         return replace(old, claims=(*old.claims, claim))
 
-    edit_overrides(upkeep, edit)
+    edit_overrides(context, edit)

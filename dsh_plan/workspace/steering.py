@@ -1,4 +1,4 @@
-"""Pins, deferrals, dependencies and groups: what the user tells the planner."""
+"""Pins, deferrals, dependencies, groups and corrections: what the user tells the planner."""
 
 from __future__ import annotations
 
@@ -6,27 +6,27 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from dsh_plan.backlog import Override, Overrides
-from dsh_plan.errors import ArgumentError, RefusalError
+from dsh_plan.backlog import Correction, Override, Overrides
+from dsh_plan.errors import Action, ArgumentError, RefusalError
 from dsh_plan.model import Ref
 from dsh_plan.plan.diff import NEEDS_HUMAN, Place, places
 from dsh_plan.plan.records import Plan
 from dsh_plan.plan.why import path_to
 from dsh_plan.store.items import Items
-from dsh_plan.store.overrides import read_overrides
 from dsh_plan.text.names import package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
-from dsh_plan.workspace.refresh import Upkeep
+from dsh_plan.workspace.context import Context
+from dsh_plan.workspace.stored_plan import current_plan, load_backlog, plan_with
 
 _NOT_TO_GROUP = {"in_progress": "is in progress", "done": "is done", "needs_human": "needs a human"}
 _STEPS_SHOWN = 12
 
 
-def mark(upkeep: Upkeep, numbers: Sequence[int], action: str, until: str | None = None) -> Outcome:
-    before, now = stored_places(upkeep), to_iso(time.time())
-    require_open(upkeep, numbers, before)
+def mark(context: Context, numbers: Sequence[int], action: str, until: str | None = None) -> Outcome:
+    before, now = stored_places(context), to_iso(time.time())
+    require_open(context, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         others = (own for own in old.marks if own.issue not in numbers)
@@ -34,9 +34,9 @@ def mark(upkeep: Upkeep, numbers: Sequence[int], action: str, until: str | None 
 
     done = f"{'Pinned' if action == 'pin' else 'Deferred'} {hashes(numbers)}{f' until {until}' if until else ''}."
     passed = " That date has come, so the deferral is over already." if until and until <= now[:10] else ""
-    outcome = change(upkeep, before, numbers, edit, done + passed)
+    outcome = change(context, before, numbers, edit, done + passed)
     after = before | {move.issue: move.after for move in outcome.moves}
-    caveat = _why_not_first(outcome, numbers, after) if action == "pin" else _why_not_last(upkeep, outcome, numbers)
+    caveat = _why_not_first(outcome, numbers, after) if action == "pin" else _why_not_last(context, outcome, numbers)
     return replace(outcome, message=f"{outcome.message} {caveat}") if caveat else outcome
 
 
@@ -49,38 +49,37 @@ def _why_not_first(outcome: Outcome, pinned: Sequence[int], place_of: Mapping[in
     return None
 
 
-def _why_not_last(upkeep: Upkeep, outcome: Outcome, deferred: Sequence[int]) -> str | None:
+def _why_not_last(context: Context, outcome: Outcome, deferred: Sequence[int]) -> str | None:
     if set(deferred).isdisjoint(package_numbers(outcome.next or "") or ()):
         return None
-    first = upkeep.current_plan().ready[:1]
+    first = current_plan(context).ready[:1]
     if first and (pinned := first[0].reason("blocks-pinned")):
         return f"{first[0].id} stays first, since the pinned #{pinned.facts['issue']} waits for it."
     return "All that is ready is deferred." if first and first[0].reason("deferred") else None
 
 
-def clear(upkeep: Upkeep, numbers: Sequence[int], grouping: bool) -> Outcome:
-    before = stored_places(upkeep)
-    with upkeep.database.reading():
-        marked = {own.issue for own in read_overrides(upkeep.database).marks}
+def clear(context: Context, numbers: Sequence[int], grouping: bool) -> Outcome:
+    before = stored_places(context)
+    marked = {own.issue for own in context.state.overrides.marks}
     # A mark outlives its issue's closing, and can be cleared then too.
-    require_open(upkeep, [number for number in numbers if number not in marked], before)
+    require_open(context, [number for number in numbers if number not in marked], before)
 
     def edit(old: Overrides) -> Overrides:
         new = replace(old, marks=tuple(own for own in old.marks if own.issue not in numbers))
         return _regrouped(new, numbers) if grouping else new
 
     done = f"{hashes(numbers)} {'is' if len(numbers) == 1 else 'are'} neither pinned nor deferred"
-    return change(upkeep, before, numbers, edit, done + (", and packed by the usual rules." if grouping else "."))
+    return change(context, before, numbers, edit, done + (", and packed by the usual rules." if grouping else "."))
 
 
-def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
-    before = stored_places(upkeep)
+def depend(context: Context, number: int, blockers: Sequence[Ref]) -> Outcome:
+    before = stored_places(context)
     here = [ref.number for ref in blockers if not ref.repo]
-    require_open(upkeep, [number], before)
-    with upkeep.database.reading():
+    require_open(context, [number], before)
+    with context.database.reading():
         # An open pull request can block too.
-        stored = Items(upkeep.database).known(here)
-    require_open(upkeep, here, stored)
+        stored = Items(context.database).known(here)
+    require_open(context, here, stored)
     if number in here:
         raise RefusalError(f"#{number} cannot wait for itself: that is a cycle.", "Name another issue.")
     pairs = [(number, ref) for ref in blockers]
@@ -88,61 +87,92 @@ def depend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
     def edit(old: Overrides) -> Overrides:
         lifted = tuple(pair for pair in old.lifted if pair not in pairs)
         new = replace(old, added=tuple(dict.fromkeys([*old.added, *pairs])), lifted=lifted)
-        plan = upkeep.plan_with(new)
+        plan = plan_with(context, new)
         for other in here:
             _refuse_cycle(plan, number, other)
         return new
 
-    return change(upkeep, before, [number], edit, f"#{number} now waits for {_named(blockers)}, on this machine.")
+    return change(context, before, [number], edit, f"#{number} now waits for {_named(blockers)}, on this machine.")
 
 
-def undepend(upkeep: Upkeep, number: int, blockers: Sequence[Ref]) -> Outcome:
-    before = stored_places(upkeep)
-    require_open(upkeep, [number], before)
+def undepend(context: Context, number: int, blockers: Sequence[Ref]) -> Outcome:
+    before = stored_places(context)
+    require_open(context, [number], before)
 
     def edit(old: Overrides) -> Overrides:
         new = replace(old, added=tuple(pair for pair in old.added if pair[0] != number or pair[1] not in blockers))
-        stated = [blocker.ref for blocker in upkeep.plan_with(new).issues[number].blocked_by]
+        plan = current_plan(context) if new == old else plan_with(context, new)
+        stated = [blocker.ref for blocker in plan.issues[number].blocked_by]
         told = {ref for own, ref in (*old.added, *old.lifted) if own == number}
         if absent := [ref for ref in blockers if ref not in stated and ref not in told]:
-            remedy = f"`dsh-plan why {number}` shows what it waits for."
+            remedy = (Action("why", number), " shows what it waits for.")
             raise RefusalError(f"#{number} does not wait for {_named(absent)} directly.", remedy)
         return replace(new, lifted=(*new.lifted, *((number, ref) for ref in blockers if ref in stated)))
 
-    return change(upkeep, before, [number], edit, f"#{number} no longer waits for {_named(blockers)}, on this machine.")
+    return change(
+        context, before, [number], edit, f"#{number} no longer waits for {_named(blockers)}, on this machine."
+    )
 
 
-def group(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
+def group(context: Context, numbers: Sequence[int]) -> Outcome:
     if len(numbers) < 2:
         raise ArgumentError("A group needs two issues or more.", "Name the others too.")
-    before = stored_places(upkeep)
-    require_open(upkeep, numbers, before)
+    before = stored_places(context)
+    require_open(context, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         joined = set(numbers).union(*(own for own in old.groups if not set(own).isdisjoint(numbers)))
         freed = _regrouped(old, sorted(joined))
         new = replace(freed, groups=(*freed.groups, tuple(sorted(joined))))
-        plan = upkeep.plan_with(new)
+        plan = plan_with(context, new)
         _refuse_split(plan, sorted(joined & plan.issues.keys()))
         return new
 
-    return change(upkeep, before, numbers, edit, f"Grouped {hashes(numbers)}.")
+    return change(context, before, numbers, edit, f"Grouped {hashes(numbers)}.")
 
 
-def ungroup(upkeep: Upkeep, numbers: Sequence[int]) -> Outcome:
-    before = stored_places(upkeep)
-    require_open(upkeep, numbers, before)
+def ungroup(context: Context, numbers: Sequence[int]) -> Outcome:
+    before = stored_places(context)
+    require_open(context, numbers, before)
 
     def edit(old: Overrides) -> Overrides:
         for claim in old.claims:
             if len(claim.issues) > 1 and (taken := [number for number in numbers if number in claim.issues]):
-                remedy = f"Give it back first, with `dsh-plan stop {taken[0]}`."
+                remedy = ("Give it back first, with ", Action("stop", taken[0]), ".")
                 raise RefusalError(f"#{taken[0]} is in a package that has been started.", remedy)
         freed = _regrouped(old, numbers)
         return replace(freed, apart=(*freed.apart, *numbers))
 
     own = "stays in a package of its own" if len(numbers) == 1 else "each stay in a package of their own"
-    return change(upkeep, before, numbers, edit, f"{hashes(numbers)} {own}.")
+    return change(context, before, numbers, edit, f"{hashes(numbers)} {own}.")
+
+
+def correct(context: Context, typed: str, numbers: Sequence[int], value: str | None) -> Outcome:
+    """Overrule a decision model's answer. With no `value`, the correction is taken back."""
+    from dsh_plan.decision.feedback import acknowledgement, read_answer, read_topic
+
+    question, issues = read_topic(typed, numbers)
+    answer = None if value is None else read_answer(question, numbers, value)
+    about, before = f"{question} for {hashes(issues)}", stored_places(context)
+    if answer:
+        require_open(context, issues, before)
+
+    def edit(old: Overrides) -> Overrides:
+        others = tuple(one for one in old.corrections if (one.question, one.issues) != (question, issues))
+        if answer is None:
+            if others == old.corrections:
+                raise RefusalError(f"You have given no answer to {about}.", (Action("why", issues[0]), " shows all."))
+            return replace(old, corrections=others)
+        earlier = [one.recorded for one in old.corrections if one not in others]
+        judgments = load_backlog(context)[0].judgments
+        cached = [one.answer for one in judgments if (one.question, one.issues) == (question, issues)]
+        if not (recorded := cached + earlier):
+            remedy = (Action("why", issues[0]), " shows the judgments that there are.")
+            raise RefusalError(f"No decision model has answered {about}.", remedy)
+        correction = Correction(question, issues, answer, recorded[0], to_iso(time.time()))
+        return replace(old, corrections=(*others, correction))
+
+    return change(context, before, issues, edit, acknowledgement(about, issues, answer))
 
 
 def _named(refs: Sequence[Ref]) -> str:
@@ -165,9 +195,7 @@ def _refuse_cycle(plan: Plan, number: int, other: int) -> None:
         steps[_STEPS_SHOWN - 2 : -1] = [f"{len(steps) - _STEPS_SHOWN + 1:,} more in turn"]
     cause = f"That would make a cycle: #{number} would wait for {', which waits for '.join([f'#{other}', *steps])}."
     waiter = path[-1][0]
-    raise RefusalError(
-        cause, f"If one of those is wrong, lift it, as in `dsh-plan depend {waiter} --on {number} --remove`."
-    )
+    raise RefusalError(cause, ("If one of those is wrong, lift it, as in ", Action("undepend", waiter, number), "."))
 
 
 def _refuse_split(plan: Plan, numbers: Sequence[int]) -> None:
@@ -177,9 +205,9 @@ def _refuse_split(plan: Plan, numbers: Sequence[int]) -> None:
     cannot = f"{hashes(numbers)} cannot be one package"
     for number in numbers:
         if state := _NOT_TO_GROUP.get(place_of[number].status):
-            raise RefusalError(f"{cannot}: #{number} {state}.", f"`dsh-plan why {number}` says more.")
+            raise RefusalError(f"{cannot}: #{number} {state}.", (Action("why", number), " says more."))
     if len(set(map(deferred.get, numbers))) > 1:
-        remedy = f"Run `dsh-plan clear {min(deferred.keys() & numbers)}` first."
+        remedy = ("Run ", Action("clear", min(deferred.keys() & numbers)), " first.")
         raise RefusalError(f"{cannot}: only some of them are deferred, or not until the same day.", remedy)
     waits = {n: {one.ref for one in plan.issues[n].blocked_by} - set(map(Ref, numbers)) for n in numbers}
     shared = set.intersection(*(waits[n] for n in numbers if len(waits[n]) == len(plan.issues[n].blocked_by)))
