@@ -54,17 +54,10 @@ def _keep(database: Database, values: Json, copy: Json | None) -> None:
     path = _copy_path(database)
     if path and path.exists() and copy is None:
         write_atomically(aside := aside_path(path), path.read_bytes())
-        _warn(database, f"The damaged copy of the overrides is kept as {aside}.")
+        database.warn("damaged-store", f"The damaged copy of the overrides is kept as {aside}.")
     database.set("overrides", values)
     if path:
         write_atomically(path, json.dumps(values, indent=1) + "\n")
-
-
-def _warn(database: Database, message: str) -> None:
-    from dsh_plan.plan.records import PlanWarning
-
-    if (notice := PlanWarning("damaged-store", message)) not in database.notices:
-        database.notices.append(notice)
 
 
 def _copy_path(database: Database) -> Path | None:
@@ -96,7 +89,7 @@ def _read_copy(database: Database, stored: Json) -> Json | None:
     except (ValueError, LookupError, TypeError, AttributeError):
         if not stored:
             raise StoreError(f"{path} is damaged, and is the only copy.", "Mend it, or move it away.") from None
-    _warn(database, f"{path} was damaged or edited, so the overrides in the store are used instead.")
+    database.warn("damaged-store", f"{path} was damaged or edited, so the overrides in the store are used instead.")
     return None
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dsh_plan.backlog import Overrides
 from dsh_plan.errors import Action, RefusalError, StoreError
 from dsh_plan.model import Json
-from dsh_plan.plan.diff import Move, Place, moves_between, places
+from dsh_plan.plan.diff import Diff, Move, Place
 from dsh_plan.plan.records import PlannedIssue, PlanWarning
 from dsh_plan.store import plans
 from dsh_plan.store.database import StoreDamaged
@@ -92,13 +92,13 @@ def change(
 ) -> Outcome:
     edit_overrides(context, edit)
     plan = current_plan(context)
-    after = places(plan)
-    moves = moves_between(before, after, set(named))
+    diff = Diff(before, plan)
+    moves = diff.moves(set(named))
     return Outcome(
         message=done,
         moves=tuple(moves),
         issues={move.issue: plan.issues[move.issue] for move in moves},
-        next=_first_ready(after),
+        next=_first_ready(diff.after),
         was_next=_first_ready(before),
         warnings=tuple(one for one in plan.warnings if one.issue in named),
     )

@@ -52,8 +52,8 @@ class Context:
     last_plan: tuple[Overrides, Plan] | None = None
 
     def __post_init__(self) -> None:
-        self.options, self.database = Options.from_settings(self.settings), Database(self.store)
-        self.notices = self.database.notices
+        self.options, self.database = Options.from_settings(self.settings), Database(self.store, warn=self.warn)
+        self.notices: list[PlanWarning] = []
         self.endpoint, self.why_no_model = _model_in_use(self.settings, self.repo)
 
     @cached_property
@@ -74,6 +74,10 @@ class Context:
     def may_index(self) -> bool:
         """Under a deadline, a large repo's index is not worth the risk."""
         return self.deadline == math.inf or (self.state.sync.expected_items or 0) <= _MOST_TO_INDEX_IN_HASTE
+
+    def warn(self, kind: str, message: str) -> None:
+        if (notice := PlanWarning(kind, message)) not in self.notices:
+            self.notices.append(notice)
 
     def patience(self, seconds: float) -> float:
         return min(seconds, self.deadline - time.monotonic())
@@ -98,7 +102,7 @@ def operation(
         try:
             return function(workspace, *arguments, **keywords)
         except StoreDamaged as damage:
-            workspace.context.notices.append(PlanWarning("damaged-store", str(damage)))
+            workspace.context.warn("damaged-store", str(damage))
             workspace.context.forget()
             return function(workspace, *arguments, **keywords)
         finally:
@@ -111,8 +115,9 @@ def _model_in_use(settings: Json, repo: Repo) -> tuple[Endpoint | None, str]:
     """The decision model; or none, and a note that says why."""
     if settings["decision"]["provider"] == "none":
         return None, NOTHING_SENT
-    from dsh_plan.decision.providers import endpoint_of, is_allowed
+    from dsh_plan.decision.providers import consent_name, endpoint_of, is_allowed
 
     if is_allowed(settings, repo):
         return endpoint_of(settings), ""
-    return None, f"Nothing is sent to your decision model until allowExternalJudgment is true or lists {repo.slug}."
+    until = f"until allowExternalJudgment is true or lists {consent_name(repo)}"
+    return None, f"Nothing is sent to your decision model {until}."

@@ -100,16 +100,16 @@ def judge_of(context: Context) -> Judge:
 
 def _note_wrong_repo(context: Context) -> None:
     """Both can be planned, but neither is likely to be the repo that the user means."""
-    state, slug, notices = context.state.sync, context.repo.slug, context.notices
-    notices[:] = [one for one in notices if one.kind not in ("archived-repo", "empty-fork")]
+    state, slug = context.state.sync, context.repo.slug
+    context.notices[:] = [one for one in context.notices if one.kind not in ("archived-repo", "empty-fork")]
     if state.archived:
         cause = f"{slug} is archived, so nothing can be merged or closed there."
         remedy = "Unarchive it, or name the repo that replaced it with -R OWNER/REPO."
-        notices.append(PlanWarning("archived-repo", f"{cause} {remedy}"))
+        context.warn("archived-repo", f"{cause} {remedy}")
     if state.upstream and state.listed_at is not None:
         with context.database.reading():
             issues, _ = Items(context.database).counts()
         if not issues:
             cause = f"{slug} is a fork, and has no open issues of its own."
             remedy = f"For those of its parent, use -R {state.upstream} or `gh repo set-default`."
-            notices.append(PlanWarning("empty-fork", f"{cause} {remedy}"))
+            context.warn("empty-fork", f"{cause} {remedy}")

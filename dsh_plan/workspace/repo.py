@@ -16,12 +16,13 @@ from dsh_plan.errors import ArgumentError, StoreError, SyncError
 from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json, Repo
-from dsh_plan.plan.diff import Outline, changes_between
+from dsh_plan.plan.diff import Diff
 from dsh_plan.plan.next import Narrowing, Next
 from dsh_plan.plan.records import Package, Plan, PlanWarning
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import REPO_FILE, data_folder
 from dsh_plan.store import plans
+from dsh_plan.store.announced import read_shown, shown_stamp, write_shown
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.store.database import Database, store_path
 from dsh_plan.store.overrides import read_overrides
@@ -259,7 +260,7 @@ class Workspace:
     @operation
     def stamp(self) -> object:
         """Equal to an earlier one only if `plan` would give the same. Take it before the plan that it stands for."""
-        return self.context.state, self.settings, self.read(plans.shown_outline)
+        return self.context.state, self.settings, self.read(shown_stamp)
 
     @operation
     def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:
@@ -297,19 +298,18 @@ class Workspace:
     def _plan(self, offline: bool, refresh: bool, mark_shown: bool = False) -> Plan:
         stale = freshen(self.context, offline, refresh)
         plan, database = current_plan(self.context), self.database
-        outline = Outline.of(plan)
         # Issues that a first sync has yet to reach would be announced as new.
         mark_shown = mark_shown and self.context.state.sync.listed_at is not None
         with database.writing(derived=True) if mark_shown else database.reading():
-            shown = plans.shown_outline(database)
+            diff = Diff(read_shown(database), plan)
             if mark_shown:
-                plans.mark_shown(database, outline)
+                write_shown(database, diff.after)
         warnings = claims.unless_committed_to(plan.warnings, plan.packages, plan.synced_until)
         return replace(
             plan,
             generated_at=to_iso(time.time()),
             warnings=(*stale, *self.notices, *warnings),
-            changes=changes_between(shown or outline, outline),
+            changes=diff.changes(),
         )
 
     def _numbers(self, names: Iterable[Name]) -> list[int]:

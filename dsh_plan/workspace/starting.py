@@ -17,7 +17,7 @@ from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.planner.disjoint import disjoint
-from dsh_plan.store.backlog import read_bodies
+from dsh_plan.store.backlog import fingerprint, read_bodies
 from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
@@ -109,21 +109,35 @@ def _choose_and_look_again(
     context: Context, name: Name | None, force: bool, offline: bool
 ) -> tuple[tuple[int, ...], list[PlanWarning]]:
     """What GitHub says may change the choice, and then the new choice is looked at in turn."""
+    if offline:
+        freshen(context, offline, refresh=False)
+        return _choose(context, current_plan(context), name, force), []
     suspects = () if name is None else package_numbers(name) or (issue_number(name, context.names),)
-    if not offline and context.state.sync.has_issues:
+    plan, inputs = None, _inputs(context)
+    if context.state.sync.has_issues:
+        plan = current_plan(context)
         with suppress(RefusalError):
-            suspects = _choose(context, name, force=True)
+            suspects = _choose(context, plan, name, force=True)
     looked_at: set[int] = set()
     while True:
         stale = freshen(context, offline, refresh=True, suspects=suspects, judge=False)
         looked_at.update(suspects)
-        suspects = _choose(context, name, force)
-        if offline or stale or looked_at.issuperset(suspects):
+        before, inputs = inputs, _inputs(context)
+        if plan is None or inputs != before:
+            plan = current_plan(context)
+        suspects = _choose(context, plan, name, force)
+        if stale or looked_at.issuperset(suspects):
             return suspects, stale
 
 
-def _choose(context: Context, name: Name | None, force: bool) -> tuple[int, ...]:
-    plan = current_plan(context)
+def _inputs(context: Context) -> tuple[int, str]:
+    """While these stay the same, an earlier plan of the same day is as good to choose from as a new one."""
+    serial = context.state.serial
+    with context.database.reading():
+        return serial, fingerprint(context.database)
+
+
+def _choose(context: Context, plan: Plan, name: Name | None, force: bool) -> tuple[int, ...]:
     if name is None:
         if context.state.sync.finished_at is None and not force:
             cause = "The first sync has not finished, so what looks ready may be blocked or taken."

@@ -64,9 +64,7 @@ def current_plan(context: Context) -> Plan:
     except StoreDamaged:
         raise
     except StoreError as error:
-        notice = PlanWarning("unstored-plan", f"The plan could not be stored. Nothing is lost. {error}")
-        if notice not in context.notices:
-            context.notices.append(notice)
+        context.warn("unstored-plan", f"The plan could not be stored. Nothing is lost. {error}")
     return plan
 
 
@@ -100,7 +98,7 @@ def make_plan(
 def load_backlog(context: Context) -> tuple[Backlog, dict[str, str]]:
     """The issues that belong to the context's state, and how the last round of questions to a model ended."""
     database = context.database
-    reread_if_outdated(database, context.repo)
+    reread_if_outdated(database, context.repo, context.state.sync)
     while True:
         require_issues(context)
         state = context.state
