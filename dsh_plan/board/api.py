@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 from dsh_plan.board import notify_settings
 from dsh_plan.board.graph import graph
@@ -21,72 +20,76 @@ _ACTIONS = ("pin", "defer", "clear")
 _PLACES = ("branch", "worktree", "here")
 
 
-def _view(desk: Service, query: Json) -> Json:
+def _view(service: Service, query: Json) -> Json:
     limits = {name: _number(query, name) for name in COLUMNS if name in query}
-    return desk.view(query.get("q", ""), limits, replan="cached" not in query)
+    return service.view(query.get("q", ""), limits, replan="cached" not in query)
 
 
-def _seen(desk: Service, body: Json) -> Json:
-    desk.mark_seen()
+def _seen(service: Service, body: Json) -> Json:
+    service.mark_seen()
     return {"message": "Marked the changes as seen."}
 
 
-def _override(desk: Service, body: Json) -> Json:
+def _override(service: Service, body: Json) -> Json:
     _only(body, "issue", "action")
     given = body.get("issue")
     issues = given if isinstance(given, list) and given else [given]
     if any(type(issue) is not int for issue in issues):
         raise ArgumentError('"issue" must be the number of an issue, or a list of them.')
     action = _one_of(body, "action", _ACTIONS)
-    outcome = desk.change(lambda own: {"pin": own.pin, "defer": own.defer, "clear": own.clear}[action](*issues))
+    outcome = service.change(lambda own: {"pin": own.pin, "defer": own.defer, "clear": own.clear}[action](*issues))
     return outcome.to_json()
 
 
-def _start(desk: Service, body: Json) -> Json:
+def _start(service: Service, body: Json) -> Json:
     package = _package(body, "where", "force")
-    body = {"where": "branch" if desk.source.in_clone else "here", "force": False} | body
-    where, force, offline = _one_of(body, "where", _PLACES), body["force"], desk.source.offline
+    body = {"where": "branch" if service.source.in_clone else "here", "force": False} | body
+    where, force, offline = _one_of(body, "where", _PLACES), body["force"], service.source.offline
     if not isinstance(force, bool):
         raise ArgumentError('"force" must be true or false.')
     branch, worktree = where != "here", where == "worktree"
-    if branch and desk.source.demo:
+    if branch and service.source.demo:
         raise ArgumentError("The demo has no clone to make a branch in.", 'Leave "where" out.')
-    started = desk.change(
+    started = service.change(
         lambda own: own.start(package, branch=branch, worktree=worktree, force=force, offline=offline)
     )
     return started.to_json()
 
 
-def _done(desk: Service, body: Json) -> Json:
+def _done(service: Service, body: Json) -> Json:
     package = _package(body)
-    return desk.change(lambda workspace: workspace.done(package)).to_json()
+    return service.change(lambda workspace: workspace.done(package)).to_json()
 
 
-def _stop(desk: Service, body: Json) -> Json:
+def _stop(service: Service, body: Json) -> Json:
     package = _package(body)
-    return desk.change(lambda workspace: workspace.stop(package)).to_json()
+    return service.change(lambda workspace: workspace.stop(package)).to_json()
 
 
-def _form(desk: Service, query: Json) -> Json:
-    return notify_settings.form(desk.source.settings_file) | {"obstacle": None if desk.source.demo else obstacle()}
+def _form(service: Service, query: Json) -> Json:
+    return notify_settings.form(service.source.settings_file) | {
+        "obstacle": None if service.source.demo else obstacle()
+    }
 
 
 ROUTES: dict[str, dict[str, Handler]] = {
-    "plan": {"GET": lambda desk, query: desk.whole_plan()},
-    "sync": {"POST": lambda desk, body: desk.sync()},
+    "plan": {"GET": lambda service, query: service.whole_plan()},
+    "sync": {"POST": lambda service, body: service.sync()},
     "override": {"POST": _override},
     "next": {"POST": _start},
     "done": {"POST": _done},
     "stop": {"POST": _stop},
     "settings": {
-        "GET": lambda desk, query: notify_settings.read(desk.source.settings_file),
-        "PUT": lambda desk, body: notify_settings.save(desk.source.settings_file, body),
+        "GET": lambda service, query: notify_settings.read(service.source.settings_file),
+        "PUT": lambda service, body: notify_settings.save(service.source.settings_file, body),
     },
     # The page's own.
     "view": {"GET": _view},
-    "status": {"GET": lambda desk, query: desk.status()},
-    "why": {"GET": lambda desk, query: detail(desk.snapshot(), _number(query, "issue"))},
-    "graph": {"GET": lambda desk, query: graph(desk.snapshot(), _number(query, "issue") if "issue" in query else None)},
+    "status": {"GET": lambda service, query: service.status()},
+    "why": {"GET": lambda service, query: detail(service.snapshot(), _number(query, "issue"))},
+    "graph": {
+        "GET": lambda service, query: graph(service.snapshot(), _number(query, "issue") if "issue" in query else None)
+    },
     "seen": {"POST": _seen},
     "settings/form": {"GET": _form},
 }
@@ -110,7 +113,7 @@ def _one_of(body: Json, key: str, choices: tuple[str, ...]) -> str:
     return str(body[key])
 
 
-def _number(query: Mapping[str, Any], key: str) -> int:
+def _number(query: Json, key: str) -> int:
     text = query.get(key, "")
     if not (text.isdecimal() and len(text) < 16):
         raise ArgumentError(f'"{key}" must be a whole number.')

@@ -46,10 +46,10 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 _STATUSES = {ArgumentError: 400, RefusalError: 400, SyncError: 502, LoginError: 502, RepoError: 502}
 
 
-def build_app(desk: Service, stopping: asyncio.Event) -> Starlette:
+def build_app(service: Service, stopping: asyncio.Event) -> Starlette:
     files = [path for path in (Path(__file__).parent / "static").iterdir() if path.suffix in _TYPES]
     routes = [Route("/" + path.name.removesuffix("index.html"), _file(path)) for path in files]
-    routes += [Route(f"/api/{name}", _api(desk, own, stopping), methods=list(own)) for name, own in ROUTES.items()]
+    routes += [Route(f"/api/{name}", _api(service, own, stopping), methods=list(own)) for name, own in ROUTES.items()]
     return Starlette(routes=routes, exception_handlers={HTTPException: _no_such_route})
 
 
@@ -62,12 +62,12 @@ def _file(path: Path) -> Endpoint:
     return endpoint
 
 
-def _api(desk: Service, handlers: Mapping[str, Handler], stopping: asyncio.Event) -> Endpoint:
+def _api(service: Service, handlers: Mapping[str, Handler], stopping: asyncio.Event) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         method = "GET" if request.method == "HEAD" else request.method
         try:
             values = dict(request.query_params) if method == "GET" else await _body(request)
-            return await result_of(lambda: _json(handlers[method](desk, values)), stopping)
+            return await result_of(lambda: _json(handlers[method](service, values)), stopping)
         except (DshPlanError, OSError) as error:
             status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
             return _json({"error": str(error)}, status)

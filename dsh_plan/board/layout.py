@@ -42,7 +42,7 @@ def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
     for path in paths.values():
         for slot in path[1:-1]:
             stacks[int(slot[1])].append(slot)
-    _untangle(stacks, [step for path in paths.values() for step in pairwise(path)])
+    _reduce_crossings(stacks, [step for path in paths.values() for step in pairwise(path)])
     height = max(sum(map(_height, stack)) for stack in stacks)
     spots = {
         slot: (at, round(height / 2 + middle, 3))
@@ -84,7 +84,7 @@ def _columns(order: Sequence[str], pairs: Sequence[Pair]) -> dict[str, int]:
     return column
 
 
-def _untangle(stacks: list[list[_Slot]], steps: Sequence[tuple[_Slot, _Slot]]) -> None:
+def _reduce_crossings(stacks: list[list[_Slot]], steps: Sequence[tuple[_Slot, _Slot]]) -> None:
     """Sort each column by the mean height of its neighbours, sweeping to the right and back."""
     neighbours: defaultdict[_Slot, list[_Slot]] = defaultdict(list)
     for left, right in steps:

@@ -35,10 +35,10 @@ def listen(port: int) -> socket.socket:
         raise PortError(f"Port {port} {why}.", "Name another with --port, or let --port 0 pick a free one.") from None
 
 
-def serve(desk: Service, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
+def serve(service: Service, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
     """`announce` gets the address with this run's token, and one to open a browser at. It returns on a signal."""
     token, port, stopping = secrets.token_urlsafe(32), listener.getsockname()[1], asyncio.Event()
-    guard = Guard(build_app(desk, stopping), token, port)
+    guard = Guard(build_app(service, stopping), token, port)
     config = uvicorn.Config(
         guard,
         lifespan="off",
@@ -50,7 +50,7 @@ def serve(desk: Service, listener: socket.socket, announce: Callable[[str, str],
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    server = _Server(config, desk, stopping)
+    server = _Server(config, service, stopping)
     # uvicorn raises a signal again once it has stopped, which by default would skip the callers' clean-up.
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
@@ -64,9 +64,9 @@ def serve(desk: Service, listener: socket.socket, announce: Callable[[str, str],
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, desk: Service, stopping: asyncio.Event) -> None:
+    def __init__(self, config: uvicorn.Config, service: Service, stopping: asyncio.Event) -> None:
         super().__init__(config)
-        self._desk, self._stopping = desk, stopping
+        self._service, self._stopping = service, stopping
 
     async def main_loop(self) -> None:
         looking = asyncio.ensure_future(self._keep_fresh())
@@ -80,5 +80,5 @@ class _Server(uvicorn.Server):
         """Browsers put hidden tabs to sleep, and notifications should come all the same."""
         while True:
             with suppress(Stopping):
-                await result_of(self._desk.keep_fresh, self._stopping)
+                await result_of(self._service.keep_fresh, self._stopping)
             await asyncio.sleep(_LOOK_SECONDS)

@@ -12,7 +12,6 @@ from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.source import Source
 from dsh_plan.board.syncing import Syncer
 from dsh_plan.board.views import overview
-from dsh_plan.board.wording import Wording
 from dsh_plan.errors import DshPlanError, SyncError
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import Places, places
@@ -25,39 +24,17 @@ from dsh_plan.workspace.stamp import stamp
 Result = TypeVar("Result")
 
 
-class Latest:
-    """For one thread at a time, though any may read `snapshot`. The demo has no links, and sends no notifications."""
-
-    def __init__(self, wording: Wording, *, demo: bool) -> None:
-        self._wording, self._demo = wording, demo
-        self._stamp: object = None
-        # What changed is counted from here too, since a user may never have run `plan`.
-        self._baseline: Places | None = None
-        self.snapshot: Snapshot | None = None
-
-    def renew(self, workspace: Workspace) -> Snapshot:
-        is_complete, now = workspace.age() is not None, stamp(workspace)
-        if self.snapshot is None or now != self._stamp:
-            self.snapshot = None
-            plan = workspace.plan(offline=True) if self._demo else look(workspace)
-            baseline = places(plan) if self._baseline is None else self._baseline
-            # Issues that a first sync has yet to reach would be shown as new.
-            self._baseline = baseline if is_complete else self._baseline
-            self.snapshot, self._stamp = Snapshot(plan, baseline, self._wording, links=not self._demo), now
-        return self.snapshot
-
-    def mark_seen(self, workspace: Workspace) -> None:
-        self.snapshot = self._baseline = None
-        workspace.plan(offline=True, mark_shown=True)
-
-
 class Service:
     """`warn` hears of what belongs in the terminal: the first of a run of failures, and where a damaged store went."""
 
-    def __init__(self, source: Source, wording: Wording, warn: Callable[[str], None]) -> None:
+    def __init__(self, source: Source, warn: Callable[[str], None]) -> None:
         self.source, self._warn = source, warn
-        self._latest, self._alarm = Latest(wording, demo=source.demo), Alarm(source.repo.slug)
-        self._syncer = Syncer(None if source.offline else self._round, wording.stage, warn)
+        self._alarm = Alarm(source.repo.slug)
+        self._syncer = Syncer(None if source.offline else self._round, warn)
+        self._snapshot: Snapshot | None = None
+        self._stamp: object = None
+        # What changed is counted from here too, since a user may never have run `plan`.
+        self._baseline: Places | None = None
         # A large plan takes tens of megabytes, so threads take turns with plans. None waits for the syncer in its turn.
         self._turn = threading.RLock()
 
@@ -111,13 +88,17 @@ class Service:
 
     def snapshot(self, replan: bool = False) -> Snapshot:
         """Searching and browsing use the last one. `replan` picks up what other processes have changed."""
-        if not replan and (last := self._latest.snapshot):
+        if not replan and (last := self._snapshot):
             return last
         with self._turn, self._open() as workspace:
-            return self._latest.renew(workspace)
+            return self._current(workspace)
 
     def mark_seen(self) -> None:
-        self.change(self._latest.mark_seen)
+        def start_afresh(workspace: Workspace) -> None:
+            self._snapshot = self._baseline = None
+            workspace.plan(offline=True, mark_shown=True)
+
+        self.change(start_afresh)
 
     def change(self, use_case: Callable[[Workspace], Result]) -> Result:
         with self._open() as workspace:
@@ -143,7 +124,19 @@ class Service:
     def _renew(self, workspace: Workspace) -> None:
         """A change or a sync stands even if this fails, and the next view meets the fault again."""
         with self._turn, suppress(DshPlanError, OSError):
-            self._latest.renew(workspace)
+            self._current(workspace)
+
+    def _current(self, workspace: Workspace) -> Snapshot:
+        """Call in one's turn. The demo has no links, and sends no notifications."""
+        is_complete, now = workspace.age() is not None, stamp(workspace)
+        if self._snapshot is None or now != self._stamp:
+            self._snapshot = None
+            plan = workspace.plan(offline=True) if self.source.demo else look(workspace)
+            baseline = places(plan) if self._baseline is None else self._baseline
+            # Issues that a first sync has yet to reach would be shown as new.
+            self._baseline = baseline if is_complete else self._baseline
+            self._snapshot, self._stamp = Snapshot(plan, baseline, links=not self.source.demo), now
+        return self._snapshot
 
     @contextmanager
     def _open(self, progress: Progress = no_progress) -> Iterator[Workspace]:

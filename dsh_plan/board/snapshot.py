@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from dsh_plan.board.wording import Wording
 from dsh_plan.errors import RefusalError
 from dsh_plan.model import Json
 from dsh_plan.plan.diagram import Diagram, Edge, diagram_of
 from dsh_plan.plan.diff import NEEDS_HUMAN, Diff, Place, Places, is_claimed
 from dsh_plan.plan.records import NeedsHuman, Package, Plan
+from dsh_plan.plan.wording import effort, held_up, package_note, trouble
 
 # How many nodes to take at one step from the focus, and at two.
 _MOST = (6, 4)
@@ -74,13 +74,13 @@ def status_of(entry: Entry) -> str:
 class Snapshot:
     """`baseline` is what the user last saw. Without `links`, the issues have no page on GitHub."""
 
-    def __init__(self, plan: Plan, baseline: Places, wording: Wording, *, links: bool) -> None:
-        self.plan, self._baseline, self.wording, self.has_links = plan, baseline, wording, links
+    def __init__(self, plan: Plan, baseline: Places, *, links: bool) -> None:
+        self.plan, self._baseline, self.has_links = plan, baseline, links
         self.entries: list[Entry] = [*plan.packages, *sorted(plan.needs_human, key=lambda row: -row.waiting)]
         self._entry_of = {number: entry for entry in self.entries for number in numbers_of(entry)}
         self._marks = {override.issue: override.action for override in plan.overrides}
         self._cycles = {cycle.issues[0]: cycle for cycle in plan.cycles}
-        self.next = next((package for package in plan.packages if package.status == "ready"), None)
+        self.next = next(iter(plan.ready), None)
 
     @cached_property
     def links(self) -> Links:
@@ -130,12 +130,12 @@ class Snapshot:
         }
         if isinstance(entry, NeedsHuman):
             importance = self.plan.issues[entry.issue].importance
-            return card | {"id": None, "importance": importance, "note": self.wording.trouble(entry, self._cycles)}
+            return card | {"id": None, "importance": importance, "note": trouble(entry, self._cycles) + held_up(entry)}
         return card | {
             "id": entry.id,
             "importance": entry.importance,
-            "note": self.wording.note(entry, self.plan.issues),
-            "effort": self.wording.effort(entry, self.plan.issues),
+            "note": package_note(entry, self.plan.issues),
+            "effort": effort(entry, self.plan.issues),
             "isNext": entry is self.next,
             "isClaimed": is_claimed(entry),
         }

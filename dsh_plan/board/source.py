@@ -13,6 +13,7 @@ from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import user_file
 from dsh_plan.sync.report import Progress
+from dsh_plan.workspace.demo import demo_backlog, open_demo
 from dsh_plan.workspace.repo import Workspace, open_repo
 
 
@@ -45,8 +46,6 @@ def repo_source(name: str | None, *, offline: bool = False) -> Source:
 @contextmanager
 def demo_source() -> Iterator[Source]:
     """Its store and its settings are in a temporary folder."""
-    from dsh_plan.workspace.demo import demo_backlog, open_demo
-
     with TemporaryDirectory(prefix="dsh-plan-demo-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         open_demo(folder).close()

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from dsh_plan.errors import DshPlanError, RefusalError
 from dsh_plan.model import Json
-from dsh_plan.sync.report import Progress
+from dsh_plan.sync.report import Progress, stage_words
 from dsh_plan.workspace.refresh import FRESH_SECONDS
 
 Result = TypeVar("Result")
@@ -25,8 +25,8 @@ _RETRY_SECONDS = 50
 class Syncer:
     """An offline board has no `sync`. `error` is the last sync's, and `finished` counts those that have ended."""
 
-    def __init__(self, sync: Sync | None, stage_words: Callable[[str], str], warn: Callable[[str], None]) -> None:
-        self._sync, self._stage_words, self._warn = sync, stage_words, warn
+    def __init__(self, sync: Sync | None, warn: Callable[[str], None]) -> None:
+        self._sync, self._warn = sync, warn
         self._lock = threading.Lock()
         self._running: Future[None] | None = None
         self._progress: Json | None = None
@@ -83,7 +83,7 @@ class Syncer:
                 self._warn(f"{error} The board goes on, and tries again each minute.")
 
     def _report(self, stage: str, done: int, total: int | None) -> None:
-        self._progress = {"stage": self._stage_words(stage), "done": done, "total": total}
+        self._progress = {"stage": stage_words(stage), "done": done, "total": total}
 
 
 class Stopping(DshPlanError):

@@ -1,4 +1,4 @@
-"""One package, or one issue that needs a human, in full: why it stands where it does."""
+"""What the page shows of a plan: the overview, and one package or held issue in full."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dsh_plan.board.snapshot import COLUMNS, Snapshot, numbers_of, status_of
 from dsh_plan.model import Json, Ref
 from dsh_plan.plan.records import Blocker, PlannedIssue
 from dsh_plan.plan.why import explain
+from dsh_plan.plan.wording import reasons, whole_origin
 
 _CARDS = 12
 _CHANGES_SHOWN = 20
@@ -61,7 +62,7 @@ def detail(snapshot: Snapshot, number: int) -> Json:
         "issues": [_issue(snapshot, plan.issues[one]) for one in numbers_of(entry)[:_ROWS_SHOWN]],
         "position": why.places[number].position,
         "packages": why.packages,
-        "reasons": snapshot.wording.reasons(why),
+        "reasons": reasons(why),
         "waitsFor": {"total": len(blockers), "rows": blockers[:_ROWS_SHOWN]},
         "waiting": {
             "total": len(waiters),
@@ -86,8 +87,7 @@ def _issue(snapshot: Snapshot, issue: PlannedIssue) -> Json:
 
 def _link(snapshot: Snapshot, other: Ref, waiter: int, blocker: Blocker) -> Json:
     """The far end of a dependency, and where the dependency came from."""
-    origin = snapshot.wording.origin(blocker) + (", by someone outside the project" if blocker.by_stranger else "")
-    row = {"name": str(other), "origin": f"#{waiter} waits for {blocker.ref}: {origin}"}
+    row = {"name": str(other), "origin": f"#{waiter} waits for {blocker.ref}: {whole_origin(blocker)}"}
     if other.repo or other.number not in snapshot.plan.issues:
         return row | {
             "status": "other-repo" if other.repo else "pull-request" if blocker.is_pull_request else "unfetched"

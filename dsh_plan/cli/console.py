@@ -12,14 +12,6 @@ from typing import Any, NamedTuple, TextIO
 from dsh_plan.cli.cells import cut, safe, width, wrapped
 
 _BAR = 24
-STAGE_WORDS = {
-    "judgments": "Asking the decision model",
-    "index": "Indexing the issues",
-    "another start": "Waiting for another start",
-    "repo": "Asking GitHub",
-    "another sync": "Waiting for another sync of this repo",
-}
-
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _PIPE_WIDTH = 120
 _NARROWEST, _WIDEST = 40, 160
@@ -140,7 +132,10 @@ class ProgressBar:
         self._shown = ""
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
-        text = STAGE_WORDS.get(stage, f"Fetching {stage}")
+        # A hook that shows no progress should not pay for this import.
+        from dsh_plan.sync.report import stage_words
+
+        text = stage_words(stage)
         if total:
             filled = _BAR * min(done, total) // total
             text += f" [{'#' * filled}{'-' * (_BAR - filled)}] {done:,}/{total:,}"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -12,9 +13,16 @@ from urllib.request import url2pathname
 from dsh_plan.errors import DshPlanError
 
 
-def missing_extra(extra: str, cause: str) -> DshPlanError:
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return DshPlanError(cause, f"Install it with: {python} -m pip install {_requirement(extra)}")
+@contextmanager
+def needing_extra(extra: str, cause: str) -> Iterator[None]:
+    """Put it round the imports of what the extra brings."""
+    try:
+        yield
+    except ImportError as error:
+        if (error.name or "").startswith("dsh_plan"):
+            raise
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        raise DshPlanError(cause, f"Install it with: {python} -m pip install {_requirement(extra)}") from None
 
 
 def _requirement(extra: str) -> str:

@@ -19,10 +19,10 @@ _TYPES = {"string": "a string", "boolean": "true or false", "integer": "a whole 
 
 def checked(tool: Tool, given: Json) -> Json:
     """Some models send null for whatever they leave out, and 12.0 for 12."""
-    known = tool.schema["properties"]
+    properties = tool.schema["properties"]
     arguments = {name: _whole(value) for name, value in given.items() if value is not None}
-    faults = [_unknown(name, known) for name in arguments if name not in known]
-    for name, rules in known.items():
+    faults = [_unknown(name, properties) for name in arguments if name not in properties]
+    for name, rules in properties.items():
         if name not in arguments:
             faults += [f"{name} is missing; give {_wanted(rules)}."] if name in tool.required else []
         elif name not in tool.self_checked and not Draft202012Validator(rules).is_valid(arguments[name]):
@@ -51,9 +51,9 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _unknown(name: str, known: Json) -> str:
-    guess = nearest(name, known)
-    remedy = f'did you mean "{guess}"?' if guess else f"use {listed(list(known), 'or')}."
+def _unknown(name: str, properties: Json) -> str:
+    guess = nearest(name, properties)
+    remedy = f'did you mean "{guess}"?' if guess else f"use {listed(list(properties), 'or')}."
     return f"{quoted(name)} is not an argument of this tool; {remedy}"
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from dsh_plan.notify.custom import custom_call, split_command
 from dsh_plan.notify.detached import Call
 from dsh_plan.notify.message import Message
 from dsh_plan.notify.options import NotifySettings
+from dsh_plan.programs import find_program
 from dsh_plan.settings.check import program_of
 
 _OTHER_CHANNEL = "or choose another notify.channel."
@@ -116,11 +116,8 @@ def prepare(channel: str, options: NotifySettings, message: Message) -> Call | N
 
 
 def _find(name: str) -> str | None:
-    """Never in the current folder, which may be a stranger's clone, though Windows looks there first."""
-    folders = [Path.home()] if Path(name).name != name else map(Path, os.get_exec_path())
-    endings = ("", ".exe", ".com", ".cmd", ".bat") if sys.platform == "win32" else ("",)
-    places = (f"{folder / name}{ending}" for folder in folders if folder.is_absolute() for ending in endings)
-    return next(filter(None, map(shutil.which, places)), None)
+    """A relative path counts from the home folder, since the current one may be a stranger's clone."""
+    return find_program(name if Path(name).name == name else str(Path.home() / name), or_script=True)
 
 
 def _has_desktop() -> bool:

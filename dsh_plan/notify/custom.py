@@ -36,7 +36,7 @@ def split_command(command: str) -> list[str]:
     try:
         words = list(lexer)
     except ValueError as error:
-        raise SettingsError(f"notify.customCommand cannot be split: {str(error).lower()}.", "Mend it.") from None
+        raise SettingsError(f"notify.customCommand cannot be split: {str(error).lower()}.", "Fix it.") from None
     if not words:
         raise SettingsError("notify.channel is custom, but notify.customCommand is empty.", "Set it.")
     return [os.path.expanduser(word) for word in words]  # noqa: PTH111 - a Path would respell a URL

@@ -33,12 +33,12 @@ class Call:
 
 
 def dispatch(call: Call, log: Path, label: str, verbose: bool) -> None:
-    """Returns at once. The courier holds none of the sender's streams, so nobody who reads those waits for it."""
+    """Returns at once. The child holds none of the sender's streams, so nobody who reads those waits for it."""
     job = json.dumps({"call": asdict(call), "log": str(log), "label": label, "verbose": verbose})
     command = [sys.executable, *_PYTHON_FLAGS, "-c", _START, str(Path(__file__).parents[2]), job]
-    courier = _detached(command, subprocess.DEVNULL, {})
+    child = _detached(command, subprocess.DEVNULL, {})
     # A watcher runs for weeks, and would collect zombies.
-    threading.Thread(target=courier.wait, daemon=True).start()
+    threading.Thread(target=child.wait, daemon=True).start()
 
 
 def main(text: str) -> None:

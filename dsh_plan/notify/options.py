@@ -35,7 +35,7 @@ class NotifySettings:
 
 
 def read_notify_settings() -> NotifySettings:
-    """From the user's file alone, since a repo may set none of them. A slip under another key silences nothing."""
+    """From the user's file alone, since a repo may set none of them. A typo under another key silences nothing."""
     layers = read_settings(None).layers
     own = tuple(Layer(one.path, {"notify": one.values["notify"]}) for one in layers if "notify" in one.values)
     values = Settings(own).checked().values["notify"]

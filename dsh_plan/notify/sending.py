@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import sqlite3
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from dsh_plan.errors import DshPlanError, SettingsError
+from dsh_plan.notify import detached
+from dsh_plan.notify.channels import choose_channel, prepare, ring
 from dsh_plan.notify.log import log_path, without_secrets, write_log
 from dsh_plan.notify.message import TRIGGERS, Event, compose, one_line
+from dsh_plan.notify.options import read_notify_settings
 from dsh_plan.text.wording import listed
 
 _BUSY_SECONDS = 1.0
@@ -52,9 +54,6 @@ def send(events: Sequence[Event], subject: str = "", *, subagent: bool = False, 
 
 def obstacle() -> str | None:
     """Why notifications that are switched on could not be sent now, as far as that shows without sending one."""
-    from dsh_plan.notify.channels import choose_channel, prepare
-    from dsh_plan.notify.options import read_notify_settings
-
     try:
         options = read_notify_settings()
         if options.enabled and options.channel != "none":
@@ -65,10 +64,6 @@ def obstacle() -> str | None:
 
 
 def _send(events: Sequence[Event], subject: str, subagent: bool, trial: bool) -> Delivery:
-    from dsh_plan.notify import detached
-    from dsh_plan.notify.channels import choose_channel, prepare, ring
-    from dsh_plan.notify.options import read_notify_settings
-
     if unknown := [event.trigger for event in events if event.trigger not in TRIGGERS]:
         raise DshPlanError(f"{unknown[0]} is not a trigger.", f"Use {listed(list(TRIGGERS), 'or')}.")
     options, wanted = read_notify_settings(), []
@@ -117,24 +112,20 @@ def _label(events: Sequence[Event], subject: str) -> str:
 
 def take_turn(folder: Path, interval_ms: int) -> bool:
     """Whether a message may go now. Of many callers at once, one gets the turn."""
+    # Slow to import, and an event that is switched off needs no lock.
+    from filelock import FileLock, Timeout
+
     path = folder / "notify.last"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
-            connection.execute("PRAGMA synchronous = OFF")
-            connection.execute("BEGIN IMMEDIATE")
-            connection.execute("CREATE TABLE IF NOT EXISTS sent (at REAL NOT NULL)")
+        with FileLock(folder / "notify.lock", timeout=_BUSY_SECONDS, mode=0o600):
             now = time.time()
             # A time in the future is that of a clock which has since been put back.
-            if any(0 <= (now - at) * 1000 < interval_ms for (at,) in connection.execute("SELECT at FROM sent")):
-                return False
-            connection.execute("DELETE FROM sent")
-            connection.execute("INSERT INTO sent VALUES (?)", (now,))
-            connection.execute("COMMIT")
-    except (OSError, sqlite3.OperationalError) as error:
+            with suppress(FileNotFoundError, ValueError):
+                if 0 <= (now - float(path.read_bytes())) * 1000 < interval_ms:
+                    return False
+            path.write_text(str(now), "ascii")
+    except OSError as error:
         # Whoever holds the lock is sending. For any other fault, a message too many is better than none.
-        return not interval_ms or "locked" not in str(error)
-    except sqlite3.DatabaseError:
-        with suppress(OSError):
-            path.unlink()
+        return not interval_ms or not isinstance(error, Timeout)
     return True

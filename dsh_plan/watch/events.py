@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from dsh_plan.notify.message import Event, one_line
 from dsh_plan.plan.diff import Diff, Places
-from dsh_plan.plan.records import NeedsHuman, Plan
+from dsh_plan.plan.records import Cycle, NeedsHuman, Plan
+from dsh_plan.plan.wording import trouble
 from dsh_plan.text.wording import count
 
 _MOST_LINES = 4
 _MOST_TITLE = 100
-_TROUBLES = {"dependency-cycle": "in a cycle", "umbrella": "an umbrella", "held-by-label": "held by a label"}
 
 
 def with_claims(diff: Diff) -> Places:
@@ -30,7 +30,8 @@ def events_in(diff: Diff) -> list[Event]:
     plan, closed = diff.plan, diff.closed_claims()
     ready = [_titles(plan, package.issues) for package in diff.unblocked()]
     blocked = [_titles(plan, package.issues) for package in diff.blocked_claims()]
-    humans = [_human(plan, row) for row in diff.new_for_humans()]
+    cycles = {cycle.issues[0]: cycle for cycle in plan.cycles}
+    humans = [_human(row, plan.issues[row.issue].title, cycles) for row in diff.new_for_humans()]
     kinds = (
         ("ready", f"{count(len(ready), 'package')} ready", "Ready", _lines(ready)),
         ("goal", f"{count(len(blocked), 'started package')} blocked", "Blocked", _lines(blocked)),
@@ -57,9 +58,9 @@ def _lines(packages: Iterable[Mapping[int, str]]) -> list[str]:
     return [f"#{number} {title}" for titles in packages for number, title in titles.items()]
 
 
-def _human(plan: Plan, row: NeedsHuman) -> str:
-    trouble = f"held by {one_line(row.label, 30)}" if row.label else _TROUBLES.get(row.reason, row.reason)
-    return f"#{row.issue} {one_line(plan.issues[row.issue].title, _MOST_TITLE - len(trouble) - 12)} ({trouble})"
+def _human(row: NeedsHuman, title: str, cycles: Mapping[int, Cycle]) -> str:
+    why = trouble(row, cycles)
+    return f"#{row.issue} {one_line(title, _MOST_TITLE - len(why) - 12)} ({why})"
 
 
 def _titles(plan: Plan, numbers: Iterable[int]) -> dict[int, str]:

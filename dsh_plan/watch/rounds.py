@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, StoreError, SyncError
-from dsh_plan.notify import Delivery, Event, send
 from dsh_plan.notify.log import log_path, write_log
+from dsh_plan.notify.message import Event
+from dsh_plan.notify.sending import Delivery, send
 from dsh_plan.plan.diff import Diff
 from dsh_plan.plan.records import Plan
 from dsh_plan.store.announced import forget_proposal, note_proposal, read_seen, swap_failing, write_seen
@@ -28,12 +29,16 @@ _PATIENCE_SECONDS = 30
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """`plan` is None only after a `failure` with no issues stored. `delivery` is None if there was nothing to say."""
+    """`plan` is None only after a `failure` with no issues stored. `delivery` is None if there was nothing to say.
+
+    The watcher adds the `troubles`: all that hold now, whether or not they are new.
+    """
 
     plan: Plan | None
     events: tuple[Event, ...] = ()
     delivery: Delivery | None = None
     failure: DshPlanError | None = None
+    troubles: tuple[str, ...] = ()
 
     @property
     def is_held(self) -> bool:
@@ -96,8 +101,8 @@ def _compare(
 
 def _failed(workspace: Workspace, database: Database, failure: DshPlanError) -> Round:
     with database.writing():
-        known = swap_failing(database, True)
-    alarm = () if known else (syncs_failing(failure),)
+        was_told = swap_failing(database, True)
+    alarm = () if was_told else (syncs_failing(failure),)
     if workspace.has_issues():
         done = Round(*_compare(workspace, database, 0, alarm), failure)
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from dsh_plan.errors import DshPlanError
@@ -17,14 +17,6 @@ _STEP_SECONDS = 5.0
 _SHORTEST_SLEEP = 60.0
 _FIRST_RETRY = 60.0
 NETWORK_GRACE_SECONDS = 20.0
-
-
-@dataclass(frozen=True, slots=True)
-class RoundReport:
-    """`troubles` are all that hold now, whether or not they are new."""
-
-    round: Round
-    troubles: tuple[str, ...]
 
 
 class Watcher:
@@ -40,7 +32,7 @@ class Watcher:
         self.setbacks = 0
         self._alarm = Alarm(self.repo.slug)
 
-    def next_round(self) -> RoundReport:
+    def next_round(self) -> Round:
         troubles: list[str] = []
         try:
             with self._open(troubles) as workspace:
@@ -56,7 +48,7 @@ class Watcher:
             troubles.append(f"The sync failed, and will be tried again. {done.failure}")
         if (cause := obstacle()) and not any(cause in trouble for trouble in troubles):
             troubles.append(f"Notifications cannot be sent. {cause}")
-        return RoundReport(done, tuple(troubles))
+        return replace(done, troubles=tuple(troubles))
 
     def _open(self, troubles: list[str]) -> Workspace:
         try:
@@ -68,24 +60,18 @@ class Watcher:
         return workspace
 
 
-@dataclass(frozen=True, slots=True)
-class Clock:
-    now: Callable[[], float] = time.time
-    sleep: Callable[[float], None] = time.sleep
-
-
 def pause_after(setbacks: int, interval: float) -> float:
     """After a setback a round is tried again in a minute, then two, and so on up to the interval."""
     return min(interval, _FIRST_RETRY * (1 << min(setbacks - 1, 20))) if setbacks else interval
 
 
-def wait(seconds: float, clock: Clock, on_waking: Callable[[float], None]) -> None:
+def wait(seconds: float, on_waking: Callable[[float], None]) -> None:
     """In short steps, since a timer stands still while the machine sleeps and only the wall clock shows the gap."""
     left = seconds
     while left > 0:
-        step, before = min(left, _STEP_SECONDS), clock.now()
-        clock.sleep(step)
-        gap = clock.now() - before - step
+        step, before = min(left, _STEP_SECONDS), time.time()
+        time.sleep(step)
+        gap = time.time() - before - step
         left -= step
         if gap >= _SHORTEST_SLEEP:
             on_waking(gap)

@@ -10,7 +10,6 @@ from dsh_plan.board.graph import graph
 from dsh_plan.board.layout import lay_out
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.views import detail, overview
-from dsh_plan.cli.views.board import WORDING
 from dsh_plan.model import Ref
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import PlanWarning, Reason
@@ -18,7 +17,7 @@ from dsh_plan.workspace.memory import build_plan
 
 
 def snapshot(plan):
-    return Snapshot(plan, places(plan), WORDING, links=True)
+    return Snapshot(plan, places(plan), links=True)
 
 
 def reach(pairs, start):

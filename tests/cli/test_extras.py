@@ -3,7 +3,8 @@ from importlib import metadata
 
 import pytest
 
-from dsh_plan.cli.extras import missing_extra
+from dsh_plan.cli.extras import needing_extra
+from dsh_plan.errors import DshPlanError
 
 
 @pytest.mark.parametrize(
@@ -22,4 +23,6 @@ def test_the_install_command_names_where_this_copy_came_from(tmp_path, monkeypat
     if origin:
         (tmp_path / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.setattr(metadata, "distribution", lambda name: metadata.PathDistribution(tmp_path))
-    assert str(missing_extra("mcp", "It is missing.")).endswith(f"pip install {wanted}")
+    with pytest.raises(DshPlanError) as raised, needing_extra("mcp", "It is missing."):
+        raise ImportError(name="mcp")
+    assert str(raised.value).endswith(f"pip install {wanted}")

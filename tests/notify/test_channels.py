@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
-from dsh_plan.notify import Event, channels, detached, send
+from dsh_plan.notify import channels, detached
+from dsh_plan.notify.message import Event
 from dsh_plan.notify.options import read_notify_settings
+from dsh_plan.notify.sending import send
 from tests.notify.inbox import configure
 from tests.support.programs import write_script
 
@@ -99,7 +101,7 @@ def test_the_bell_rings_on_the_terminal_and_no_text_goes_there(user):
     configure(channel="bell")
     screen, terminal = os.openpty()
     code = (
-        "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); import dsh_plan.notify as n;"
+        "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); import dsh_plan.notify.sending as n;"
         "n.notify('ready', 'Title', 'Body'); open('/dev/tty', 'w').write('end')"
     )
     try:

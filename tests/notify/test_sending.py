@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_plan.notify import TRIGGERS, Event, detached, notify, send
+from dsh_plan.notify import detached
 from dsh_plan.notify.log import MOST_BYTES, log_path, write_log
+from dsh_plan.notify.message import TRIGGERS, Event
 from dsh_plan.notify.options import read_notify_settings
-from dsh_plan.notify.sending import take_turn
+from dsh_plan.notify.sending import notify, send, take_turn
 from dsh_plan.settings.places import user_file
 from tests.notify.inbox import configure, eventually, logged
 from tests.support.programs import write_script
@@ -77,9 +78,9 @@ def test_the_turn_comes_back_after_the_interval_or_when_the_clock_is_put_back(ho
     assert [take_turn(home, HOUR_MS) for _ in range(2)] == [True, False]
 
 
-def test_a_damaged_record_of_the_last_send_silences_nothing_and_mends_itself(home):
+def test_a_damaged_record_of_the_last_send_silences_nothing_and_is_replaced(home):
     (home / "notify.last").write_bytes(b"rubbish" * 100)
-    assert [take_turn(home, HOUR_MS) for _ in range(3)] == [True, True, False]
+    assert [take_turn(home, HOUR_MS) for _ in range(3)] == [True, False, False]
 
 
 def test_the_sender_ends_while_the_notifier_still_runs(user, home, inbox):

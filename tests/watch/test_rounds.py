@@ -78,7 +78,7 @@ def test_the_events_of_a_round_are_one_message_less_those_switched_off(backlog, 
     github.update(3, labels=["on hold"])
     a_round()
     title = "octo/shop: 1 package ready, 1 issue needs a human"
-    assert told() == [[title, "Ready: #2 Ship the importer\nNeeds a human: #3 Job 3 (held by on hold)"]]
+    assert told() == [[title, 'Ready: #2 Ship the importer\nNeeds a human: #3 Job 3 (held by "on hold")']]
 
 
 def test_a_long_list_is_cut_and_a_title_cannot_add_lines(backlog, github, told):
@@ -88,7 +88,7 @@ def test_a_long_list_is_cut_and_a_title_cannot_add_lines(backlog, github, told):
     [(title, body)] = told()
     assert title == "octo/shop: 7 issues need a human"
     assert body.split("\n")[0].startswith("Needs a human: #10 One Ready: two?[2J!")
-    assert body.split("\n")[3].endswith("... (held by on hold)")
+    assert body.split("\n")[3].endswith('... (held by "on hold")')
     assert body.split("\n")[4:] == ["and 3 more"]
 
 

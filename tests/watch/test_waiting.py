@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+from unittest.mock import patch
+
 import pytest
 
-from dsh_plan.watch.watcher import NETWORK_GRACE_SECONDS, Clock, pause_after, wait
+from dsh_plan.watch.watcher import NETWORK_GRACE_SECONDS, pause_after, wait
 
 
 def waited(seconds, jump):
     """The time spent awake and the sleeps noticed, when the wall clock jumps during the first step."""
     steps, sleeps = [], []
-    wait(seconds, Clock(lambda: sum(steps) + (jump if steps else 0), steps.append), sleeps.append)
+    clock = SimpleNamespace(time=lambda: sum(steps) + (jump if steps else 0), sleep=steps.append)
+    with patch("dsh_plan.watch.watcher.time", clock):
+        wait(seconds, sleeps.append)
     return sum(steps), sleeps
 
 

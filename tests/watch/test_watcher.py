@@ -126,7 +126,7 @@ def test_settings_are_read_again_and_bad_ones_do_not_stop_the_syncs(backlog, use
     user.write(".dsh-plan.yaml", "holdLabels: [parked]")
     github.open(3, labels=["parked"])
     watcher.next_round()
-    assert told() == [["octo/shop: 1 issue needs a human", "Needs a human: #3 Job 3 (held by parked)"]]
+    assert told() == [["octo/shop: 1 issue needs a human", 'Needs a human: #3 Job 3 (held by "parked")']]
     user.write(".dsh-plan.yaml", "maxPackageSize: huge")
     github.close(1)
     [trouble] = watcher.next_round().troubles
@@ -139,14 +139,14 @@ def test_a_users_file_that_cannot_be_read_is_one_trouble(backlog, told):
     watcher = Watcher(None)
     user_file().write_text("notify: [")
     report = watcher.next_round()
-    assert list(report.round.plan.issues) == [1, 2]
+    assert list(report.plan.issues) == [1, 2]
     assert [str(user_file()) in trouble for trouble in report.troubles] == [True]
 
 
 def test_it_keeps_to_its_repo_when_the_remote_changes(backlog, user, told):
     watcher = Watcher(None)
     user.git("remote", "set-url", "origin", "https://github.com/octo/other.git")
-    assert watcher.next_round().round.plan.repo == "octo/shop"
+    assert watcher.next_round().plan.repo == "octo/shop"
 
 
 def test_a_missing_notifier_is_named_before_any_event(backlog, inbox):
@@ -160,7 +160,7 @@ def test_it_outlives_a_network_that_is_down_from_the_start(backlog, github, told
     watcher = Watcher(None)
     github.stop()
     reports = [watcher.next_round() for _ in range(2)]
-    assert [report.round.plan for report in reports] == [None, None]
+    assert [report.plan for report in reports] == [None, None]
     assert reports[0].troubles == reports[1].troubles
     assert "will be tried again" in reports[0].troubles[0]
     assert (watcher.setbacks, len(told())) == (2, 1)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ import click
 
 from dsh_plan.cli.console import Span, complain, stderr, stdout
 from dsh_plan.cli.options import Function, repo_option, within
+from dsh_plan.programs import search_variables
 
 if TYPE_CHECKING:
     from dsh_plan.board.source import Source
@@ -35,17 +37,12 @@ def command(port: int | None, no_open: bool, repo: str | None, offline: bool) ->
 
 
 def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool) -> None:
-    try:
-        from dsh_plan.board.server import PortError, listen, serve
-    except ImportError as error:
-        if (error.name or "").startswith("dsh_plan"):
-            raise
-        from dsh_plan.cli.extras import missing_extra
-
-        raise missing_extra("board", "The board needs the board extra, which brings Starlette and uvicorn.") from None
     from dsh_plan.board.service import Service
     from dsh_plan.board.syncing import in_thread
-    from dsh_plan.cli.views.board import WORDING
+    from dsh_plan.cli.extras import needing_extra
+
+    with needing_extra("board", "The board needs the board extra, which brings Starlette and uvicorn."):
+        from dsh_plan.board.server import PortError, listen, serve
 
     source = find_source()
     try:
@@ -64,10 +61,12 @@ def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool
             in_thread(lambda: _open_browser(for_browser))
 
     with listener:
-        serve(Service(source, WORDING, lambda message: complain("warning", message)), listener, announce)
+        serve(Service(source, lambda message: complain("warning", message)), listener, announce)
 
 
 def _open_browser(address: str) -> None:
+    # webbrowser, and what it starts, find programs by name.
+    os.environ.update(search_variables())
     import webbrowser
 
     if not webbrowser.open(address):

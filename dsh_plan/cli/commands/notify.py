@@ -3,17 +3,19 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from dsh_plan.cli.console import complain, stdout
+from dsh_plan.disk import decode, read_stream
 from dsh_plan.errors import DshPlanError
-from dsh_plan.notify import TRIGGERS, Delivery, Event, send
+from dsh_plan.gitrepo.git import find_root
+from dsh_plan.notify.hook_input import HookInput, read_hook_input
+from dsh_plan.notify.log import log_path
+from dsh_plan.notify.message import TRIGGERS, Event
+from dsh_plan.notify.sending import Delivery, send
+from dsh_plan.settings.layers import read_settings
 from dsh_plan.text.wording import listed
-
-if TYPE_CHECKING:
-    from dsh_plan.notify.hook_input import HookInput
 
 
 @click.command("notify", epilog=f"TRIGGER is {listed(list(TRIGGERS), 'or')}.")
@@ -52,9 +54,6 @@ def command(
 
 
 def _hook_input(argument: str | None, from_stdin: bool) -> HookInput:
-    from dsh_plan.disk import decode, read_stream
-    from dsh_plan.notify.hook_input import HookInput, read_hook_input
-
     if argument is None and not from_stdin:
         return HookInput()
     if argument is None and sys.stdin and sys.stdin.isatty():
@@ -68,9 +67,6 @@ def _hook_input(argument: str | None, from_stdin: bool) -> HookInput:
 
 
 def _warn_of_repo_settings() -> None:
-    from dsh_plan.gitrepo.git import find_root
-    from dsh_plan.settings.layers import read_settings
-
     with suppress(DshPlanError, OSError):
         for warning in read_settings(find_root(Path.cwd())).warnings:
             if ": notify is ignored" in warning:
@@ -78,8 +74,6 @@ def _warn_of_repo_settings() -> None:
 
 
 def _report(delivery: Delivery) -> None:
-    from dsh_plan.notify.log import log_path
-
     where = f"The log is {log_path()}" if log_path().exists() else ""
     if delivery.outcome != "sent":
         lead = "Nothing was sent:" if delivery.outcome == "off" else "Nothing was sent."

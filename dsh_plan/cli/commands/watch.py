@@ -16,7 +16,7 @@ from dsh_plan.text.wording import count, duration
 
 if TYPE_CHECKING:
     from dsh_plan.plan.records import Plan
-    from dsh_plan.watch.watcher import RoundReport
+    from dsh_plan.watch.rounds import Round
 
 _HOUR = 3600
 
@@ -44,7 +44,7 @@ def command(repo: str | None, interval: float) -> None:
 
 def _watch(repo: str | None, interval: float, bar: ProgressBar, stopped: Callable[[], bool]) -> None:
     from dsh_plan.store.lock import watch_lock
-    from dsh_plan.watch.watcher import Clock, Watcher, pause_after, wait
+    from dsh_plan.watch.watcher import Watcher, pause_after, wait
 
     watcher, last = Watcher(repo, bar), None
     with watch_lock(watcher.store, str(watcher.repo)), ExitStack() as later_locks:
@@ -58,14 +58,14 @@ def _watch(repo: str | None, interval: float, bar: ProgressBar, stopped: Callabl
                 if (present := watcher.store.parent.stat().st_ino) != folder:
                     later_locks.enter_context(watch_lock(watcher.store, str(watcher.repo)))
                     folder = present
-            # A slip in the name or a missing login is better said at once than waited out.
-            if not last and not report.round.plan and isinstance(report.round.failure, (LoginError, RepoError)):
-                raise report.round.failure
+            # A typo in the name or a missing login is better said at once than waited out.
+            if not last and not report.plan and isinstance(report.failure, (LoginError, RepoError)):
+                raise report.failure
             _show(report, last)
             last = report
             if not stopped():
                 pause = pause_after(watcher.setbacks, interval)
-                wait(pause, Clock(), lambda gap: _say(f"Back after about {duration(gap)} of sleep."))
+                wait(pause, lambda gap: _say(f"Back after about {duration(gap)} of sleep."))
 
 
 @contextmanager
@@ -85,11 +85,10 @@ def _stopped_by_signals() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
 
 
-def _show(report: RoundReport, last: RoundReport | None) -> None:
+def _show(now: Round, before: Round | None) -> None:
     """Only what differs from the last round, so that a service's log stays short."""
-    now, before = report.round, last and last.round
-    for trouble in report.troubles:
-        if not last or trouble not in last.troubles:
+    for trouble in now.troubles:
+        if not before or trouble not in before.troubles:
             stderr().line(_now(), "  ", Span("warning:", "bold yellow"), " ", trouble)
     if before and before.failure and not now.failure:
         _say("Syncs work again.")
