@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dsh_plan.drafts.new import make_draft
+from dsh_plan.drafts.new import new_draft
 from dsh_plan.drafts.surroundings import look_around
 from dsh_plan.mcp.rows import NOTICE, Rows, one_line
 from dsh_plan.mcp.tool import Target, Tool
@@ -23,10 +23,9 @@ def _plain(rules: Json) -> Json:
 def _draft(place: Target, arguments: Json) -> Json:
     around, rows = look_around(place.repo, place.folder), Rows()
     values = {key: value for key, value in arguments.items() if key in _BLOCK["properties"]}
-    vocabulary = [one.area for one in around.vocabulary()]
-    draft = make_draft(arguments["title"], arguments.get("body", ""), values, vocabulary=vocabulary, known=around.known)
+    draft = new_draft(arguments["title"], arguments.get("body", ""), values, around)
     warnings = [PlanWarning("ignored-setting", message) for message in around.settings.warnings]
-    if fault := around.known.fault:
+    if fault := around.search.fault:
         warnings.append(PlanWarning("damaged-store", str(fault)))
     return {
         "notice": f"{NOTICE} So are knownAreas.",
