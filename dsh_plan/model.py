@@ -10,6 +10,8 @@ Json = dict[str, Any]
 Severity = Literal["error", "warning"]
 
 GITHUB_COM = "github.com"
+# An issue's importance, from the highest.
+LEVELS = ("critical", "high", "medium", "low")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
 from dsh_plan.backlog import Issue
-from dsh_plan.plan.options import LEVELS, Options
+from dsh_plan.model import LEVELS
 
 _PRIORITY = r"priority|prio|pri|importance|urgency|severity|sev|p|優先度|優先順位|重要度|優先|优先级|優先級|优先"
 # Most specific first: "important longterm" is not "important".
@@ -101,24 +102,31 @@ def _usual_level(label: str) -> str | None:
     return LEVELS[min(int(numbered[1]), len(LEVELS) - 1)] if numbered else None
 
 
-class Labels:
-    """Reads an issue's labels with the user's settings."""
+def priority_of(issue: Issue, priority_labels: tuple[tuple[str, str], ...]) -> tuple[str, str] | None:
+    """The highest level that a label gives, and that label. A severity counts only where no priority is given.
 
-    def __init__(self, options: Options) -> None:
-        self._levels = {_name(label): level for label, level in options.priority_labels}
-        self._holds = {form(label) for label in options.hold_labels for form in (meaning, _name)}
+    `priority_labels` are the user's own, each with its level.
+    """
+    levels = {_name(label): level for label, level in priority_labels}
+    found = [
+        ("severity" in label.lower(), LEVELS.index(level), label)
+        for label in issue.labels
+        if (level := levels.get(_name(label)) or _usual_level(label))
+    ]
+    return (LEVELS[min(found)[1]], min(found)[2]) if found else None
+
+
+def hold_of(issue: Issue, hold_labels: tuple[str, ...]) -> str | None:
+    holds = {form(label) for label in hold_labels for form in (meaning, _name)}
+    return min((label for label in issue.labels if {meaning(label), _name(label)} & holds), default=None)
+
+
+class Labels:
+    def __init__(self, options: Any) -> None:
+        self._priority_labels = options.priority_labels
 
     def priority(self, issue: Issue) -> tuple[str, str] | None:
-        """The highest level that a label gives, and that label. A severity counts only where no priority is given."""
-        found = [
-            ("severity" in label.lower(), LEVELS.index(level), label)
-            for label in issue.labels
-            if (level := self._levels.get(_name(label)) or _usual_level(label))
-        ]
-        return (LEVELS[min(found)[1]], min(found)[2]) if found else None
-
-    def hold(self, issue: Issue) -> str | None:
-        return min((label for label in issue.labels if {meaning(label), _name(label)} & self._holds), default=None)
+        return priority_of(issue, self._priority_labels)
 
 
 def size_of(issue: Issue) -> str | None:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Protocol
 
 from dsh_plan.backlog import Match
 from dsh_plan.model import Json
 from dsh_plan.plan.records import Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
 from dsh_plan.text.forms import encodable
+
+_SHOWN = 3
+_MOST_WARNINGS = 20
+
+# A kind, such as `label`, and a value with its case folded.
+Tag = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,6 +34,14 @@ class Narrowing:
         terms = [*(("label", label) for label in self.labels), *(("area", area) for area in self.areas), *single]
         # An argument in another encoding arrives with lone surrogates.
         return [(kind, encodable(value)) for kind, value in terms]
+
+
+def tags_of(issue: PlannedIssue) -> Iterator[Tag]:
+    """All by which a `Narrowing` can find the issue."""
+    for kind, values in (("label", issue.labels), ("area", issue.areas), ("assignee", issue.assignees)):
+        yield from ((kind, value.casefold()) for value in values)
+    if issue.milestone:
+        yield "milestone", issue.milestone.casefold()
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +63,6 @@ class Standing:
 
     def to_json(self) -> Json:
         return {"among": self.among, "cuts": [asdict(cut) for cut in self.cuts], "tied": self.tied}
-
-    @classmethod
-    def from_json(cls, row: Json) -> Standing:
-        return cls(row["among"], tuple(Cut(**cut) for cut in row["cuts"]), row["tied"])
 
 
 def standing(keys: Sequence[str], ranks: Sequence[Sequence[int | str]]) -> Standing:
@@ -107,3 +118,53 @@ class Next:
             "notes": list(self.notes),
             "summary": self.summary.to_json(),
         }
+
+
+class PlanRows(Protocol):
+    """A plan as `next` reads it, in memory or in a store: a few rows at a time, in the plan's order.
+
+    A package has some `tags` if one of its issues has them all. `warnings` gives the first few, which include those
+    about the whole plan, and all about some issues.
+    """
+
+    repo: str
+    synced_until: str | None
+    notes: tuple[str, ...]
+    summary: Summary
+
+    def packages(self, status: str, tags: Sequence[Tag] = (), most: int | None = None) -> list[Package]: ...
+    def standing(self, tags: Sequence[Tag]) -> Standing: ...
+    def waiting_for(self, package: Package, most: int) -> list[Package]: ...
+    def needs_human(self, least_waiting: int) -> list[NeedsHuman]: ...
+    def cycles(self, ids: Sequence[int]) -> list[Cycle]: ...
+    def issues(self, numbers: Sequence[int]) -> dict[int, PlannedIssue]: ...
+    def warnings(self, first: int, about: Sequence[int]) -> list[PlanWarning]: ...
+
+
+def select_next(rows: PlanRows, narrowing: Narrowing) -> Next:
+    tags = [(kind, value.casefold()) for kind, value in narrowing.terms()]
+    ready = rows.packages("ready", tags, 1 + _SHOWN)
+    first = ready[0] if ready else None
+    opens = rows.waiting_for(first, _SHOWN) if first else []
+    blocked = [] if first else rows.packages("blocked", tags, _SHOWN)
+    in_progress = rows.packages("in_progress")
+    # While there is work to do, only what holds up other work is worth an interruption.
+    humans = rows.needs_human(least_waiting=1 if first else 0)
+    named = [number for package in (*ready, *opens, *blocked, *in_progress) for number in package.issues]
+    return Next(
+        repo=rows.repo,
+        synced_until=rows.synced_until,
+        narrowing=narrowing,
+        package=first,
+        standing=rows.standing(tags),
+        then=tuple(ready[1:]),
+        opens=tuple(opens),
+        blocked=tuple(blocked),
+        in_progress=tuple(in_progress),
+        needs_human=tuple(humans),
+        cycles=tuple(rows.cycles([row.cycle for row in humans if row.cycle])),
+        issues=rows.issues([*named, *(row.issue for row in humans)]),
+        warnings=tuple(rows.warnings(_MOST_WARNINGS, first.issues if first else ())),
+        notes=rows.notes,
+        summary=rows.summary,
+    )

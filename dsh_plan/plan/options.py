@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dsh_plan.model import LEVELS
 from dsh_plan.schemas import defaults, schema
 
-LEVELS = ("critical", "high", "medium", "low")
 WEIGHTS = {"S": 1, "M": 2, "L": 4}
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dsh_plan.backlog import Override
+from dsh_plan.backlog import Claim, Issue, Override, Reading
 from dsh_plan.errors import Action, worded
 from dsh_plan.model import Json, Ref
 
@@ -116,6 +116,41 @@ class Reason:
     @classmethod
     def from_json(cls, row: Json) -> Reason:
         return cls(row["kind"], {key: value for key, value in row.items() if key != "kind"})
+
+
+class Facts(NamedTuple):
+    """What the planner knows of an issue apart from its dependencies, and so all that a key of the order can go by.
+
+    `taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it.
+    `lent_importance` is what it passes to its blockers. `judged` has the verdicts that count, by question.
+    """
+
+    issue: Issue
+    reading: Reading
+    trusted: bool
+    size: str
+    size_from: str
+    rank_weight: int
+    importance: str
+    lent_importance: str
+    judged: Mapping[str, Verdict]
+    priority_label: str | None
+    hold_label: str | None
+    is_bug: bool
+    is_umbrella: bool
+    is_active: bool
+    mark: Override | None
+    claim: Claim | None
+    taken: Reason | None
+    pull_requests: tuple[int, ...]
+
+    @property
+    def pinned(self) -> bool:
+        return self.mark is not None and self.mark.action == "pin"
+
+    @property
+    def deferred(self) -> bool:
+        return self.mark is not None and self.mark.action == "defer"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,59 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dsh_plan.model import Json
+from dsh_plan.plan.keys import KEYS, ReasonKind, judged
 from dsh_plan.plan.next import Standing
-from dsh_plan.plan.options import LEVELS
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
 from dsh_plan.plan.why import Below, Why
 from dsh_plan.text.wording import count, listed, quoted
 
-# By reason kind: the key of the order that it bears on, and the fact as a sentence.
-_FACTS: dict[str, tuple[str, Callable[[Json], str]]] = {
-    "pinned": ("tier", lambda facts: f"You pinned #{facts['issue']}"),
-    "blocks-pinned": ("tier", lambda facts: f"The pinned #{facts['issue']} waits for it"),
-    "priority": ("importance", lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}"),
-    "decision-importance": ("importance", lambda facts: _judged(facts, "#{issue} is of {importance} importance")),
-    "inherits-priority": ("importance", lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it"),
-    "unblocks": ("unblocks", lambda facts: f"It unblocks {count(facts['packages'], 'package')}"),
-    "due": ("due", lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}"),
-    "bug": ("bug", lambda facts: f"#{facts['issue']} is a bug"),
-    "votes": ("votes", lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}"),
-    "activity": ("activity", lambda facts: f"It is active, with {count(facts['comments'], 'comment')}"),
-}
-# By key: the fact where no reason gives one; what to say if it leads alone; and if it shares the lead.
-_KEYS = {
-    "tier": ("It is not deferred", "unlike the rest of {pool}", "can say the same"),
-    "importance": ("With no priority label it counts as medium", "the top priority among {pool}", "are as important"),
-    "hint": ("No hint puts it after another", "unlike the rest of {pool}", "can say the same"),
-    "unblocks": ("", "the most among {pool}", "unblock as many"),
-    "size": ("", "the smallest among {pool}", "are as small"),
-    "due": ("", "the earliest date among {pool}", "are due as soon"),
-    "bug": ("", "the only one among {pool}", "are bugs, which go first"),
-    "votes": ("", "the most among {pool}", "have as many"),
-    "activity": ("It was updated in the last 90 days", "the most active among {pool}", "are as active"),
-}
-_TIERS = (
-    "is in progress",
-    "is done",
-    "is pinned, or blocks a pinned issue",
-    "is not pinned or deferred",
-    "is deferred",
-)
-# By key of the order: a package's value in the plan's ranks, as a predicate.
-_VALUES: dict[str, Callable[[int], str]] = {
-    "tier": lambda value: _TIERS[value],
-    "importance": lambda value: f"is of {LEVELS[value]} importance",
-    "unblocks": lambda value: f"unblocks {count(-value, 'package')}" if value else "unblocks nothing",
-    "size": lambda value: f"weighs {value}",
-    "bug": lambda value: "fixes a bug" if value else "fixes no bug",
-    "votes": lambda value: f"has {count(-value, 'vote')}",
-    "activity": lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
-}
-_ON_PAIRS = {
-    "decision-merge": "#{issues[0]} and #{issues[1]} belong in one pull request",
-    "decision-order": "#{first} is better done before #{then}",
-}
-_WORTH_SAYING_ANYWAY = ("tier", "importance", "unblocks")
+_KINDS = {kind.name: kind for key in KEYS.values() for kind in key.kinds}
+_KEY_OF = {kind.name: key.name for key in KEYS.values() for kind in key.kinds}
 _EFFORTS = {1: "about an hour", 2: "about half a day", 3: "over half a day"}
 
 STATUS_WORDS = {
@@ -86,19 +41,6 @@ _TAKEN: dict[str, Callable[[Json], str]] = {
     "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
     "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
 }
-_NOTES: dict[str, Callable[[Json], str]] = {
-    "pinned": lambda facts: "pinned",
-    "blocks-pinned": lambda facts: f"blocks pinned #{facts['issue']}",
-    "deferred": lambda facts: "deferred",
-    "priority": lambda facts: str(facts["label"] if len(facts["label"]) <= 4 else facts["importance"]),
-    "decision-importance": lambda facts: "" if facts["importance"] == "medium" else f"judged {facts['importance']}",
-    "inherits-priority": lambda facts: f"{facts['importance']} via #{facts['issue']}",
-    "unblocks": lambda facts: f"unblocks {facts['packages']:,}",
-    "due": lambda facts: f"due {facts['date']}",
-    "bug": lambda facts: "bug",
-    "votes": lambda facts: count(facts["votes"], "vote"),
-    "activity": lambda facts: count(facts["comments"], "comment"),
-}
 _ORIGINS = {
     "native": 'set as "blocked by" on GitHub',
     "block": "dependsOn in its block",
@@ -123,7 +65,7 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
             return "some of its blockers are not known"
         if after:
             return "becomes ready"
-    notes = [_NOTES[reason.kind](reason.facts) for reason in package.rationale if reason.kind in _NOTES]
+    notes = [kind.note(facts) for kind, facts in _of_keys(package) if kind.note]
     return ", ".join([note for note in notes if note][:_MOST_NOTES])
 
 
@@ -167,10 +109,8 @@ def nothing_ready(summary: Summary) -> str:
     """Where the issues are, if none is in a ready package."""
     if not summary.issues:
         return "There are no open issues."
-    counts, states = (
-        summary.packages,
-        {"in_progress": "in progress", "done": "done but still open", "blocked": "blocked"},
-    )
+    counts = summary.packages
+    states = {"in_progress": "in progress", "done": "done but still open", "blocked": "blocked"}
     parts = [f"{count(counts[key], 'package is', 'packages are')} {states[key]}" for key in states if counts[key]]
     if humans := sum(summary.needs_human.values()):
         parts.append(f"{count(humans, 'issue needs', 'issues need')} a human")
@@ -191,9 +131,8 @@ def why_first(
     package: Package, standing: Standing | None, issues: Mapping[int, PlannedIssue], narrowed: bool
 ) -> Iterator[str]:
     """With no `standing`, for a package that is not first, it gives only what speaks for it and holds it together."""
-    facts = {_FACTS[one.kind][0]: _FACTS[one.kind][1](one.facts) for one in package.rationale if one.kind in _FACTS}
+    facts = {_KEY_OF[kind.name]: kind.sentence(own) for kind, own in _of_keys(package) if kind.sentence}
     size = effort(package, issues)
-    facts["size"] = f"It is {size} of work" if size else "It is not sized, which counts as half a day an issue"
     ready, standing = "matching" if narrowed else "ready", standing or Standing(0, (), 0)
     if standing.among == 1:
         yield f"It is the only {ready} package."
@@ -202,18 +141,20 @@ def why_first(
     if len(cuts) > 1 and cuts[0].key == "tier" and "tier" not in facts:
         cuts, ready = cuts[1:], f"{ready}, undeferred"
     for at, cut in enumerate(cuts):
-        otherwise, alone, shared = _KEYS[cut.key]
-        fact = facts.pop(cut.key, otherwise)
+        key = KEYS[cut.key]
+        fact = facts.pop(cut.key, key.with_effort.format(effort=size) if size and key.with_effort else key.plain)
         pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"
-        yield f"{fact}: {alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {shared}'}."
-    yield from (f"{facts[key]}." for key in _WORTH_SAYING_ANYWAY if key in facts)
+        yield f"{fact}: {key.alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {key.shared}'}."
+    yield from (f"{fact}." for name, fact in facts.items() if KEYS[name].always_said)
     if standing.tied:
         yield f"It is tied with {count(standing.tied, 'other')}: only its lower issue number puts it first."
     if grouped := package.reason("grouped"):
         yield f"You grouped {listed([f'#{number}' for number in grouped.facts['issues']], most=8)}."
     if overlap := package.reason("files-overlap"):
         yield f"Its issues go together because they share {listed(overlap.facts['files'], most=3)}."
-    yield from (f"{_judged(one.facts, _ON_PAIRS[one.kind])}." for one in package.rationale if one.kind in _ON_PAIRS)
+    yield from (f"{kind.afterword(own)}." for kind, own in _of_keys(package) if kind.afterword)
+    for merge in (reason.facts for reason in package.rationale if reason.kind == "decision-merge"):
+        yield judged(merge, "#{issues[0]} and #{issues[1]} belong in one pull request") + "."
 
 
 def why_below(below: Below) -> str:
@@ -224,17 +165,9 @@ def why_below(below: Below) -> str:
         return f"It comes after {above}, as does all that waits for something outside the packages."
     if below.key == "number":
         return f"It is tied with {above}, which comes first only by its lower issue number."
-    if below.key == "hint":
-        return f'It comes after {above} on the key "hint", which has it give way.'
-    theirs, own = (_predicate(below.key, value) for value in (below.theirs, below.own))
-    by = "" if below.key == "tier" else f' on the key "{below.key}"'
-    return f"It comes after {above}{by}: that one {theirs}, and this one {own}."
-
-
-def _predicate(key: str, value: int | str) -> str:
-    if isinstance(value, int):
-        return _VALUES[key](value)
-    return f"is due on {value}" if value[0].isdigit() else "has no due date"
+    key = KEYS[below.key]
+    comparison = key.below.format(key=key.name, theirs=key.predicate(below.theirs), own=key.predicate(below.own))
+    return f"It comes after {above}{comparison}."
 
 
 def reasons(why: Why) -> list[str]:
@@ -249,11 +182,6 @@ def reasons(why: Why) -> list[str]:
     return [REMEDIES.get(reason, f'The planner leaves it to you, for the reason "{reason}".')]
 
 
-def _judged(facts: Json, finding: str) -> str:
-    if "corrected" in facts:
-        return f"You said that {finding.format(**facts)}"
-    return f"The model finds that {finding.format(**facts)}" + (f" (p = {facts['p']:.2f})" if "p" in facts else "")
-
-
-def _labelled(facts: Json) -> str:
-    return f", labelled {quoted(facts['label'])}," if facts["label"] else f", of {facts['importance']} priority,"
+def _of_keys(package: Package) -> list[tuple[ReasonKind, Json]]:
+    """Those of its reasons that the keys of the order gave."""
+    return [(_KINDS[reason.kind], reason.facts) for reason in package.rationale if reason.kind in _KINDS]

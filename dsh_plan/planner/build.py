@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 
 from dsh_plan.backlog import Backlog, Overrides
 from dsh_plan.plan.options import Options
-from dsh_plan.plan.records import NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.plan.records import Facts, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.planner.dependencies import Dependencies, find_dependencies
-from dsh_plan.planner.facts import Facts, gather_facts
+from dsh_plan.planner.facts import gather_facts
 from dsh_plan.planner.graph import Graph
 from dsh_plan.planner.human import find_cycles, find_needs_human
 from dsh_plan.planner.order import Ordering

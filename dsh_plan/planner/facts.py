@@ -1,56 +1,19 @@
-"""What the planner knows of each issue apart from its dependencies."""
+"""Gather the facts of each issue: its size, its importance, and who has it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple
 
-from dsh_plan.backlog import Backlog, Claim, Issue, Override, Overrides, Reading
-from dsh_plan.evidence.labels import Labels, kinds_of, size_of
+from dsh_plan.backlog import Backlog, Claim, Issue, Overrides, Reading
+from dsh_plan.evidence.labels import hold_of, kinds_of, priority_of, size_of
 from dsh_plan.plan.options import WEIGHTS, Options
-from dsh_plan.plan.records import Reason
+from dsh_plan.plan.records import Facts, Reason
 from dsh_plan.planner.trust import Trust
-
-if TYPE_CHECKING:
-    from dsh_plan.planner.verdicts import Verdict, Verdicts
+from dsh_plan.planner.verdicts import Verdicts
 
 ACTIVE_PULL_REQUEST_DAYS = 14
 ACTIVE_ISSUE_DAYS = 90
-
-
-class Facts(NamedTuple):
-    """`taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it.
-
-    `lent_importance` is what it passes to its blockers. `judged` has the verdicts that count, by question.
-    """
-
-    issue: Issue
-    reading: Reading
-    trusted: bool
-    size: str
-    size_from: str
-    rank_weight: int
-    importance: str
-    lent_importance: str
-    judged: Mapping[str, Verdict]
-    priority_label: str | None
-    hold_label: str | None
-    is_bug: bool
-    is_umbrella: bool
-    is_active: bool
-    mark: Override | None
-    claim: Claim | None
-    taken: Reason | None
-    pull_requests: tuple[int, ...]
-
-    @property
-    def pinned(self) -> bool:
-        return self.mark is not None and self.mark.action == "pin"
-
-    @property
-    def deferred(self) -> bool:
-        return self.mark is not None and self.mark.action == "defer"
 
 
 def gather_facts(
@@ -61,7 +24,6 @@ def gather_facts(
     trust: Trust,
     verdicts: Verdicts,
 ) -> dict[int, Facts]:
-    labels = Labels(options)
     today = (backlog.synced_at or "")[:10]
     marks = {
         mark.issue: mark
@@ -86,7 +48,8 @@ def gather_facts(
             continue
         reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
         if issue.labels not in labelled:
-            labelled[issue.labels] = size_of(issue), labels.priority(issue), labels.hold(issue)
+            priority, hold_label = priority_of(issue, options.priority_labels), hold_of(issue, options.hold_labels)
+            labelled[issue.labels] = size_of(issue), priority, hold_label
         labelled_size, priority, hold_label = labelled[issue.labels]
         size = reading.block.size if reading.block else labelled_size or "M"
         size_from = "block" if reading.block else "label" if labelled_size else "default"

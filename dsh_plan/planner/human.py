@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from dsh_plan.evidence.labels import label_meaning
-from dsh_plan.model import Ref
-from dsh_plan.plan.options import LEVELS
-from dsh_plan.plan.records import Cycle, NeedsHuman
+from dsh_plan.model import LEVELS, Ref
+from dsh_plan.plan.records import Cycle, Facts, NeedsHuman
 from dsh_plan.planner.dependencies import Dependencies
-from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import Graph, contract, count_waiting, cyclic_groups, shortest_cycle, spread
 
 

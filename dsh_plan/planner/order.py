@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
-from dsh_plan.backlog import Issue
-from dsh_plan.plan.options import LEVELS, WEIGHTS, Options
-from dsh_plan.plan.records import Cycle, Package, Reason, package_id
+from dsh_plan.model import LEVELS
+from dsh_plan.plan.keys import KEYS, Candidate
+from dsh_plan.plan.options import WEIGHTS, Options
+from dsh_plan.plan.records import Cycle, Facts, Package, Reason, package_id
 from dsh_plan.planner.dependencies import Dependencies
-from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import (
     Graph,
     closing_edges,
@@ -23,70 +22,9 @@ from dsh_plan.planner.graph import (
 from dsh_plan.planner.packing import Bundle
 from dsh_plan.planner.verdicts import Verdict
 
-TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
-_NO_DATE = "~"  # sorts after every date
 _LEVEL = {level: index for index, level in enumerate(LEVELS)}
 
 Rank = tuple[int | str, ...]
-
-
-class _Totals(NamedTuple):
-    """What some issues add up to. `dated` is the one that is due first, and `bug` the first that is a bug."""
-
-    size: int
-    rank_weight: int
-    dated: Issue | None
-    bug: int | None
-    votes: int
-    activity: int
-
-
-class _Candidate(NamedTuple):
-    """Issues that are ranked as one. `leading` is the issue, here or waiting, whose importance they have."""
-
-    members: list[Facts]
-    tier: str
-    leading: Facts
-    importance: str
-    unblocks: int
-    totals: _Totals
-
-
-# The lower value comes first. The `order` setting names these keys.
-_KEYS: dict[str, Callable[[_Candidate], int | str]] = {
-    "importance": lambda c: _LEVEL[c.importance],
-    # A hint is about two packages, so its value is known only once they are placed: 1 for one that gave way.
-    "hint": lambda c: 0,
-    "unblocks": lambda c: -c.unblocks,
-    "size": lambda c: c.totals.rank_weight,
-    "due": lambda c: _due(c.totals.dated),
-    "bug": lambda c: -(c.totals.bug is not None),
-    "votes": lambda c: -c.totals.votes,
-    "activity": lambda c: -c.totals.activity,
-}
-
-
-def _due(issue: Issue | None) -> str:
-    return (issue and issue.due) or _NO_DATE
-
-
-def _totals(members: list[Facts]) -> _Totals:
-    size = rank_weight = votes = activity = 0
-    dated = bug = None
-    for own in members:
-        issue = own.issue
-        size, rank_weight, votes = size + WEIGHTS[own.size], rank_weight + own.rank_weight, votes + issue.votes
-        if issue.due and issue.due < _due(dated):
-            dated = issue
-        if own.is_bug and bug is None:
-            bug = issue.number
-        if own.is_active:
-            activity = max(activity, 1 + issue.comment_count)
-    return _Totals(size, rank_weight, dated, bug, votes, activity)
-
-
-def rank_keys(options: Options, hints: bool = False) -> tuple[str, ...]:
-    return ("tier", *(key for key in options.order if hints or key != "hint"))
 
 
 class Ordering:
@@ -100,8 +38,7 @@ class Ordering:
         hints: Sequence[Verdict] = (),
     ) -> None:
         self._facts, self._dependencies, self._graph = facts, dependencies, graph
-        self.keys = rank_keys(options, bool(hints))
-        self._keys = [_KEYS[key] for key in self.keys[1:]]
+        self.keys = ("tier", *(key for key in options.order if hints or key != "hint"))
         self._hints: dict[int, list[tuple[int, int, Verdict]]] = {}
         for hint in hints:
             first, then = hint.issues if hint.answer == "a-first" else hint.issues[::-1]
@@ -126,8 +63,11 @@ class Ordering:
         leader = self._cycle_leader | {number: lowest for lowest, own in issues.items() for number in own}
         waits_for = contract(self._graph, leader)
         unblocks = count_waiting(contract(self._trusted, leader), lambda node: node in issues)
-        candidates = {lowest: self._candidate(own, unblocks.get(lowest, 0)) for lowest, own in issues.items()}
-        ranks = {lowest: self._rank(candidate) for lowest, candidate in candidates.items()}
+        candidates = {n: self._candidate(own, unblocks.get(n, 0), _make_up(by_lowest[n])) for n, own in issues.items()}
+        ranks: dict[int, Rank] = {}
+        reasons: dict[int, list[Reason]] = {}
+        for lowest, candidate in candidates.items():
+            ranks[lowest], reasons[lowest] = self._score(candidate)
 
         in_packages = {number for own in issues.values() for number in own}
         waiting_issues = in_packages & {*self._dependencies.blockers, *self._dependencies.unread, *self._dates}
@@ -150,11 +90,11 @@ class Ordering:
                 Package(
                     issues=own,
                     depends_on=tuple(map(ids.__getitem__, blockers)),
-                    size=candidate.totals.size,
+                    size=sum(WEIGHTS[member.size] for member in candidate.members),
                     status=waiting if lowest in idle else candidate.tier,
                     importance=candidate.importance,
                     unblocks=candidate.unblocks,
-                    rationale=(*self._reasons(candidate, by_lowest[lowest]), *outside.get(lowest, ())),
+                    rationale=(*reasons[lowest], *outside.get(lowest, ())),
                     rank=ranks[lowest],
                 )
             )
@@ -184,10 +124,10 @@ class Ordering:
     def _inner_order(self, bundle: Bundle) -> tuple[int, ...]:
         if len(bundle.issues) == 1 or self._facts[bundle.issues[0]].claim:
             return tuple(bundle.issues)
-        ranks = {n: self._rank(self._candidate((n,), self._issues_waiting.get(n, 0))) for n in bundle.issues}
+        ranks = {n: self._score(self._candidate((n,), self._issues_waiting.get(n, 0)))[0] for n in bundle.issues}
         return tuple(self._in_order({n: (n,) for n in bundle.issues}, self._graph, ranks, {}))
 
-    def _candidate(self, issues: tuple[int, ...], unblocks: int) -> _Candidate:
+    def _candidate(self, issues: tuple[int, ...], unblocks: int, make_up: Sequence[Reason] = ()) -> Candidate:
         members = [self._facts[number] for number in issues]
         # On a tie an issue's own label is named, not one that it inherits.
         leading = min(members, key=lambda own: _LEVEL[own.importance])
@@ -196,16 +136,26 @@ class Ordering:
             lender = self._facts[self._leading[number]]
             if _LEVEL[lender.lent_importance] < _LEVEL[importance]:
                 leading, importance = lender, lender.lent_importance
+        pinned = [own.issue.number for own in members if own.pinned]
+        pinned += [self._pinned_by[number] for number in sorted(issues) if number in self._pinned_by]
         if members[0].taken:
             tier = "done" if members[0].taken.kind == "marked-done" else "in_progress"
-        elif not self._pinned_by.keys().isdisjoint(issues):
+        elif pinned:
             tier = "pinned"
         else:
             tier = "deferred" if all(own.deferred for own in members) else "normal"
-        return _Candidate(members, tier, leading, importance, unblocks, _totals(members))
+        hints = sorted({hint for number in issues for hint in self._hints.get(number, ())}) if self._hints else ()
+        advice = [Reason("decision-order", {"first": a, "then": b} | verdict.evidence()) for a, b, verdict in hints]
+        return Candidate(members, tier, pinned[0] if pinned else None, leading, importance, unblocks, advice, make_up)
 
-    def _rank(self, candidate: _Candidate) -> Rank:
-        return (TIERS.index(candidate.tier), *[key(candidate) for key in self._keys])
+    def _score(self, candidate: Candidate) -> tuple[Rank, list[Reason]]:
+        """The rank follows the `order` setting. The reasons always stand in the default order."""
+        values, taken = {}, candidate.members[0].taken
+        reasons = [taken] if taken else []
+        for name, key in KEYS.items():
+            values[name], given = key.score(candidate)
+            reasons += given
+        return tuple(map(values.__getitem__, self.keys)), reasons
 
     def _outside(self, issues: tuple[int, ...], in_packages: set[int]) -> Iterator[Reason]:
         """What the issues wait for that no package holds."""
@@ -216,39 +166,10 @@ class Ordering:
         if dates := [self._dates[n] for n in issues if n in self._dates]:
             yield Reason("deferred-until", {"date": max(dates)})
 
-    def _reasons(self, candidate: _Candidate, bundle: Bundle) -> Iterator[Reason]:
-        members, leading, totals = candidate.members, candidate.leading, candidate.totals
-        if members[0].taken:
-            yield members[0].taken
-        if candidate.tier == "pinned":
-            pinned = [own.issue.number for own in members if own.pinned]
-            source = next(self._pinned_by[n] for n in sorted(bundle.issues) if n in self._pinned_by)
-            yield Reason("pinned", {"issue": pinned[0]}) if pinned else Reason("blocks-pinned", {"issue": source})
-        if candidate.tier == "deferred":
-            yield Reason("deferred")
-        priority = {"issue": leading.issue.number, "importance": candidate.importance}
-        if leading.issue.number not in bundle.issues:
-            yield Reason("inherits-priority", priority | {"label": leading.priority_label})
-        elif leading.priority_label:
-            yield Reason("priority", priority | {"label": leading.priority_label})
-        elif verdict := leading.judged.get("importance"):
-            yield Reason("decision-importance", priority | verdict.evidence())
-        hints = {hint for n in bundle.issues for hint in self._hints.get(n, ())} if self._hints else ()
-        for first, then, hint in sorted(hints):
-            yield Reason("decision-order", {"first": first, "then": then} | hint.evidence())
-        if candidate.unblocks:
-            yield Reason("unblocks", {"packages": candidate.unblocks})
-        if bundle.grouped:
-            yield Reason("grouped", {"issues": sorted(bundle.grouped)})
-        if bundle.shared:
-            yield Reason("files-overlap", {"files": sorted(bundle.shared)})
-        for verdict in bundle.judged:
-            yield Reason("decision-merge", {"issues": list(verdict.issues)} | verdict.evidence())
-        if dated := totals.dated:
-            yield Reason("due", {"issue": dated.number, "date": dated.due, "milestone": dated.milestone})
-        if totals.bug:
-            yield Reason("bug", {"issue": totals.bug})
-        if totals.votes:
-            yield Reason("votes", {"votes": totals.votes})
-        if totals.activity > 1:
-            yield Reason("activity", {"comments": totals.activity - 1})
+
+def _make_up(bundle: Bundle) -> list[Reason]:
+    """Why these issues are one package."""
+    reasons = [Reason("grouped", {"issues": sorted(bundle.grouped)})] if bundle.grouped else []
+    if bundle.shared:
+        reasons.append(Reason("files-overlap", {"files": sorted(bundle.shared)}))
+    return reasons + [Reason("decision-merge", {"issues": list(one.issues)} | one.evidence()) for one in bundle.judged]

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
 
+from dsh_plan.plan.records import Package, Plan
 from dsh_plan.text.globs import covers, is_glob, spelled_out
 
 # An entry that at least this many issues and this share of them touch says nothing about any two.
@@ -76,6 +77,22 @@ def clashes(files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> dict[i
         above[narrow].add(wide)
     own = {owner: paths & entries for owner, paths in named.items()}
     return {owner: (paths, paths.union(*(above[path] for path in paths))) for owner, paths in own.items()}
+
+
+def disjoint(plan: Plan, ignore_files: Iterable[str]) -> Iterator[Package]:
+    """Best first, each ready package that shares no file with work in progress or with one given before it."""
+    busy = [package for package in plan.packages if package.status == "in_progress"]
+    packages = [*busy, *plan.ready]
+    files = {at: [path for n in one.issues for path in plan.issues[n].files] for at, one in enumerate(packages)}
+    named: set[str] = set()
+    named_or_above: set[str] = set()
+    for at, (own, own_or_above) in clashes(files, ignore_files).items():
+        if at >= len(busy):
+            if not (own.isdisjoint(named_or_above) and own_or_above.isdisjoint(named)):
+                continue
+            yield packages[at]
+        named |= own
+        named_or_above |= own_or_above
 
 
 def _entries(paths: Iterable[str]) -> list[str]:

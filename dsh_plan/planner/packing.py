@@ -10,8 +10,8 @@ from itertools import combinations, filterfalse
 from dsh_plan.backlog import Overrides
 from dsh_plan.model import Ref
 from dsh_plan.plan.options import WEIGHTS, Options
+from dsh_plan.plan.records import Facts
 from dsh_plan.planner.dependencies import Dependencies
-from dsh_plan.planner.facts import Facts
 from dsh_plan.planner.graph import Graph, contract, cyclic_groups, in_order, reverse
 from dsh_plan.planner.overlap import Overlap
 from dsh_plan.planner.verdicts import Verdict

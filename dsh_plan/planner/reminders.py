@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from dsh_plan.backlog import Issue, Overrides
 from dsh_plan.errors import Action, worded
-from dsh_plan.plan.records import Package, PlanWarning
-from dsh_plan.planner.facts import ACTIVE_PULL_REQUEST_DAYS, Facts, days_before
+from dsh_plan.plan.records import Facts, Package, PlanWarning
+from dsh_plan.planner.facts import ACTIVE_PULL_REQUEST_DAYS, days_before
 from dsh_plan.text.wording import listed
 
 IDLE_DAYS = 3

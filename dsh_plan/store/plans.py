@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dsh_plan.backlog import Answer, Override
 from dsh_plan.plan.diff import Outline, Place
-from dsh_plan.plan.next import Narrowing, Next, Standing, standing
+from dsh_plan.plan.next import Cut, Narrowing, Next, Standing, Tag, select_next, standing, tags_of
 from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.items import AMONG
 
-_SHOWN = 3
-_MOST_WARNINGS = 20
 _PLACED = "plan_issues LEFT JOIN plan_packages USING (position)"
 
 
@@ -34,7 +32,7 @@ def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
     return {
         "plan_packages": package_rows,
         "plan_issues": [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()],
-        "plan_tags": sorted({tag for issue in plan.issues.values() for tag in _tags(issue)}),
+        "plan_tags": sorted({(*tag, number) for number, issue in plan.issues.items() for tag in tags_of(issue)}),
         "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
         "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(plan.needs_human)],
         "plan_cycles": [(cycle.issues[0], dumps(cycle.to_json())) for cycle in plan.cycles],
@@ -112,44 +110,7 @@ def mark_shown(database: Database, outline: Outline) -> None:
 
 @decoding()
 def read_next(database: Database, narrowing: Narrowing) -> Next:
-    head = database.get("plan")
-    matching, values = _matching(narrowing)
-    ready = _packages(database, f"status = 'ready' {matching}", *values, most=1 + _SHOWN)
-    if matching:
-        sql = f"SELECT rank FROM plan_packages WHERE status = 'ready' {matching} ORDER BY position"
-        how = standing(head["rankKeys"], [json.loads(rank) for rank in database.column(sql, *values)])
-    else:
-        how = Standing.from_json(head["standing"])
-    first = ready[0] if ready else None
-    opens: list[Package] = []
-    blocked: list[Package] = []
-    if first:
-        waiters = "SELECT waiter FROM plan_edges JOIN plan_issues ON blocker = position WHERE number = ?"
-        opens = _packages(database, f"position IN ({waiters})", first.issues[0], most=_SHOWN)
-    else:
-        blocked = _packages(database, f"status = 'blocked' {matching}", *values, most=_SHOWN)
-    in_progress = _packages(database, "status = 'in_progress'")
-    rows = _json_rows(database, "plan_humans WHERE waiting >= ? ORDER BY position", 1 if first else 0)
-    humans = [NeedsHuman.from_json(row) for row in rows]
-    cycles = _json_rows(database, f"plan_cycles WHERE id {AMONG}", dumps([row.cycle for row in humans if row.cycle]))
-    named = [number for package in (*ready, *opens, *blocked, *in_progress) for number in package.issues]
-    return Next(
-        repo=head["repo"],
-        synced_until=head["syncedUntil"],
-        narrowing=narrowing,
-        package=first,
-        standing=how,
-        then=tuple(ready[1:]),
-        opens=tuple(opens),
-        blocked=tuple(blocked),
-        in_progress=tuple(in_progress),
-        needs_human=tuple(humans),
-        cycles=tuple(map(Cycle.from_json, cycles)),
-        issues=read_issues(database, [*named, *(row.issue for row in humans)]),
-        warnings=read_warnings(database, first.issues if first else ()),
-        notes=tuple(head["notes"]),
-        summary=Summary.from_json(head["summary"]),
-    )
+    return select_next(_StoredRows(database), narrowing)
 
 
 @decoding()
@@ -164,6 +125,12 @@ def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
     return list(database.run(f"SELECT {columns} FROM {_PLACED} ORDER BY position IS NULL, position, number"))
 
 
+@decoding()
+def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, PlannedIssue]:
+    rows = database.run(f"SELECT number, data FROM plan_issues WHERE number {AMONG}", dumps(list(numbers)))
+    return {number: PlannedIssue.from_json(number, json.loads(data)) for number, data in rows}
+
+
 def _package_row(position: int, package: Package) -> tuple[int, str, str, str, str]:
     data = package.to_json()
     return position, data["id"], package.status, dumps(package.rank), dumps(data)
@@ -174,41 +141,55 @@ def _warning_row(position: int, warning: PlanWarning) -> tuple[int, int | None, 
     return position, warning.issue, dumps(warning.to_json() | {"parts": parts})
 
 
-def _tags(issue: PlannedIssue) -> Iterator[tuple[str, str, int]]:
-    for kind, values in (("label", issue.labels), ("area", issue.areas), ("assignee", issue.assignees)):
-        for value in values:
-            yield kind, value.casefold(), issue.number
-    if issue.milestone:
-        yield "milestone", issue.milestone.casefold(), issue.number
+class _StoredRows:
+    def __init__(self, database: Database) -> None:
+        self._database, self._head = database, database.get("plan")
+        self.repo, self.synced_until = self._head["repo"], self._head["syncedUntil"]
+        self.notes, self.summary = tuple(self._head["notes"]), Summary.from_json(self._head["summary"])
+
+    def packages(self, status: str, tags: Sequence[Tag] = (), most: int | None = None) -> list[Package]:
+        return _packages(self._database, *_matching(status, tags), most=most)
+
+    def standing(self, tags: Sequence[Tag]) -> Standing:
+        if not tags:
+            stored = self._head["standing"]
+            return Standing(stored["among"], tuple(Cut(**cut) for cut in stored["cuts"]), stored["tied"])
+        condition, *values = _matching("ready", tags)
+        ranks = self._database.column(f"SELECT rank FROM plan_packages WHERE {condition} ORDER BY position", *values)
+        return standing(self._head["rankKeys"], [json.loads(rank) for rank in ranks])
+
+    def waiting_for(self, package: Package, most: int) -> list[Package]:
+        waiters = "SELECT waiter FROM plan_edges JOIN plan_issues ON blocker = position WHERE number = ?"
+        return _packages(self._database, f"position IN ({waiters})", package.issues[0], most=most)
+
+    def needs_human(self, least_waiting: int) -> list[NeedsHuman]:
+        rows = _json_rows(self._database, "plan_humans WHERE waiting >= ? ORDER BY position", least_waiting)
+        return [NeedsHuman.from_json(row) for row in rows]
+
+    def cycles(self, ids: Sequence[int]) -> list[Cycle]:
+        rows = _json_rows(self._database, f"plan_cycles WHERE id {AMONG} ORDER BY id", dumps(ids))
+        return [Cycle.from_json(row) for row in rows]
+
+    def issues(self, numbers: Sequence[int]) -> dict[int, PlannedIssue]:
+        return read_issues(self._database, numbers)
+
+    def warnings(self, first: int, about: Sequence[int]) -> list[PlanWarning]:
+        source = f"plan_warnings WHERE position < ? OR number {AMONG} ORDER BY position"
+        return [PlanWarning.from_json(row) for row in _json_rows(self._database, source, first, dumps(about))]
 
 
-def _matching(narrowing: Narrowing) -> tuple[str, list[str]]:
-    """A further condition on `plan_packages`, and its values."""
-    terms = narrowing.terms()
-    tagged = " INTERSECT ".join(["SELECT number FROM plan_tags WHERE kind = ? AND value = ?"] * len(terms))
-    condition = f"AND position IN (SELECT position FROM plan_issues WHERE number IN ({tagged}))" if terms else ""
-    return condition, [part for kind, value in terms for part in (kind, value.casefold())]
+def _matching(status: str, tags: Sequence[Tag]) -> list[str]:
+    """A condition on `plan_packages`, and then its values."""
+    tagged = " INTERSECT ".join(["SELECT number FROM plan_tags WHERE kind = ? AND value = ?"] * len(tags))
+    further = f"AND position IN (SELECT position FROM plan_issues WHERE number IN ({tagged}))" if tags else ""
+    return [f"status = ? {further}", status, *(part for tag in tags for part in tag)]
 
 
 def _json_rows(database: Database, source: str, *values: Any) -> list[Any]:
     return [json.loads(data) for data in database.column(f"SELECT data FROM {source}", *values)]
 
 
-def _packages(database: Database, condition: str, *values: Any, most: int = -1) -> list[Package]:
-    rows = database.run(
-        f"SELECT data, rank FROM plan_packages WHERE {condition} ORDER BY position LIMIT ?", *values, most
-    )
+def _packages(database: Database, condition: str, *values: Any, most: int | None = None) -> list[Package]:
+    sql = f"SELECT data, rank FROM plan_packages WHERE {condition} ORDER BY position LIMIT ?"
+    rows = database.run(sql, *values, most or -1)
     return [Package.from_json(json.loads(data), json.loads(rank)) for data, rank in rows]
-
-
-@decoding()
-def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, PlannedIssue]:
-    rows = database.run(f"SELECT number, data FROM plan_issues WHERE number {AMONG}", dumps(list(numbers)))
-    return {number: PlannedIssue.from_json(number, json.loads(data)) for number, data in rows}
-
-
-@decoding()
-def read_warnings(database: Database, numbers: Sequence[int]) -> tuple[PlanWarning, ...]:
-    """The first few, which include those about the whole plan, and all about the chosen issues."""
-    source = f"plan_warnings WHERE position < ? OR number {AMONG} ORDER BY position"
-    return tuple(map(PlanWarning.from_json, _json_rows(database, source, _MOST_WARNINGS, dumps(numbers))))

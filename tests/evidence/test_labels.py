@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.evidence.labels import Labels, kinds_of, size_of
+from dsh_plan.evidence.labels import hold_of, kinds_of, priority_of, size_of
 from dsh_plan.plan.options import Options
 from tests.support.backlogs import issue
 
@@ -10,7 +10,7 @@ def rows(table):
 
 
 def level(*labels, **settings):
-    found = Labels(Options.from_settings(settings)).priority(issue(1, labels=labels))
+    found = priority_of(issue(1, labels=labels), Options.from_settings(settings).priority_labels)
     return found and found[0]
 
 
@@ -61,7 +61,7 @@ HOLDS = {
 
 @pytest.mark.parametrize(("label", "held"), rows(HOLDS))
 def test_a_hold_label_is_read_in_its_usual_spellings(label, held):
-    assert bool(Labels(Options.from_settings({})).hold(issue(1, labels=[label]))) == held
+    assert bool(hold_of(issue(1, labels=[label]), Options.from_settings({}).hold_labels)) == held
 
 
 SIZES = {

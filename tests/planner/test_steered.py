@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from dsh_plan import build_plan
-from dsh_plan.planner.disjoint import disjoint
+from dsh_plan.planner.overlap import disjoint
 from dsh_plan.text.globs import covers, spelled_out
 from tests.support.backlogs import random_case
 

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.rows import number, show_header, show_more, show_needs_human, show_notes, show_packages
+from dsh_plan.plan.keys import KEYS
 from dsh_plan.plan.next import Next
 from dsh_plan.plan.records import Package, PlannedIssue
 from dsh_plan.plan.wording import effort, nothing_ready, why_first
 from dsh_plan.text.wording import count, listed, quoted
 
 _SHOWN = 3
-# These are the keys that people set on purpose. A choice in which none had a say is a weak one.
-_STRONG_KEYS = ("tier", "importance", "unblocks", "due")
 
 
 def show_next(console: Console, answer: Next, age: float | None) -> None:
@@ -29,8 +28,8 @@ def show_next(console: Console, answer: Next, age: float | None) -> None:
         _show_nothing_ready(console, answer)
     if answer.package or not answer.narrowing.terms() or answer.blocked:
         show_needs_human(console, answer.needs_human, answer.cycles, answer.issues, _SHOWN)
-    keys = {cut.key for cut in answer.standing.cuts}
-    if answer.standing.tied or (keys and keys.isdisjoint(_STRONG_KEYS)):
+    keys = [KEYS[cut.key] for cut in answer.standing.cuts]
+    if answer.standing.tied or (keys and not any(key.deliberate for key in keys)):
         show_notes(console, answer.notes)
 
 

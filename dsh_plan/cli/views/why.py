@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from dsh_plan.cli.cells import cut, safe
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.rows import number, show_more, show_needs_human
-from dsh_plan.model import Ref
-from dsh_plan.plan.options import LEVELS
+from dsh_plan.model import LEVELS, Ref
 from dsh_plan.plan.records import Blocker, Package
 from dsh_plan.plan.wording import (
     STATUS_WORDS,

@@ -1,0 +1,332 @@
+"""The keys that order packages. A key is one row here: its value for a package, its reasons, and all its words.
+
+The rows stand in the default order. After a change, refresh the schemas with `python -m tests.plan.test_keys`, and
+raise `PLANNER_VERSION`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from dsh_plan.model import LEVELS, Json
+from dsh_plan.plan.records import Facts, Reason
+from dsh_plan.text.wording import count, quoted
+
+# A package's value, of which the lower comes first, and the reasons that it adds to the package's rationale.
+Score = tuple[int | str, Sequence[Reason]]
+
+
+class Candidate(NamedTuple):
+    """Issues that are ranked as one. `leading` is the issue, here or waiting, whose importance they have.
+
+    `pinned` is a pinned issue among them or waiting for them. `hints` and `make_up` are the reasons that the planner
+    has on their place beside others, and on why they are one package.
+    """
+
+    members: list[Facts]
+    tier: str
+    pinned: int | None
+    leading: Facts
+    importance: str
+    unblocks: int
+    hints: Sequence[Reason]
+    make_up: Sequence[Reason]
+
+
+class ReasonKind(NamedTuple):
+    """`about` describes it in the plan's schema, with the schemas of its `facts` and of its `optional` ones.
+
+    In words, it is a `note` beside a package, a `sentence` on why the package leads, or an `afterword` to those.
+    """
+
+    name: str
+    about: str
+    facts: Json
+    optional: Mapping[str, Json] = {}
+    note: Callable[[Json], str] | None = None
+    sentence: Callable[[Json], str] | None = None
+    afterword: Callable[[Json], str] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Key:
+    """`next` gives the sentence of a reason, or else `plain` or `with_effort`, and goes on with `alone` or `shared`.
+
+    `why` compares two packages with `below`, in which each value stands as its `predicate`. People set a `deliberate`
+    key on purpose, so a choice in which none had a say is weak. One that is `always_said` need not have had a say.
+    """
+
+    name: str
+    score: Callable[[Candidate], Score]
+    kinds: tuple[ReasonKind, ...] = ()
+    plain: str = ""
+    with_effort: str = ""
+    alone: str
+    shared: str
+    predicate: Callable[[Any], str] = str
+    below: str = ' on the key "{key}": that one {theirs}, and this one {own}'
+    deliberate: bool = False
+    always_said: bool = False
+
+
+_ISSUE, _COUNT, _LEVEL, _PROBABILITY, _CORRECTED = (
+    {"$ref": f"#/$defs/{name}"} for name in ("number", "count", "importance", "probability", "corrected")
+)
+_TEXT, _TEXT_OR_NULL = {"type": "string"}, {"type": ["string", "null"]}
+_NO_DATE = "~"  # sorts after every date
+_TIERS = {
+    "in_progress": "is in progress",
+    "done": "is done",
+    "pinned": "is pinned, or blocks a pinned issue",
+    "normal": "is not pinned or deferred",
+    "deferred": "is deferred",
+}
+_TIER_NAMES = tuple(_TIERS)
+
+
+def judged(facts: Json, finding: str) -> str:
+    """A finding of the decision model, or the user's correction of it."""
+    if "corrected" in facts:
+        return f"You said that {finding.format(**facts)}"
+    return f"The model finds that {finding.format(**facts)}" + (f" (p = {facts['p']:.2f})" if "p" in facts else "")
+
+
+def _labelled(facts: Json) -> str:
+    return f", labelled {quoted(facts['label'])}," if facts["label"] else f", of {facts['importance']} priority,"
+
+
+def _tier(candidate: Candidate) -> Score:
+    value = _TIER_NAMES.index(candidate.tier)
+    if candidate.tier == "pinned":
+        kind = "pinned" if any(own.pinned for own in candidate.members) else "blocks-pinned"
+        return value, [Reason(kind, {"issue": candidate.pinned})]
+    return value, [Reason("deferred")] if candidate.tier == "deferred" else []
+
+
+def _importance(candidate: Candidate) -> Score:
+    value, leading = LEVELS.index(candidate.importance), candidate.leading
+    facts = {"issue": leading.issue.number, "importance": candidate.importance}
+    if all(own is not leading for own in candidate.members):
+        return value, [Reason("inherits-priority", facts | {"label": leading.priority_label})]
+    if leading.priority_label:
+        return value, [Reason("priority", facts | {"label": leading.priority_label})]
+    verdict = leading.judged.get("importance")
+    return value, [Reason("decision-importance", facts | verdict.evidence())] if verdict else []
+
+
+def _unblocks(candidate: Candidate) -> Score:
+    return -candidate.unblocks, [Reason("unblocks", {"packages": candidate.unblocks})] if candidate.unblocks else []
+
+
+def _due(candidate: Candidate) -> Score:
+    dated = [own.issue for own in candidate.members if own.issue.due]
+    if not dated:
+        return _NO_DATE, []
+    first = min(dated, key=lambda issue: str(issue.due))
+    return str(first.due), [Reason("due", {"issue": first.number, "date": first.due, "milestone": first.milestone})]
+
+
+def _bug(candidate: Candidate) -> Score:
+    bugs = [own.issue.number for own in candidate.members if own.is_bug]
+    return (-1, [Reason("bug", {"issue": bugs[0]})]) if bugs else (0, [])
+
+
+def _votes(candidate: Candidate) -> Score:
+    votes = sum(own.issue.votes for own in candidate.members)
+    return -votes, [Reason("votes", {"votes": votes})] if votes else []
+
+
+def _activity(candidate: Candidate) -> Score:
+    active = [own.issue.comment_count for own in candidate.members if own.is_active]
+    if not active:
+        return 0, []
+    comments = max(active)
+    return -1 - comments, [Reason("activity", {"comments": comments})] if comments else []
+
+
+_ROWS = (
+    # This one is always first. The `order` setting moves the others.
+    Key(
+        name="tier",
+        score=_tier,
+        kinds=(
+            ReasonKind(
+                "pinned",
+                "the issue is pinned",
+                {"issue": _ISSUE},
+                note=lambda facts: "pinned",
+                sentence=lambda facts: f"You pinned #{facts['issue']}",
+            ),
+            ReasonKind(
+                "blocks-pinned",
+                "the pinned issue waits for this package",
+                {"issue": _ISSUE},
+                note=lambda facts: f"blocks pinned #{facts['issue']}",
+                sentence=lambda facts: f"The pinned #{facts['issue']} waits for it",
+            ),
+            ReasonKind("deferred", "all its issues are deferred", {}, note=lambda facts: "deferred"),
+        ),
+        plain="It is not deferred",
+        alone="unlike the rest of {pool}",
+        shared="can say the same",
+        predicate=lambda value: _TIERS[_TIER_NAMES[value]],
+        below=": that one {theirs}, and this one {own}",
+        deliberate=True,
+        always_said=True,
+    ),
+    Key(
+        name="importance",
+        score=_importance,
+        kinds=(
+            ReasonKind(
+                "priority",
+                "a label of the issue gives the importance",
+                {"issue": _ISSUE, "importance": _LEVEL, "label": _TEXT},
+                note=lambda facts: str(facts["label"] if len(facts["label"]) <= 4 else facts["importance"]),
+                sentence=lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}",
+            ),
+            ReasonKind(
+                "inherits-priority",
+                "the issue waits for this package and lends it its importance",
+                {"issue": _ISSUE, "importance": _LEVEL, "label": _TEXT_OR_NULL},
+                note=lambda facts: f"{facts['importance']} via #{facts['issue']}",
+                sentence=lambda facts: f"#{facts['issue']}{_labelled(facts)} waits for it",
+            ),
+            ReasonKind(
+                "decision-importance",
+                "a judgment of the issue gives the importance",
+                {
+                    "issue": _ISSUE,
+                    "importance": _LEVEL,
+                    "score": {"description": "the model's, from 0 for low to 2 for high", "type": "number"},
+                },
+                optional={"corrected": _CORRECTED},
+                note=lambda facts: "" if facts["importance"] == "medium" else f"judged {facts['importance']}",
+                sentence=lambda facts: judged(facts, "#{issue} is of {importance} importance"),
+            ),
+        ),
+        plain="With no priority label it counts as medium",
+        alone="the top priority among {pool}",
+        shared="are as important",
+        predicate=lambda value: f"is of {LEVELS[value]} importance",
+        deliberate=True,
+        always_said=True,
+    ),
+    Key(
+        name="hint",
+        # A hint is about two packages, so its value is known only once they are placed: 1 for one that gave way.
+        score=lambda candidate: (0, candidate.hints),
+        kinds=(
+            ReasonKind(
+                "decision-order",
+                "advice on which of two issues goes first, which blocks nothing; p is that of the model's choice",
+                {"first": _ISSUE, "then": _ISSUE, "p": _PROBABILITY},
+                optional={
+                    "choice": {"description": "the model's own, where a is the lower number", "type": "string"},
+                    "corrected": _CORRECTED,
+                },
+                afterword=lambda facts: judged(facts, "#{first} is better done before #{then}"),
+            ),
+        ),
+        plain="No hint puts it after another",
+        alone="unlike the rest of {pool}",
+        shared="can say the same",
+        below=' on the key "{key}", which has it give way',
+    ),
+    Key(
+        name="unblocks",
+        score=_unblocks,
+        kinds=(
+            ReasonKind(
+                "unblocks",
+                "so many packages wait for this one",
+                {"packages": _COUNT},
+                note=lambda facts: f"unblocks {facts['packages']:,}",
+                sentence=lambda facts: f"It unblocks {count(facts['packages'], 'package')}",
+            ),
+        ),
+        alone="the most among {pool}",
+        shared="unblock as many",
+        predicate=lambda value: f"unblocks {count(-value, 'package')}" if value else "unblocks nothing",
+        deliberate=True,
+        always_said=True,
+    ),
+    Key(
+        name="size",
+        score=lambda candidate: (sum(own.rank_weight for own in candidate.members), candidate.make_up),
+        plain="It is not sized, which counts as half a day an issue",
+        with_effort="It is {effort} of work",
+        alone="the smallest among {pool}",
+        shared="are as small",
+        predicate=lambda value: f"weighs {value}",
+    ),
+    Key(
+        name="due",
+        score=_due,
+        kinds=(
+            ReasonKind(
+                "due",
+                "the earliest date of an open milestone",
+                {"issue": _ISSUE, "date": _TEXT, "milestone": _TEXT_OR_NULL},
+                note=lambda facts: f"due {facts['date']}",
+                sentence=lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}",
+            ),
+        ),
+        alone="the earliest date among {pool}",
+        shared="are due as soon",
+        predicate=lambda value: "has no due date" if value == _NO_DATE else f"is due on {value}",
+        deliberate=True,
+    ),
+    Key(
+        name="bug",
+        score=_bug,
+        kinds=(
+            ReasonKind(
+                "bug",
+                "the issue is a bug",
+                {"issue": _ISSUE},
+                note=lambda facts: "bug",
+                sentence=lambda facts: f"#{facts['issue']} is a bug",
+            ),
+        ),
+        alone="the only one among {pool}",
+        shared="are bugs, which go first",
+        predicate=lambda value: "fixes a bug" if value else "fixes no bug",
+    ),
+    Key(
+        name="votes",
+        score=_votes,
+        kinds=(
+            ReasonKind(
+                "votes",
+                "the thumbs-up of all its issues",
+                {"votes": _COUNT},
+                note=lambda facts: count(facts["votes"], "vote"),
+                sentence=lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}",
+            ),
+        ),
+        alone="the most among {pool}",
+        shared="have as many",
+        predicate=lambda value: f"has {count(-value, 'vote')}",
+    ),
+    Key(
+        name="activity",
+        score=_activity,
+        kinds=(
+            ReasonKind(
+                "activity",
+                "the most comments on one recently updated issue",
+                {"comments": _COUNT},
+                note=lambda facts: count(facts["comments"], "comment"),
+                sentence=lambda facts: f"It is active, with {count(facts['comments'], 'comment')}",
+            ),
+        ),
+        plain="It was updated in the last 90 days",
+        alone="the most active among {pool}",
+        shared="are as active",
+        predicate=lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
+    ),
+)
+KEYS = {key.name: key for key in _ROWS}
