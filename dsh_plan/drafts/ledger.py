@@ -50,7 +50,7 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True)
-class Resemblance:
+class LedgerClue:
     """A line that has something in common with a draft. `same_key` is for its path and mark."""
 
     number: int | None
@@ -115,7 +115,7 @@ class Ledger:
             raise DraftError(cause, "Put the right number in the block's dependsOn instead.")
         return next(iter(numbers), None)
 
-    def _clues(self, draft: Draft) -> list[Resemblance]:
+    def _clues(self, draft: Draft) -> list[LedgerClue]:
         """The closest first, and then the latest."""
         own, clues = key_of(draft), []
         for number, key in reversed(self._lines):
@@ -127,7 +127,7 @@ class Ledger:
                 is_sure = is_module or (title and (here or text or moved)) or (here and prose)
                 changes = ["title"] * (not title) + ["text"] * (key.text not in ("", own.text))
                 why = f"was filed from {key.file}" + (f" with another {listed(changes)}" if changes else "")
-                clues.append(Resemblance(number, is_sure, here and mark, text or not key.text or is_module, why))
+                clues.append(LedgerClue(number, is_sure, here and mark, text or not key.text or is_module, why))
         return sorted(clues, key=lambda clue: (not clue.same_key, not clue.same_text))
 
 

@@ -1,8 +1,13 @@
 import pytest
 
-from tests.batch.desk import Desk
+from tests.batch.author import Author
 
 
 @pytest.fixture
-def desk(user):
-    return Desk(user)
+def author(user):
+    return Author(user)
+
+
+@pytest.fixture
+def desk(author):
+    return author

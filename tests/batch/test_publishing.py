@@ -1,46 +1,46 @@
 import pytest
 
-from tests.batch.desk import LIBRARY
-from tests.cli.test_publish import Filer
+from tests.batch.author import LIBRARY
+from tests.drafts.test_publish import Filer
 
 
 @pytest.fixture
-def filer(desk, home):
-    desk.plan(LIBRARY)
-    return Filer(desk.user, home)
+def filer(author, home):
+    author.plan(LIBRARY)
+    return Filer(author.user, home)
 
 
-def test_the_latest_active_revisions_are_filed_in_order(desk, filer):
-    desk.plan(LIBRARY.partition("## Opening")[0].replace("Register", "Enrol"))
+def test_the_latest_active_revisions_are_filed_in_order(author, filer):
+    author.plan(LIBRARY.partition("## Opening")[0].replace("Register", "Enrol"))
     assert filer.print("plans", "checklist.md", "plans/members.md").err == ""
     filer.run()
     assert (filer.titles(), filer.waits()) == (["Members", "Loans"], [(), (1,)])
     assert "Enrol readers" in filer.calls()[0][-1]
 
 
-def test_a_filed_module_is_not_filed_again_after_a_revision_or_a_rename(desk, filer):
+def test_a_filed_module_is_not_filed_again_after_a_revision_or_a_rename(author, filer):
     filer.print("plans")
     filer.run()
-    desk.plan(LIBRARY.replace("Members", "Readers") + "\n## Fines\nDepends on: Readers\n")
+    author.plan(LIBRARY.replace("Members", "Readers") + "\n## Fines\nDepends on: Readers\n")
     assert "members.rev-1.md revises a module that was filed as #1" in filer.print("plans").err
     filer.run()
     assert (filer.titles()[3:], filer.waits()[3:]) == (["Fines"], [(1,)])
 
 
-def test_another_sources_module_of_the_same_name_is_filed(desk, filer):
+def test_another_sources_module_of_the_same_name_is_filed(author, filer):
     filer.print("plans")
     filer.run()
-    desk.plan("## Members\nOf the board.\n", given="board/needs.md")
+    author.plan("## Members\nOf the board.\n", given="board/needs.md")
     filer.print("board/plans")
     filer.run()
     assert filer.titles().count("Members") == 2
 
 
-def test_the_filed_issues_are_planned_in_the_same_order(desk, filer, github):
+def test_the_filed_issues_are_planned_in_the_same_order(author, filer, github):
     filer.print("plans")
     filer.run()
     for number, call in enumerate(filer.calls(), 1):
         github.open(number, body=call[-1])
-    plan = desk.user.run("plan", "--json").json
+    plan = author.user.run("plan", "--json").json
     assert (plan["needsHuman"], plan["warnings"]) == ([], [])
     assert [one["issue"] for one in plan["issues"]["2"]["blockedBy"]] == [1]

@@ -8,7 +8,7 @@ from dsh_plan.batch.records import BatchError
 from dsh_plan.batch.source import read_source
 from dsh_plan.batch.statements import named_paths
 from dsh_plan.drafts.comments import split_comments
-from tests.batch.desk import LIBRARY
+from tests.batch.author import LIBRARY
 
 
 def graph(text):

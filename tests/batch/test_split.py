@@ -5,7 +5,7 @@ import json
 import pytest
 
 from dsh_plan.block import parse_block
-from tests.batch.desk import LIBRARY
+from tests.batch.author import LIBRARY
 
 SPLIT = """modules:
   - slug: tables
@@ -20,19 +20,19 @@ SPLIT = """modules:
 
 
 @pytest.fixture
-def split(desk):
-    desk.user.write("split.yaml", SPLIT)
-    return desk.plan(LIBRARY, "--modules", "split.yaml")
+def split(author):
+    author.user.write("split.yaml", SPLIT)
+    return author.plan(LIBRARY, "--modules", "split.yaml")
 
 
-def test_the_split_decides_and_other_sections_stay_modules(desk, split):
+def test_the_split_decides_and_other_sections_stay_modules(author, split):
     assert {slug: one["depends_on"] for slug, one in split.items()} == {
         "tables": [],
         "opening-hours": [],
         "front-desk": ["tables"],
     }
-    assert parse_block(desk.read("plans/tables.md")).size == "S"
-    assert parse_block(desk.read("plans/front-desk.md")).files == ("app/loans.py", "app/members.py")
+    assert parse_block(author.read("plans/tables.md")).size == "S"
+    assert parse_block(author.read("plans/front-desk.md")).files == ("app/loans.py", "app/members.py")
 
 
 @pytest.mark.parametrize(
@@ -45,35 +45,40 @@ def test_the_split_decides_and_other_sections_stay_modules(desk, split):
     ],
     ids=["fenced", "tabs", "pasted", "utf-16"],
 )
-def test_the_way_it_is_saved_changes_nothing(desk, split, text):
-    desk.user.write("split.yaml", text)
-    assert desk.changes(None, "--modules", "split.yaml") == {}
+def test_the_way_it_is_saved_changes_nothing(author, split, text):
+    author.user.write("split.yaml", text)
+    assert author.changes(None, "--modules", "split.yaml") == {}
 
 
-def test_later_runs_keep_it_without_its_file_or_the_state(desk, split):
+def test_later_runs_keep_it_without_its_file_or_the_state(author, split):
     for name in ("split.yaml", "plans/.state.json"):
-        (desk.root / name).unlink()
-    assert desk.changes() == {}
-    assert desk.changes(LIBRARY.replace("a book", "a film") + "## Fines\n") == {"front-desk": "revise", "fines": "new"}
+        (author.root / name).unlink()
+    assert author.changes() == {}
+    assert author.changes(LIBRARY.replace("a book", "a film") + "## Fines\n") == {
+        "front-desk": "revise",
+        "fines": "new",
+    }
 
 
-def test_it_follows_a_renamed_section_and_drops_a_module_whose_sections_left(desk, split):
+def test_it_follows_a_renamed_section_and_drops_a_module_whose_sections_left(author, split):
     renamed = LIBRARY.replace("Members", "Readers")
-    assert desk.changes(renamed) == desk.changes(renamed.replace("Register", "Enrol")) == {"front-desk": "revise"}
+    assert author.changes(renamed) == author.changes(renamed.replace("Register", "Enrol")) == {"front-desk": "revise"}
     without = LIBRARY.partition("## Loans")[0] + "## Opening" + LIBRARY.partition("## Opening")[2]
-    assert desk.changes(without) == {"front-desk": "obsolete"}
+    assert author.changes(without) == {"front-desk": "obsolete"}
 
 
-def test_a_section_can_be_cut_at_its_subheadings_or_made_a_constraint(desk):
-    desk.user.write("split.json", '{"modules": [{"title": "Form", "sections": ["Web"]}], "constraints": ["Security"]}')
+def test_a_section_can_be_cut_at_its_subheadings_or_made_a_constraint(author):
+    author.user.write(
+        "split.json", '{"modules": [{"title": "Form", "sections": ["Web"]}], "constraints": ["Security"]}'
+    )
     source = "## Loans\n### Web\nA form.\n### Desk\nA scanner.\n## Security\nUse TLS.\n"
-    assert list(desk.plan(source, "--modules", "split.json")) == ["form", "loans"]
-    assert [word in desk.read("plans/loans.md") for word in ("A form", "A scanner", "Use TLS")] == [False, True, True]
+    assert list(author.plan(source, "--modules", "split.json")) == ["form", "loans"]
+    assert [word in author.read("plans/loans.md") for word in ("A form", "A scanner", "Use TLS")] == [False, True, True]
 
 
-def test_the_schemas_example_is_accepted(desk):
-    desk.user.write("split.json", json.dumps(desk.user.run("schema", "modules").json["examples"][0]))
-    assert list(desk.plan("## Search\n## Reserve\n## Security\n", "--modules", "split.json")) == [
+def test_the_schemas_example_is_accepted(author):
+    author.user.write("split.json", json.dumps(author.user.run("schema", "modules").json["examples"][0]))
+    assert list(author.plan("## Search\n## Reserve\n## Security\n", "--modules", "split.json")) == [
         "tables",
         "booking-flow",
     ]
@@ -97,6 +102,6 @@ def test_the_schemas_example_is_accepted(desk):
         ("size: s", "depends_on: Front desk", "cycle"),
     ],
 )
-def test_a_bad_split_names_its_cause_and_writes_nothing(desk, old, new, cause):
-    desk.user.write("split.yaml", SPLIT.replace(old, new))
-    assert cause in desk.refusal(LIBRARY, "--modules", "split.yaml")
+def test_a_bad_split_names_its_cause_and_writes_nothing(author, old, new, cause):
+    author.user.write("split.yaml", SPLIT.replace(old, new))
+    assert cause in author.refusal(LIBRARY, "--modules", "split.yaml")

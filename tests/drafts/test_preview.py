@@ -3,7 +3,7 @@
 from jsonschema import validate
 
 from dsh_plan.schemas import schema
-from tests.cli.test_publish import Filer
+from tests.drafts.test_publish import Filer
 from tests.support.backlogs import block
 
 

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from dsh_plan.drafts import recognition
-from tests.batch.desk import LIBRARY
-from tests.cli.test_publish import Filer
+from tests.batch.author import LIBRARY
+from tests.drafts.test_publish import Filer
 from tests.support.drafts import GOOD_BLOCK
 
 TEXT = f"- [ ] Back off.\n\n{GOOD_BLOCK}"

@@ -7,6 +7,7 @@ import click
 
 from dsh_plan.cli.console import complain, stderr, stdout
 from dsh_plan.cli.options import idle_offline_option, json_option, within
+from dsh_plan.cli.views.batch import Ticker, show_planning, show_run, show_status
 
 _INTERRUPTED = 130
 
@@ -37,7 +38,6 @@ def plan(source: str, modules: Path | None, as_json: bool) -> None:
     overwritten: a change or a review note makes a new revision. Nothing is executed.
     """
     from dsh_plan.batch.planning import plan_batch
-    from dsh_plan.cli.views.batch import show_planning
 
     run = plan_batch(source, sys.stdin.buffer if source == "-" and sys.stdin else None, modules)
     if as_json:
@@ -57,7 +57,6 @@ def status(plans: str, as_json: bool) -> int:
     PLANS is the plans folder, by default ./plans. The exit status is 1 if `execute` would refuse.
     """
     from dsh_plan.batch.status import read_status
-    from dsh_plan.cli.views.batch import show_status
 
     found = read_status(plans)
     if as_json:
@@ -84,7 +83,6 @@ def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_jso
     from dsh_plan.batch.execution import execute
     from dsh_plan.batch.processes import read_command
     from dsh_plan.batch.status import read_status
-    from dsh_plan.cli.views.batch import Ticker, show_run
 
     commands = read_command(worker, "--worker"), None if verify is None else read_command(verify, "--verify")
     found = read_status(plans)
