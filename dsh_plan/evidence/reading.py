@@ -18,16 +18,16 @@ from dsh_plan.text.references import RepoNames, closed_by
 from dsh_plan.text.visible import plain_spaces, spoken
 
 
-def read_comment(body: str, home: RepoNames, number: int) -> Reading:
-    return Reading(tuple(read_statements(unix_lines(body), home, number)))
+def read_comment(body: str, names: RepoNames, number: int) -> Reading:
+    return Reading(tuple(read_statements(unix_lines(body), names, number)))
 
 
-def read_body(body: str, home: RepoNames, number: int, is_pull_request: bool) -> Reading:
+def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool) -> Reading:
     text = unix_lines(body)
-    statements = read_comment(text, home, number).statements
+    statements = read_comment(text, names, number).statements
     if is_pull_request:
         visible = "\n".join(line for _, lines in spoken(plain_spaces(text)) for line in lines)
-        return Reading(statements, closes=tuple(closed_by(visible.replace("*", ""), home)))
+        return Reading(statements, closes=tuple(closed_by(visible.replace("*", ""), names)))
     found = read_block(text)
     if found.block:
         return Reading(statements, found.block, files=found.block.files)
@@ -41,11 +41,11 @@ def read_body(body: str, home: RepoNames, number: int, is_pull_request: bool) ->
     return Reading(statements, None, error, tuple(filter(is_path, paths)))
 
 
-def read_issue(issue: Issue, home: RepoNames) -> Issue:
+def read_issue(issue: Issue, names: RepoNames) -> Issue:
     """The issue with a reading for its body and for each comment."""
     comments = tuple(
-        comment if comment.reading else replace(comment, reading=read_comment(comment.body, home, issue.number))
+        comment if comment.reading else replace(comment, reading=read_comment(comment.body, names, issue.number))
         for comment in issue.comments
     )
-    reading = issue.reading or read_body(issue.body, home, issue.number, issue.is_pull_request)
+    reading = issue.reading or read_body(issue.body, names, issue.number, issue.is_pull_request)
     return replace(issue, reading=reading, comments=comments)

@@ -51,7 +51,7 @@ class ReasonKind(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Key:
+class OrderKey:
     """`next` gives the sentence of a reason, or else `plain` or `with_effort`, and goes on with `alone` or `shared`.
 
     `why` compares two packages with `below`, in which each value stands as its `predicate`. People set a `deliberate`
@@ -148,7 +148,7 @@ def _activity(candidate: Candidate) -> Score:
 
 _ROWS = (
     # This one is always first. The `order` setting moves the others.
-    Key(
+    OrderKey(
         name="tier",
         score=_tier,
         kinds=(
@@ -176,7 +176,7 @@ _ROWS = (
         deliberate=True,
         always_said=True,
     ),
-    Key(
+    OrderKey(
         name="importance",
         score=_importance,
         kinds=(
@@ -214,7 +214,7 @@ _ROWS = (
         deliberate=True,
         always_said=True,
     ),
-    Key(
+    OrderKey(
         name="hint",
         # A hint is about two packages, so its value is known only once they are placed: 1 for one that gave way.
         score=lambda candidate: (0, candidate.hints),
@@ -235,7 +235,7 @@ _ROWS = (
         shared="can say the same",
         below=' on the key "{key}", which has it give way',
     ),
-    Key(
+    OrderKey(
         name="unblocks",
         score=_unblocks,
         kinds=(
@@ -253,7 +253,7 @@ _ROWS = (
         deliberate=True,
         always_said=True,
     ),
-    Key(
+    OrderKey(
         name="size",
         score=lambda candidate: (sum(own.rank_weight for own in candidate.members), candidate.make_up),
         plain="It is not sized, which counts as half a day an issue",
@@ -262,7 +262,7 @@ _ROWS = (
         shared="are as small",
         predicate=lambda value: f"weighs {value}",
     ),
-    Key(
+    OrderKey(
         name="due",
         score=_due,
         kinds=(
@@ -279,7 +279,7 @@ _ROWS = (
         predicate=lambda value: "has no due date" if value == _NO_DATE else f"is due on {value}",
         deliberate=True,
     ),
-    Key(
+    OrderKey(
         name="bug",
         score=_bug,
         kinds=(
@@ -295,7 +295,7 @@ _ROWS = (
         shared="are bugs, which go first",
         predicate=lambda value: "fixes a bug" if value else "fixes no bug",
     ),
-    Key(
+    OrderKey(
         name="votes",
         score=_votes,
         kinds=(
@@ -311,7 +311,7 @@ _ROWS = (
         shared="have as many",
         predicate=lambda value: f"has {count(-value, 'vote')}",
     ),
-    Key(
+    OrderKey(
         name="activity",
         score=_activity,
         kinds=(

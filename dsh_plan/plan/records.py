@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dsh_plan.backlog import Claim, Issue, Override, Reading
@@ -20,6 +22,16 @@ NOTHING_SENT = "Nothing is sent to a decision model. That needs allowExternalJud
 
 def _present(**values: Any) -> Json:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in values.items() if value}
+
+
+def _fields(row: Json) -> Json:
+    """Keyword arguments for a record whose JSON has its fields in camel case."""
+    return {_snake_case(key): tuple(value) if isinstance(value, list) else value for key, value in row.items()}
+
+
+@cache
+def _snake_case(key: str) -> str:
+    return re.sub("(?=[A-Z])", "_", key).lower()
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,23 +96,7 @@ class PlannedIssue:
 
     @classmethod
     def from_json(cls, number: int, row: Json) -> PlannedIssue:
-        return cls(
-            number=number,
-            title=row["title"],
-            url=row["url"],
-            size=row["size"],
-            size_from=row["sizeFrom"],
-            importance=row["importance"],
-            blocked_by=tuple(map(Blocker.from_json, row["blockedBy"])),
-            labels=tuple(row.get("labels", ())),
-            areas=tuple(row.get("areas", ())),
-            files=tuple(row.get("files", ())),
-            acceptance=row.get("acceptance"),
-            milestone=row.get("milestone"),
-            assignees=tuple(row.get("assignees", ())),
-            pull_requests=tuple(row.get("pullRequests", ())),
-            by_stranger=row.get("byStranger", False),
-        )
+        return cls(number=number, **_fields(row | {"blockedBy": tuple(map(Blocker.from_json, row["blockedBy"]))}))
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,16 +184,9 @@ class Package:
 
     @classmethod
     def from_json(cls, row: Json, rank: list[int | str]) -> Package:
-        return cls(
-            issues=tuple(row["issues"]),
-            depends_on=tuple(row["dependsOn"]),
-            size=row["size"],
-            status=row["status"],
-            importance=row["importance"],
-            unblocks=row["unblocks"],
-            rationale=tuple(map(Reason.from_json, row["rationale"])),
-            rank=tuple(rank),
-        )
+        fields = _fields(row | {"rationale": tuple(map(Reason.from_json, row["rationale"])), "rank": rank})
+        del fields["id"]
+        return cls(**fields)
 
 
 def package_id(issues: tuple[int, ...]) -> str:
@@ -221,14 +210,7 @@ class NeedsHuman:
 
     @classmethod
     def from_json(cls, row: Json) -> NeedsHuman:
-        return cls(
-            issue=row["issue"],
-            reason=row["reason"],
-            label=row.get("label"),
-            cycle=row.get("cycle"),
-            waiting=row["waiting"],
-            waiting_importance=row.get("waitingImportance"),
-        )
+        return cls(**_fields(row))
 
 
 @dataclass(frozen=True, slots=True)
@@ -304,14 +286,7 @@ class Summary:
 
     @classmethod
     def from_json(cls, row: Json) -> Summary:
-        return cls(
-            issues=row["issues"],
-            packages=row["packages"],
-            needs_human=row["needsHuman"],
-            with_priority=row["withPriority"],
-            with_block=row["withBlock"],
-            with_dependency=row["withDependency"],
-        )
+        return cls(**_fields(row))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -74,9 +74,8 @@ def origin(blocker: Blocker, whole: bool = False) -> str:
     if blocker.source == "parent":
         return f"handed down from {f'#{blocker.via}' if blocker.via else blocker.quote}"
     if blocker.source == "text":
-        return quoted(blocker.quote, len(blocker.quote) if whole else 80) + (
-            f" in #{blocker.via}" if blocker.via else ""
-        )
+        place = f" in #{blocker.via}" if blocker.via else ""
+        return quoted(blocker.quote, len(blocker.quote) if whole else 80) + place
     return _ORIGINS.get(blocker.source, blocker.source)
 
 

@@ -54,10 +54,10 @@ class Dependencies:
     def add(self, number: int, blocker: Blocker) -> None:
         """Keep the strongest source. The edge is a stranger's only if nobody trusted states it."""
         own = self.blockers.setdefault(number, {})
-        known = own.setdefault(blocker.ref, blocker)
-        if known is not blocker:
-            strongest = min(known, blocker, key=lambda one: (SOURCES.index(one.source), one.by_stranger))
-            own[blocker.ref] = replace(strongest, by_stranger=known.by_stranger and blocker.by_stranger)
+        earlier = own.setdefault(blocker.ref, blocker)
+        if earlier is not blocker:
+            strongest = min(earlier, blocker, key=lambda one: (SOURCES.index(one.source), one.by_stranger))
+            own[blocker.ref] = replace(strongest, by_stranger=earlier.by_stranger and blocker.by_stranger)
 
     def add_unless_cyclic(self, edges: list[tuple[int, Blocker]]) -> None:
         new = {
@@ -198,10 +198,10 @@ class _Unlisted:
         for number, ancestor in self._beyond():
             if ancestor.repo:
                 self._found.parents_elsewhere.add(ancestor)
-                known = self._backlog.outside.get(ancestor, Outside(blockers_unread=self._backlog.looks_up))
-                if known.blockers_unread:
+                fetched = self._backlog.outside.get(ancestor, Outside(blockers_unread=self._backlog.looks_up))
+                if fetched.blockers_unread:
                     self._found.unread.add(number)
-                for ref in known.blocked_by:
+                for ref in fetched.blocked_by:
                     # Its state is asked for in any case, since only a lookup shows whose sub-issue it is.
                     blocker = Blocker(ref, "parent", str(ancestor))
                     if self._state(ref, blocker) != "closed" and ancestor not in (ref, *self.ancestors(ref)):

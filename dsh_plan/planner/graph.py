@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -63,9 +63,9 @@ def spread(graph: Graph, seeds: Iterable[int]) -> dict[int, int]:
     return source
 
 
-def shortest_cycle(graph: Graph, tangle: list[int]) -> list[int]:
-    """The nodes of a shortest cycle through the tangle's first node. The last waits for the first."""
-    start, members = tangle[0], set(tangle)
+def shortest_cycle(graph: Graph, group: list[int]) -> list[int]:
+    """The nodes of a shortest cycle through the group's first node. The last waits for the first."""
+    start, members = group[0], set(group)
     came_from, queue = {start: start}, deque([start])
     while start not in graph[node := queue.popleft()]:
         for blocker in sorted(graph[node]):
@@ -86,17 +86,17 @@ def closing_edges(graph: Graph, candidates: Iterable[Edge]) -> set[Edge]:
     if not offered:
         return set()
     refused: set[Edge] = set()
-    # Only an edge inside a tangle of the whole can close a cycle, and only by a path inside that tangle.
-    for tangle in cyclic_groups({node: [*graph.get(node, ()), *offered.get(node, ())] for node in {*graph, *offered}}):
-        members = set(tangle)
-        if inside := [(node, b) for node in tangle for b in offered.get(node, ()) if b in members]:
-            refused.update(_back_edges({n: [b for b in graph.get(n, ()) if b in members] for n in tangle}, inside))
+    # Only an edge inside a cyclic group of the whole can close a cycle, and only by a path inside that group.
+    for group in cyclic_groups({node: [*graph.get(node, ()), *offered.get(node, ())] for node in {*graph, *offered}}):
+        members = set(group)
+        if inside := [(node, b) for node in group for b in offered.get(node, ()) if b in members]:
+            refused.update(_back_edges({n: [b for b in graph.get(n, ()) if b in members] for n in group}, inside))
     return refused
 
 
 def _back_edges(graph: Graph, candidates: list[Edge]) -> Iterator[Edge]:
     """Walk depth first, and refuse each candidate from which the graph's own edges lead back onto the path."""
-    leader = {node: tangle[0] for tangle in cyclic_groups(graph) for node in tangle}
+    leader = {node: group[0] for group in cyclic_groups(graph) for node in group}
     fixed = contract(graph, leader)
     nodes = in_order({leader.get(node, node) for node in graph}, fixed, int)
     place = {node: index for index, node in enumerate(nodes)}
@@ -120,27 +120,9 @@ def _back_edges(graph: Graph, candidates: list[Edge]) -> Iterator[Edge]:
                 on_path |= 1 << place[node]
 
 
-def _within(members: Set[int], graph: Graph) -> tuple[dict[int, list[int]], dict[int, int]]:
-    """Among some nodes: those that wait for each, and the number that each waits for."""
-    inner = {node: [blocker for blocker in graph[node] if blocker in members] for node in members if node in graph}
-    return reverse(inner), {node: len(blockers) for node, blockers in inner.items()}
-
-
 def in_order(nodes: Iterable[int], graph: Graph, key: Callable[[int], Any]) -> list[int]:
     """The nodes of an acyclic graph with blockers first; among those that are free, the lowest key first."""
-    # Keys are compared in one sort. The heap then holds only places in it, which are much cheaper to compare.
-    ranked = sorted(sorted(set(nodes)), key=key)
-    place = {node: index for index, node in enumerate(ranked)}
-    waiters, unplaced = _within(place.keys(), graph)
-    free = [index for node, index in place.items() if not unplaced.get(node)]
-    order = []
-    while free:
-        order.append(node := ranked[heapq.heappop(free)])
-        for waiter in waiters.get(node, ()):
-            unplaced[waiter] -= 1
-            if not unplaced[waiter]:
-                heapq.heappush(free, place[waiter])
-    return order
+    return in_advised_order(nodes, graph, key, {})[0]
 
 
 def in_advised_order(
@@ -150,16 +132,19 @@ def in_advised_order(
 
     `advice` must be acyclic by itself. It may run against the graph.
     """
-    members = set(nodes)
-    waiters, unplaced = _within(members, graph)
-    free = {node for node in members if not unplaced.get(node)}
-    queue = sorted((key(node), node) for node in free)
+    # Keys are compared in one sort. The heap then holds only places in it, which are much cheaper to compare.
+    ranked = sorted(sorted(set(nodes)), key=key)
+    place = {node: index for index, node in enumerate(ranked)}
+    inner = {node: [blocker for blocker in graph[node] if blocker in place] for node in ranked if node in graph}
+    waiters, unplaced = reverse(inner), {node: len(blockers) for node, blockers in inner.items()}
+    free = {node for node in ranked if not unplaced.get(node)}
+    queue = sorted(place[node] for node in free)
     standing_back: dict[int, list[int]] = {}
     order, gave_way = [], set()
     while queue:
-        node = heapq.heappop(queue)[1]
-        if (ahead := next((other for other in advice.get(node, ()) if other in free), None)) is not None:
-            standing_back.setdefault(ahead, []).append(node)
+        node = ranked[heapq.heappop(queue)]
+        if node in advice and (ahead := [other for other in advice[node] if other in free]):
+            standing_back.setdefault(ahead[0], []).append(node)
             gave_way.add(node)
             continue
         order.append(node)
@@ -169,9 +154,9 @@ def in_advised_order(
             unplaced[waiter] -= 1
             if not unplaced[waiter]:
                 released.append(waiter)
-        free.update(released)
         for other in released:
-            heapq.heappush(queue, (key(other), other))
+            free.add(other)
+            heapq.heappush(queue, place[other])
     return order, gave_way
 
 

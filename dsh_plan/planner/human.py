@@ -13,10 +13,10 @@ from dsh_plan.planner.graph import Graph, contract, count_waiting, cyclic_groups
 
 def find_cycles(dependencies: Dependencies, graph: Graph) -> list[Cycle]:
     cycles = []
-    for tangle in cyclic_groups(graph):
-        path = shortest_cycle(graph, tangle)
+    for group in cyclic_groups(graph):
+        path = shortest_cycle(graph, group)
         steps = zip(path, [*path[1:], path[0]], strict=True)
-        cycles.append(Cycle(tuple(tangle), tuple((issue, dependencies.of(issue)[Ref(to)]) for issue, to in steps)))
+        cycles.append(Cycle(tuple(group), tuple((issue, dependencies.of(issue)[Ref(to)]) for issue, to in steps)))
     return cycles
 
 

@@ -94,8 +94,8 @@ def _claimed(facts: Mapping[int, Facts], outside: set[int], graph: Graph, free: 
     if not bundles:
         return []
     leader = {number: bundle.issues[0] for bundle in [*bundles, *free.values()] for number in bundle.issues}
-    tangled = {node for tangle in cyclic_groups(contract(graph, leader)) for node in tangle}
-    return [bundle for bundle in bundles if bundle.issues[0] not in tangled]
+    on_cycles = {node for group in cyclic_groups(contract(graph, leader)) for node in group}
+    return [bundle for bundle in bundles if bundle.issues[0] not in on_cycles]
 
 
 def _is_crowd(meeting: _Meeting) -> bool:

@@ -34,5 +34,5 @@ def test_a_chain_may_be_deeper_than_the_stack():
 
 def test_a_cycle_may_be_deeper_than_the_stack():
     ring = {node: [(node + 1) % DEEP] for node in range(DEEP)}
-    (tangle,) = cyclic_groups(ring)
-    assert shortest_cycle(ring, tangle) == list(range(DEEP))
+    (group,) = cyclic_groups(ring)
+    assert shortest_cycle(ring, group) == list(range(DEEP))

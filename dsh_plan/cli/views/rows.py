@@ -9,12 +9,10 @@ from dsh_plan.plan.records import NOTHING_SENT, Cycle, NeedsHuman, Package, Plan
 from dsh_plan.plan.wording import REMEDIES, held_up, package_note, trouble, waits_for
 from dsh_plan.text.wording import count, duration
 
-_STEPS_SHOWN = 6
-
-
-_SHOWN = 5
-
 Issues = Mapping[int, PlannedIssue]
+
+_STEPS_SHOWN = 6
+_SHOWN = 5
 _ROOM_FOR_IDS = 100
 _NOTE_STYLES = {"critical": "red", "high": "yellow"}
 

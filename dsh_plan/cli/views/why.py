@@ -9,15 +9,7 @@ from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.rows import number, show_more, show_needs_human
 from dsh_plan.model import LEVELS, Ref
 from dsh_plan.plan.records import Blocker, Package
-from dsh_plan.plan.wording import (
-    STATUS_WORDS,
-    STEPS_SHOWN,
-    origin,
-    package_note,
-    reasons,
-    whole_origin,
-    why_below,  # noqa: F401
-)
+from dsh_plan.plan.wording import STATUS_WORDS, STEPS_SHOWN, origin, package_note, reasons, whole_origin
 from dsh_plan.text.wording import listed
 
 if TYPE_CHECKING:

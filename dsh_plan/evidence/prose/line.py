@@ -141,9 +141,9 @@ def _judge_layout(before: str, after: str, setting: Setting, first: bool) -> Ver
         return None
     if not _TITLE.fullmatch(title) or NOTHING.match(title) or _OWN_RELATION.search(title):
         return None
-    remark = after.partition(LIST)[0]
-    remark = remark.rpartition(",")[0] if LIST in after else remark
-    return "void" if NO_DEPENDENCY.search(title + remark) or ALREADY_DONE.search(remark) else direction
+    note = after.partition(LIST)[0]
+    note = note.rpartition(",")[0] if LIST in after else note
+    return "void" if NO_DEPENDENCY.search(title + note) or ALREADY_DONE.search(note) else direction
 
 
 def _carry_over(last: Verdict, between: str, after: str) -> Verdict | None:

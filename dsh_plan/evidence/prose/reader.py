@@ -46,16 +46,16 @@ class _Section:
     about_other: bool = False
 
 
-def read_statements(text: str, home: RepoNames, number: int | None = None) -> list[Statement]:
+def read_statements(text: str, names: RepoNames, number: int | None = None) -> list[Statement]:
     """What a text with `\\n` line ends, written on issue `number`, says about waiting, in order."""
     if not _WORTH_READING.search(plain_spaces(text)):
         return []
-    return list(islice(_Reader(home, number).read(plain_spaces(without_hidden(text))), MAX_STATEMENTS))
+    return list(islice(_ProseReader(names, number).read(plain_spaces(without_hidden(text))), MAX_STATEMENTS))
 
 
-class _Reader:
-    def __init__(self, home: RepoNames, number: int | None) -> None:
-        self._home, self._number = home, number
+class _ProseReader:
+    def __init__(self, names: RepoNames, number: int | None) -> None:
+        self._names, self._number = names, number
         self._heading = _Section()
         self._label: _Section | None = None
         # The depth of a list item whose sub-items are notes on it.
@@ -85,7 +85,7 @@ class _Reader:
         if self._skips(line):
             self._heading, self._label, self._notes_below = _Section(level=leaf.level), None, None
             return
-        parts = sentences(line, self._home, self._number)
+        parts = sentences(line, self._names, self._number)
         words = " ".join(part.text for part in parts)
         self._mentions += sum(len(part.mentions) for part in parts)
         if not (leaf.level > self._heading.level and SUBDIVISION.fullmatch(words)):
@@ -101,7 +101,7 @@ class _Reader:
             return
         checkbox = _CHECKBOX.match(line) if is_item else None
         line = line[checkbox.end() :] if checkbox else line
-        parts = sentences(line, self._home, self._number) if self._mentions <= _MAX_MENTIONS else []
+        parts = sentences(line, self._names, self._number) if self._mentions <= _MAX_MENTIONS else []
         self._mentions += sum(len(part.mentions) for part in parts)
         if not parts:
             return

@@ -87,13 +87,13 @@ def plain(line: str) -> str:
     return " ".join(compatible(line).split())
 
 
-def sentences(line: str, home: RepoNames, number: int | None) -> list[Sentence]:
+def sentences(line: str, names: RepoNames, number: int | None) -> list[Sentence]:
     """Split a `plain` line. A reference to the issue itself becomes "this", unless it is one of a list."""
     refs: list[Ref] = []
     asides: list[str] = []
 
     def symbol_for_ref(reference: re.Match[str]) -> str:
-        ref = home.resolve(reference)
+        ref = names.resolve(reference)
         if ref is None or len(refs) == _MOST:
             return CODE
         if not ref.repo and ref.number == number and not _is_listed(reference):
