@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
 from contextlib import suppress
 from functools import cache
@@ -17,23 +17,16 @@ MARKDOWN_SUFFIXES = (".md", ".markdown")
 _TEMPORARY = ".dsh-plan.tmp"
 _ABANDONED_SECONDS = 3600
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, with a byte order mark or without, or the UTF-16 that PowerShell's `>` writes."""
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def encoding_of(data: bytes) -> str:
-    """The codec that a byte order mark names, or UTF-8. It keeps the mark, so it encodes back to the same bytes."""
-    return next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-
-
-def decode(data: bytes, errors: str = "strict") -> str:
-    """Decode UTF-8, or the encoding that a byte order mark names."""
-    return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
+    """The codec for writing back: it neither drops nor adds a mark, and keeps the byte order."""
+    name = json.detect_encoding(data).removesuffix("-sig")
+    return f"{name}-{'le' if data[0] == 0xFF else 'be'}" if name in ("utf-16", "utf-32") else name
 
 
 def read_stream(stream: IO[bytes], name: str, most: int = 2 * MIB) -> bytes:
