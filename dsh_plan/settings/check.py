@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 _MASK = "***"
 _AFTER_SCHEME = re.compile(r"""(?<=://)\S*[^\s"']""")
 _SCHEME = re.compile(r"\s*[\w+.-]+://|")
-_QUERY = re.compile(r"([?#]).+", re.DOTALL)
+# Where a "/", "?" or "#" comes before an "@", either side of the "@" may be the secret, so this does not match.
+_ADDRESS = re.compile(
+    r"(?P<login>[^/?#]*@)?(?P<host>(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?)(?P<rest>[/?#][^@]*)?"
+)
 # A plain path and no more: a first word such as KEY=value, or a whole command in quotes, may be the secret.
 _PROGRAM = re.compile(r"""(?:(["'])(?:\w:)?(?:(?! -)[\w ./\\~()+-])+\1|(?:\w:)?[\w./\\~+-]+)(?!\S)""")
 
@@ -92,7 +95,7 @@ def _problems(error: ValidationError) -> Iterator[str]:
 
 
 def masked(value: Any, key: str = "") -> Any:
-    """The value of a dotted key, with `***` for the login and the query of each URL, and for a command's arguments."""
+    """The value of a dotted key, with `***` for all but a URL's scheme and host, and for a command's arguments."""
     if key.rpartition(".")[2] == "customCommand" and value:
         program = program_of(value) if isinstance(value, str) else _MASK
         return program if program in (_MASK, str(value).strip()) else f"{program} {_MASK}"
@@ -113,8 +116,8 @@ def program_of(command: str) -> str:
 
 
 def _address(text: str) -> str:
-    login, at, rest = text.rpartition("@")
-    if _QUERY.search(login + at):
-        # Either the password holds a "?" or the query holds an "@", so any part may be secret.
-        return _MASK
-    return (at and _MASK + at) + _QUERY.sub(rf"\1{_MASK}", rest)
+    if not (parts := _ADDRESS.fullmatch(text)):
+        return text and _MASK
+    rest = parts["rest"] or ""
+    login = f"{_MASK}@" if parts["login"] else ""
+    return login + parts["host"] + (rest if rest in ("", "/") else f"/{_MASK}")

@@ -65,7 +65,7 @@ def compose(text: str, source: str) -> yaml.Node | None:
 
 def read_document(text: str, source: str) -> Json:
     """The values in a settings file, not yet checked. A key with no value is left out."""
-    values = _Reader(source).value(compose(tidied(text), source), schema("config"), 0)
+    values = _ValueReader(source).value(compose(tidied(text), source), schema("config"), 0)
     if values is not None and not isinstance(values, dict):
         raise SettingsError(f"{source}: this is not a list of settings.", 'Write one "key: value" a line.')
     return values or {}
@@ -73,10 +73,10 @@ def read_document(text: str, source: str) -> Json:
 
 def read_value(text: str, rules: Json, source: str) -> Any:
     """One value, as it would be read in a file."""
-    return _Reader(source).value(compose(tidied(text, has_keys=False), source), rules, 0)
+    return _ValueReader(source).value(compose(tidied(text, has_keys=False), source), rules, 0)
 
 
-class _Reader:
+class _ValueReader:
     def __init__(self, source: str) -> None:
         self._source = source
         self._seen: set[int] = set()

@@ -71,8 +71,8 @@ def _check_size(text: str, path: Path) -> None:
 def _with(values: Any, parts: list[str], value: Any) -> Any:
     if not parts:
         return value
-    known: Json = values if isinstance(values, dict) else {}
-    return known | {parts[0]: _with(known.get(parts[0]), parts[1:], value)}
+    others: Json = values if isinstance(values, dict) else {}
+    return others | {parts[0]: _with(others.get(parts[0]), parts[1:], value)}
 
 
 def _edited(text: str, node: yaml.Node | None, parts: list[str], value: Any) -> str:

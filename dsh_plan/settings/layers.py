@@ -109,10 +109,10 @@ def _warnings(layer: Layer) -> Iterator[str]:
     for key in layer.ignored:
         yield f"{key} is ignored, because a repo may not set it. Set it in {user_file()}."
     # An unknown rule is no error: a repo's file also serves people whose version has more rules.
-    rules, known = layer.values.get("rules"), schema("config")["properties"]["rules"]["x-warnings"]
+    rules, names = layer.values.get("rules"), schema("config")["properties"]["rules"]["x-warnings"]
     for name in rules if isinstance(rules, dict) else ():
-        if name not in known:
-            remedy = f' Did you mean "{close}"?' if (close := nearest(name, known)) else ""
+        if name not in names:
+            remedy = f' Did you mean "{close}"?' if (close := nearest(name, names)) else ""
             yield f"rules.{name} is ignored, because the linter has no such warning.{remedy}"
 
 

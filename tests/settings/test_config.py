@@ -156,27 +156,32 @@ def test_set_then_get_gives_the_value_and_keeps_every_other_key_and_comment(own_
 @pytest.mark.parametrize(
     ("url", "shown"),
     [
-        ("https://me:hunter2@models.example/v1", "https://***@models.example/v1"),
-        ("https://models.example/v1?key=hunter2", "https://models.example/v1?***"),
-        ("https://hunter2@models.example:8080/#hunter2", "https://***@models.example:8080/#***"),
-        ("https://me:a/b @hunter2@models.example", "https://***@models.example"),
+        ("https://me:hunter2@models.example/v1", "https://***@models.example/***"),
+        ("https://models.example/v1?key=hunter2", "https://models.example/***"),
+        ("https://models.example/hunter2/v1", "https://models.example/***"),
+        ("https://models.example/me@hunter2", "https://***"),
+        ("https://models.example;hunter2", "https://***"),
+        ("http://[::1]:8080/hunter2", "http://[::1]:8080/***"),
+        ("https://hunter2@models.example:8080/#hunter2", "https://***@models.example:8080/***"),
+        ("https://me:a b @hunter2@models.example", "https://***@models.example"),
         ("https://me:hunter2?@models.example", "https://***"),
         ("https://models.example/?as=me@a.example&key=hunter2", "https://***"),
-        ("me:hunter2@models.example?key=hunter2", "***@models.example?***"),
-        ("http://localhost:8080/v1", "http://localhost:8080/v1"),
+        ("me:hunter2@models.example?key=hunter2", "***@models.example/***"),
+        ("http://localhost:8080", "http://localhost:8080"),
+        ("https://me:a/b@hunter2@models.example", "https://***"),
     ],
 )
-def test_the_login_and_query_of_a_url_are_masked(url, shown):
+def test_of_a_url_only_the_scheme_and_the_host_are_shown(url, shown):
     assert masked(url, "decision.url") == shown
     assert masked({"decision": {"url": url}}) == {"decision": {"url": shown}}
 
 
 def test_credentials_in_a_url_are_saved_but_never_printed(user, own_file):
-    url = "https://me:hunter2@models.example/v1?key=hunter2"
+    url = "https://me:hunter2@models.example/hunter2/v1?key=hunter2"
     own_file.write_text(f"notify:\n  customCommand: curl '{url}' -d {{body}}\n")
     for words in (("set", "decision.url", url), ("list",), ("list", "--json"), ("get", "decision")):
         printed = user.run("config", *words).out
-        assert "https://***@models.example/v1?***" in printed
+        assert "https://***@models.example/***" in printed
         assert "hunter2" not in printed
     assert read_settings(None).get("decision.url") == url
     assert "hunter2" not in user.run("config", "set", "decision", url, status=1).err
