@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import time
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -23,10 +22,11 @@ from dsh_plan.gitrepo.hook_folder import find_hook_folder
 from dsh_plan.install.hooks import place_of
 from dsh_plan.install.launcher import HOOKS, authorship, is_a_managers, python_of
 from dsh_plan.model import Json, Repo
+from dsh_plan.programs import find_program
 from dsh_plan.settings.layers import read_settings
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.database import store_path
-from dsh_plan.store.readonly import examine
+from dsh_plan.store.readonly import check_integrity
 from dsh_plan.text.wording import count, duration, listed
 
 _MANAGERS_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
@@ -111,7 +111,7 @@ def check_store(repo: Repo) -> CheckResult:
             remedy = "Make it yours, and run `chmod 600` on it."
             return CheckResult("store", "error", f"You cannot read and write {file}.", remedy)
     try:
-        state = examine(path) if path.exists() else None
+        state = check_integrity(path)
     except DshPlanError as error:
         return CheckResult.of("store", error)
     if state is None or not state.has_issues:
@@ -199,7 +199,7 @@ def _check(hooks: Path, usual: Path, wanted: set[str]) -> CheckResult:
         if authorship(path) == "edited":
             remedy = "If it fails, delete it and run `dsh-plan install hooks`."
             return CheckResult("hooks", "warning", f"{path} has been edited since dsh-plan wrote it.", remedy)
-        if not os.access(python := python_of(path), os.X_OK) and not shutil.which("dsh-plan"):
+        if not os.access(python := python_of(path), os.X_OK) and not find_program("dsh-plan"):
             return CheckResult("hooks", "warning", f"They check nothing, since {python} is gone.", _INSTALL)
     if plain or wanted:
         return CheckResult(

@@ -17,7 +17,7 @@ from dsh_plan.batch.records import BatchError, digest
 from dsh_plan.batch.status import ModuleStatus, State, Status
 from dsh_plan.batch.worktree import ConflictError, Worktree
 from dsh_plan.model import Json
-from dsh_plan.notify import notify
+from dsh_plan.notify.sending import notify
 from dsh_plan.text.wording import listed
 
 # Takes a module's slug and what is happening to it. Several threads may call it at once.

@@ -5,20 +5,19 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_plan.batch import guard
-from dsh_plan.batch.git import environment
+from dsh_plan.batch.guard import guarded
 from dsh_plan.batch.records import BatchError
 from dsh_plan.errors import ArgumentError
+from dsh_plan.gitrepo.git import environment_apart
+from dsh_plan.programs import find_program
 from dsh_plan.text.wording import quoted
 
 _PLACEHOLDER = re.compile(r"\{(plan|slug)\}")
@@ -49,9 +48,9 @@ class Processes:
         with log.open("ab", buffering=0) as file:
             file.write(os.fsencode(f"\n$ {shlex.join(arguments)}\n"))
             status = subprocess.call(
-                [sys.executable, "-I", "-S", guard.__file__, str(lock), *arguments],
+                guarded(arguments, lock),
                 cwd=folder,
-                env=environment(folder),
+                env=environment_apart(folder),
                 stdin=self._read,
                 stdout=file,
                 stderr=file,
@@ -86,7 +85,7 @@ class Command:
         program, *rest = (_PLACEHOLDER.sub(lambda name: values[name[1]], word) for word in self.words)
         if Path(program).name != program:
             program = str(folder / program if (folder / program).exists() else Path(program).absolute())
-        return [shutil.which(program) or program, *rest]
+        return [find_program(program, or_script=True) or program, *rest]
 
 
 def read_command(text: str, flag: str) -> Command:
@@ -95,7 +94,7 @@ def read_command(text: str, flag: str) -> Command:
     try:
         words = list(lexer)
     except ValueError as error:
-        raise ArgumentError(f"{flag} cannot be split into words: {str(error).lower()}.", "Mend its quotes.") from None
+        raise ArgumentError(f"{flag} cannot be split into words: {str(error).lower()}.", "Fix its quotes.") from None
     if not words or not words[0]:
         raise ArgumentError(f"{flag} is empty.", "Give a program and its arguments.")
     if operator := _OPERATOR.search(_QUOTED.sub("_", text)):
@@ -104,6 +103,6 @@ def read_command(text: str, flag: str) -> Command:
     program = words[0] = str(Path.home()) + words[0][1:] if words[0].startswith("~/") else words[0]
     # A relative path may be a script that a worker has yet to write.
     is_fixed = (Path(program).name == program or Path(program).is_absolute()) and not _PLACEHOLDER.search(program)
-    if is_fixed and not shutil.which(program):
+    if is_fixed and not find_program(program, or_script=True):
         raise BatchError(f"{flag} names {quoted(program, 200)}, which is no program here.", "Check its name and PATH.")
     return Command(tuple(words))

@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsh_plan.batch.clone import TRAILER, Clone, revision_of
-from dsh_plan.batch.git import commit_of, entries, git, is_ancestor, succeeds, worktrees
-from dsh_plan.batch.guard import GRACE_SECONDS, hold
+from dsh_plan.batch.guard import wait_for_worker
 from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.processes import Processes
 from dsh_plan.batch.records import BatchError
 from dsh_plan.block import read_block
 from dsh_plan.disk import real
+from dsh_plan.gitrepo.git import Git
 from dsh_plan.text.wording import listed
 
 _GITLINK = "160000 "
@@ -39,28 +39,25 @@ class Worktree:
         # Git wants UTF-8, whatever the locale is.
         self._subject = os.fsdecode(plan.draft.title.encode(errors="replace"))
         self._branch, self._unfinished = f"batch-work/{clone.name}/{slug}", clone.private / f"{slug}.unfinished"
-        self._git, self._hidden = ["git", "-c", f"core.hooksPath={clone.hooks}"], list[str]()
+        self._git, self._hidden = clone.git.at(self.folder), list[str]()
 
     def open(self, base: str) -> bool:
         """Make it, or bring it up to `base`. True if it holds the work of an earlier run."""
-        lock = hold(str(self._lock), 2 * GRACE_SECONDS)
-        if lock is None:
-            raise BatchError("A worker of an earlier run is still at work there.", "Stop it.")
-        lock.close()
-        self.tidy()
+        with wait_for_worker(self._lock):
+            self.tidy()
         with self._clone.changing:
-            is_known = any(real(path) == real(self.folder) for path, _ in worktrees(self._clone.root))
-            if not (is_known and (self.folder / ".git").exists()) and not self._add(base, is_known):
+            is_listed = any(real(path) == real(self.folder) for path, _ in self._clone.git.worktrees())
+            if not (is_listed and (self.folder / ".git").exists()) and not self._add(base, is_listed):
                 return False
         if self.mark("verifying").exists():
             self._go_back("HEAD")
         self._refuse_conflicts()
-        if not is_ancestor(self.folder, base, "HEAD"):
+        if not self._git.is_ancestor(base, "HEAD"):
             # What stands in the way here is the worker's to put right. If it does not, a later step reports it.
             with suppress(BatchError):
                 self._commit_all(f"Keep the unfinished work on {self._plan.slug}")
-            if not commit_of(self.folder, "MERGE_HEAD"):
-                git(self.folder, "reset", "--quiet")
+            if not self._git.commit_of("MERGE_HEAD"):
+                self._git.run("reset", "--quiet")
                 with suppress(BatchError):
                     self._bring_in(base, "--message", f"Merge {self._clone.branch}")
         return True
@@ -91,18 +88,18 @@ class Worktree:
     def commit(self) -> None:
         """Commit what the worker left, and find what git hides of it."""
         self._commit_all(self._subject)
-        rows = entries(self.folder, "status", "--porcelain", "--ignored=matching", "--untracked-files=normal")
+        rows = self._git.entries("status", "--porcelain", "--ignored=matching", "--untracked-files=normal")
         ignored = (row[3:] for row in rows if row.startswith("!! ") and not _CACHE.search(row[3:]))
         self._hidden = [name for name in ignored if not (self.folder / name / "CACHEDIR.TAG").exists()]
         block = read_block(self._plan.draft.body).block
         named = [name for name in (block.files if block else ()) if (self.folder / name).is_file()]
-        if named and (lost := entries(self.folder, "ls-files", "--others", "--", *(f":(literal){n}" for n in named))):
+        if named and (lost := self._git.entries("ls-files", "--others", "--", *(f":(literal){n}" for n in named))):
             cause = f"Git ignores {listed(lost, most=5)}, which the plan names."
             raise BatchError(cause, "In the worktree, add each with `git add --force`, or move it away.")
 
     def verify(self, arguments: list[str]) -> None:
         """What the command writes is no part of the work, however it ends."""
-        work = git(self.folder, "rev-parse", "HEAD")
+        work = self._git.run("rev-parse", "HEAD")
         self.mark("verifying").touch()
         try:
             self.run("The verify command", arguments)
@@ -110,18 +107,18 @@ class Worktree:
             self._go_back(work)
 
     def merge(self, verify: list[str] | None) -> str:
-        """Returns a remark, if one is due. The batch's branch moves in one step, with the record of the revision."""
-        clone, folder = self._clone, self._intact()
-        tip, work = clone.tip(), git(folder, "rev-parse", "HEAD")
+        """Returns a note, if one is due. The batch's branch moves in one step, with the record of the revision."""
+        clone, git = self._clone, self._intact()
+        tip, work = clone.tip(), git.run("rev-parse", "HEAD")
         self._bring_in(tip, "--squash")
         try:
             commit = self._commit_merge(tip, work)
             # Two modules that pass alone may fail together.
-            if verify and not succeeds(folder, "diff", "--quiet", work, commit, "--"):
+            if verify and not git.succeeds("diff", "--quiet", work, commit, "--"):
                 self.verify(verify)
             if obstacles := clone.checkouts():
                 raise BatchError(obstacles[0])
-            git(clone.root, "update-ref", "-m", f"batch: merge {self._plan.slug}", clone.ref, commit, tip)
+            clone.git.run("update-ref", "-m", f"batch: merge {self._plan.slug}", clone.ref, commit, tip)
         except BatchError:
             self._go_back(work)
             raise
@@ -130,16 +127,16 @@ class Worktree:
         with clone.changing, suppress(BatchError, OSError):
             self._unfinished.touch()
             self._remove()
-        return "with no changes" if succeeds(clone.root, "diff", "--quiet", tip, commit, "--") else ""
+        return "with no changes" if clone.git.succeeds("diff", "--quiet", tip, commit, "--") else ""
 
     def _commit_all(self, subject: str) -> None:
-        folder = self._intact()
+        git = self._intact()
         self._refuse_conflicts()
-        if repos := [name for name in entries(folder, "ls-files", "--others", "--exclude-standard") if name[-1] == "/"]:
+        if repos := [name for name in git.entries("ls-files", "--others", "--exclude-standard") if name[-1] == "/"]:
             cause = f"Git would leave out the files in {listed(repos, most=5)}, where there is another git repo."
             raise BatchError(cause, "In the worktree, remove that .git, or add the folder as a submodule.")
-        git(folder, "add", "--all")
-        if not succeeds(folder, "diff", "--cached", "--quiet") or commit_of(folder, "MERGE_HEAD"):
+        git.run("add", "--all")
+        if not git.succeeds("diff", "--cached", "--quiet") or git.commit_of("MERGE_HEAD"):
             self._with_hooks("commit", "--quiet", "--message", subject)
 
     def _commit_merge(self, tip: str, work: str) -> str:
@@ -147,44 +144,46 @@ class Worktree:
 
         The state in between is git's own for an unfinished merge, which the next run can commit after a kill.
         """
-        if not is_ancestor(self.folder, work, tip):
+        if not self._git.is_ancestor(work, tip):
             (self._git_folder() / "MERGE_MODE").write_bytes(b"no-ff")
             (self._git_folder() / "MERGE_HEAD").write_bytes(f"{work}\n".encode())
-        git(self.folder, "update-ref", "HEAD", tip, work)
+        self._git.run("update-ref", "HEAD", tip, work)
         if (self._clone.hooks / "pre-merge-commit").exists():
             self._with_hooks("hook", "run", "--ignore-missing", "pre-merge-commit")
         message = f"Merge {self._subject}\n\n{TRAILER}: {revision_of(self._plan)}"
         self._with_hooks("commit", "--quiet", "--allow-empty", "--message", message)
-        return git(self.folder, "rev-parse", "HEAD")
+        return self._git.run("rev-parse", "HEAD")
 
     def _with_hooks(self, *arguments: str) -> None:
         """Under the guard, since a hook may run for minutes."""
-        self.run(f"`git {arguments[0]}`", [*self._git, *arguments])
+        self.run(f"`git {arguments[0]}`", self._command(*arguments))
+
+    def _command(self, *arguments: str) -> list[str]:
+        return ["git", "-c", f"core.hooksPath={self._clone.hooks}", *arguments]
 
     def _go_back(self, commit: str) -> None:
         """What is taken out can be had again: after a kill, some of it may be the user's."""
-        folder = self._intact()
-        succeeds(folder, "add", "--all", "--ignore-errors")
-        if changes := git(folder, "stash", "create"):
+        git = self._intact()
+        git.succeeds("add", "--all", "--ignore-errors")
+        if changes := git.run("stash", "create"):
             self.note(f"Later changes were set aside. `git stash apply {changes}` brings them back.")
-        git(folder, "reset", "--quiet", "--hard", "--no-recurse-submodules", commit)
+        git.run("reset", "--quiet", "--hard", "--no-recurse-submodules", commit)
         self.mark("verifying").unlink(missing_ok=True)
 
     def _git_folder(self) -> Path:
-        return Path(git(self._intact(), "rev-parse", "--absolute-git-dir"))
+        return Path(self._intact().run("rev-parse", "--absolute-git-dir"))
 
-    def _add(self, base: str, is_known: bool) -> bool:
+    def _add(self, base: str, is_listed: bool) -> bool:
         """True if its branch has outlived an earlier folder."""
-        root, folder = self._clone.root, str(self.folder)
+        git, folder = self._clone.git, str(self.folder)
         if os.path.lexists(folder):
             raise BatchError(f"{folder} is in the way of the worktree.", "Move it away.")
-        if is_known:
-            git(root, "worktree", "remove", "--force", folder)
-        is_kept = commit_of(root, f"refs/heads/{self._branch}") is not None
-        start = [folder, self._branch] if is_kept else ["--no-track", "-b", self._branch, folder, base]
+        if is_listed:
+            git.run("worktree", "remove", "--force", folder)
+        is_kept = git.has_branch(self._branch)
         self._unfinished.touch()
         try:
-            git(root, "worktree", "add", "--quiet", *start)
+            git.add_worktree(self.folder, self._branch, None if is_kept else base)
         except BatchError:
             # A failing post-checkout hook leaves the folder. The next run would discard what the user did there.
             self._remove()
@@ -194,40 +193,40 @@ class Worktree:
 
     def _remove(self) -> None:
         """The branch goes only if the batch has all its commits."""
-        root, removal = self._clone.root, ("worktree", "remove", "--force", "--force", str(self.folder))
-        if not succeeds(root, *removal) and self.folder.exists():
+        git, removal = self._clone.git, ("worktree", "remove", "--force", "--force", str(self.folder))
+        if not git.succeeds(*removal) and self.folder.exists():
             shutil.rmtree(self.folder)
-            succeeds(root, *removal)
-        if is_ancestor(root, f"refs/heads/{self._branch}", self._clone.ref):
-            succeeds(root, "branch", "--delete", "--force", self._branch)
+            git.succeeds(*removal)
+        if git.is_ancestor(f"refs/heads/{self._branch}", self._clone.ref):
+            git.succeeds("branch", "--delete", "--force", self._branch)
         self._unfinished.unlink()
 
-    def _intact(self) -> Path:
+    def _intact(self) -> Git:
         """Without its `.git`, git would act on whatever repo lies above the folder."""
         if not (self.folder / ".git").is_file():
             remedy = "Save what you need, and delete it."
             raise BatchError(f"{self.folder} is no longer a worktree of this repo.", remedy)
-        return self.folder
+        return self._git
 
     def _changed_repos(self, tip: str) -> list[str]:
         """A submodule's own commits and edits are in no commit of the batch, and would go with the worktree."""
-        rows = entries(self.folder, "ls-files", "--stage")
+        rows = self._git.entries("ls-files", "--stage")
         links = (row.partition("\t")[2] for row in rows if row.startswith(_GITLINK))
         paths = [f":(literal){path}" for path in links if (self.folder / path / ".git").exists()]
-        return paths and entries(self.folder, "diff", "--name-only", "--ignore-submodules=none", tip, "--", *paths)
+        return paths and self._git.entries("diff", "--name-only", "--ignore-submodules=none", tip, "--", *paths)
 
     def _bring_in(self, commit: str, *flags: str) -> None:
         """Nothing may be staged. Git leaves other changes alone, or refuses to merge."""
-        if is_ancestor(self.folder, commit, "HEAD"):
+        if self._git.is_ancestor(commit, "HEAD"):
             return
-        merge = [*self._git, "merge", "--ff", "--no-autostash", *flags, commit]
+        merge = self._command("merge", "--ff", "--no-autostash", *flags, commit)
         if status := self._processes.run(merge, self.folder, self.log, self._lock):
             try:
                 self._refuse_conflicts()
             finally:
-                succeeds(self.folder, "reset", "--merge")
+                self._git.succeeds("reset", "--merge")
             raise BatchError(f"`git merge` exited with status {status}.")
 
     def _refuse_conflicts(self) -> None:
-        if names := entries(self.folder, "diff", "--name-only", "--diff-filter=U"):
+        if names := self._git.entries("diff", "--name-only", "--diff-filter=U"):
             raise ConflictError(names, self._clone.branch)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dsh_plan.errors import LoginError, RepoError
 from dsh_plan.model import GITHUB_COM
+from dsh_plan.programs import output_of
 
 _CLOUD_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _SERVER_VARIABLES = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
@@ -69,19 +70,9 @@ def _variables(host: str) -> tuple[str, ...]:
 
 
 def _token_from_gh(host: str) -> Token | None:
-    import subprocess
-
     # An old gh would hand a token from these to a host that it is not meant for.
     withheld = (*_CLOUD_VARIABLES, *_SERVER_VARIABLES)
-    environment = {name: value for name, value in os.environ.items() if name not in withheld}
-    command = ["gh", "auth", "token", "--hostname", host]
-    try:
-        done = subprocess.run(
-            command, capture_output=True, stdin=subprocess.DEVNULL, env=environment, timeout=20, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    secret = os.fsdecode(done.stdout).strip()
+    secret = output_of("gh", ["auth", "token", "--hostname", host], 20, withheld).strip()
     return Token(secret, "gh") if secret else None
 
 

@@ -81,8 +81,8 @@ def _github_repos(remotes: list[Remote]) -> Iterator[Repo]:
 
 def _host(address: Address) -> str:
     """The name by which GitHub is known there; or else the name that GH_HOST would have to give."""
-    known = next(filter(is_github, [address.host_and_port, address.host]), None)
-    return known or (host_behind(address.ssh_name) if address.ssh_name else address.host_and_port)
+    name = next(filter(is_github, [address.host_and_port, address.host]), None)
+    return name or (host_behind(address.ssh_name) if address.ssh_name else address.host_and_port)
 
 
 def _check_host(host: str) -> None:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +11,9 @@ from pathlib import Path
 from dsh_plan.errors import Action, Message, RepoError
 from dsh_plan.gitrepo.git import cause_in
 from dsh_plan.gitrepo.urls import Address, parse_url, usual_host
+from dsh_plan.programs import find_program, output_of, search_variables
 
+_GITPYTHONS_GIT = "GIT_PYTHON_GIT_EXECUTABLE"
 _PREFERRED = ("upstream", "github", "origin")
 _FETCH_URL = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
 _RESOLVED = re.compile(r"^remote\.(\S+)\.gh-resolved (.+)$", re.MULTILINE)
@@ -37,14 +37,21 @@ def or_name_the_repo(remedy: str) -> Message:
 
 def through_gitpython(folder: Path, arguments: Sequence[str]) -> tuple[int, str, str]:
     """GitPython's command layer: its object layer fails on newer repo formats."""
-    if not shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE") or "git"):
+    chosen = os.environ.get(_GITPYTHONS_GIT)
+    if not (program := find_program(chosen or "git")):
         raise RepoError("git is not installed, so the repo cannot be found.", or_name_the_repo("Install git"))
+    # The import itself runs git, by its bare name unless it is told the path.
+    os.environ[_GITPYTHONS_GIT] = program
     try:
         import git
     except ImportError:
-        raise RepoError("git is installed but does not run.", or_name_the_repo("Mend it")) from None
-    run = getattr(git.Git(folder), arguments[0])
-    status, out, complaint = run(*arguments[1:], with_extended_output=True, with_exceptions=False)
+        raise RepoError("git is installed but does not run.", or_name_the_repo("Fix it")) from None
+    finally:
+        os.environ.pop(_GITPYTHONS_GIT, None)
+        os.environ.update({_GITPYTHONS_GIT: chosen} if chosen else {})
+    status, out, complaint = git.Git(folder).execute(
+        [program, *arguments], with_extended_output=True, with_exceptions=False, env=search_variables()
+    )
     return status, out, complaint
 
 
@@ -59,7 +66,7 @@ def read_remotes(folder: Path, run_git: RunGit = through_gitpython) -> list[Remo
     if status and "not a git repository" in complaint:
         raise RepoError("This folder is not in a git repo.", or_name_the_repo("Run dsh-plan in a clone"))
     if status:
-        raise RepoError(f"git cannot read this repo: {cause_in(complaint)}.", or_name_the_repo("Mend that"))
+        raise RepoError(f"git cannot read this repo: {cause_in(complaint)}.", or_name_the_repo("Fix that"))
     resolved = dict(_RESOLVED.findall(run_git(folder, ["config", "--get-regexp", r"\.gh-resolved$"])[1]))
     remotes = [Remote(name, parse_url(url), resolved.get(name)) for name, url in _FETCH_URL.findall(listing)]
     return sorted(remotes, key=lambda remote: (not remote.resolved, _preference(remote.name), remote.name))
@@ -69,12 +76,8 @@ def host_behind(alias: str) -> str:
     """The host that ssh would connect to. `ssh -G` only reads its settings."""
     # ssh takes its home from the password file, and git users who move HOME expect it to follow.
     own = Path.home() / ".ssh" / "config"
-    command = ["ssh", *(["-F", str(own)] if own.is_file() else []), "-G", alias]
-    try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=5, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return usual_host(alias)
-    match = re.search(r"^hostname (\S+)", os.fsdecode(done.stdout), re.MULTILINE)
+    settings = output_of("ssh", [*(["-F", str(own)] if own.is_file() else []), "-G", alias], 5)
+    match = re.search(r"^hostname (\S+)", settings, re.MULTILINE)
     return usual_host(match[1] if match else alias)
 
 

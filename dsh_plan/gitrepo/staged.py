@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_plan.disk import MIB
 from dsh_plan.errors import RepoError
-from dsh_plan.gitrepo.git import cause_in, git_output, run_git
+from dsh_plan.gitrepo.git import cause_in, git_output, run_git, start_git
 
 _DIFF = ("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-color", "--ignore-submodules")
 _CHANGE = re.compile(r":\d+ (?P<mode>\d+) \w+ (?P<blob>\w+) \w+\0(?P<name>[^\0]+)\0")
@@ -30,11 +29,7 @@ def staged_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
 
 def read_blobs(root: Path, blobs: dict[str, str]) -> Iterator[tuple[str, bytes]]:
     # A partial clone would download what it lacks.
-    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        ["git", "cat-file", "--batch"], cwd=root, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
-    ) as git:
+    with start_git(root, ["cat-file", "--batch"], {"GIT_NO_LAZY_FETCH": "1"}) as git:
         assert git.stdin and git.stdout and git.stderr  # noqa: PT018
         for name, blob in blobs.items():
             os.write(git.stdin.fileno(), f"{blob}\n".encode())

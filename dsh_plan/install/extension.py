@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from dsh_plan.disk import write_atomically
 from dsh_plan.errors import DshPlanError, LoginError
+from dsh_plan.install.launcher import SAFE_PATH
+from dsh_plan.programs import find_program
 
 NAME = "gh-dsh-plan"
 _GH_WANTS_LOGIN = 4
@@ -21,7 +22,8 @@ _LAUNCHER = """\
 # Written by `dsh-plan install gh`.
 python={python}
 if [ -x "$python" ]; then exec "$python" -c {start} "$@"; fi
-if command -v dsh-plan >/dev/null 2>&1; then exec dsh-plan "$@"; fi
+{safe_path}
+if program=$(PATH=$safe; command -v dsh-plan); then exec "$program" "$@"; fi
 echo "error: dsh-plan is no longer installed. Install it again, or run: gh extension remove dsh-plan" >&2
 exit 1
 """
@@ -29,13 +31,15 @@ exit 1
 
 def install_extension(data_folder: Path) -> Path:
     """Returns the extension's folder. Running it again points the extension at the current installation."""
-    gh = shutil.which("gh")
+    gh = find_program("gh")
     if not gh:
         raise DshPlanError("gh is not installed.", "Install the GitHub CLI, or go on using `dsh-plan` without it.")
     folder = data_folder / NAME
     data_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(exist_ok=True)
-    launcher = _LAUNCHER.format(python=shlex.quote(Path(sys.executable).as_posix()), start=shlex.quote(_START))
+    launcher = _LAUNCHER.format(
+        python=shlex.quote(Path(sys.executable).as_posix()), start=shlex.quote(_START), safe_path=SAFE_PATH
+    )
     write_atomically(folder / NAME, launcher, 0o755)
     link = _extensions_folder() / NAME
     if os.path.lexists(link):

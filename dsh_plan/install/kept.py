@@ -27,27 +27,27 @@ def keep(hooks: Path, earlier: list[Path]) -> None:
     kept = kept_folder(hooks)
     for hook in earlier:
         kept.mkdir(exist_ok=True)
-        twin = kept / hook.name
-        twin.unlink(missing_ok=True)
+        copy = kept / hook.name
+        copy.unlink(missing_ok=True)
         if hook.is_symlink():
-            twin.symlink_to(hook.readlink())
+            copy.symlink_to(hook.readlink())
         else:
-            write_atomically(twin, read_file(hook, 64 * MIB), hook.stat().st_mode & 0o7777)
+            write_atomically(copy, read_file(hook, 64 * MIB), hook.stat().st_mode & 0o7777)
     if kept.is_dir():
         _link_neighbours(hooks)
 
 
 def _link_neighbours(hooks: Path) -> None:
     for entry in hooks.iterdir():
-        twin = kept_folder(hooks) / entry.name
-        if entry.name in HOOKS or entry.suffix == ".sample" or os.path.lexists(twin):
+        copy = kept_folder(hooks) / entry.name
+        if entry.name in HOOKS or entry.suffix == ".sample" or os.path.lexists(copy):
             continue
         # Windows may refuse to make a link.
         with suppress(OSError):
             if entry.name == _COPIED:
-                twin.write_bytes(read_file(entry))
+                copy.write_bytes(read_file(entry))
             elif authorship(entry) == "other":
-                twin.symlink_to(entry.readlink() if entry.is_symlink() else _way_back(entry), entry.is_dir())
+                copy.symlink_to(entry.readlink() if entry.is_symlink() else _way_back(entry), entry.is_dir())
 
 
 def dissolve(hooks: Path) -> list[Path]:
@@ -56,14 +56,14 @@ def dissolve(hooks: Path) -> list[Path]:
     if not kept.is_dir():
         return []
     hooks.mkdir(exist_ok=True)
-    for twin in sorted(kept.iterdir()):
-        entry = hooks / twin.name
-        if (twin.is_symlink() and twin.readlink() == _way_back(entry)) or are_alike(twin, entry):
-            twin.unlink()
+    for copy in sorted(kept.iterdir()):
+        entry = hooks / copy.name
+        if (copy.is_symlink() and copy.readlink() == _way_back(entry)) or are_alike(copy, entry):
+            copy.unlink()
         elif os.path.lexists(entry):
-            left.append(twin)
+            left.append(copy)
         else:
-            twin.rename(entry)
+            copy.rename(entry)
     if not left:
         kept.rmdir()
     return left

@@ -30,18 +30,27 @@ try:
     main()
 except ImportError as error:
     sys.exit(f"error: dsh-plan cannot run: {error}. Install it again, or commit with --no-verify.")"""
+# What `programs.search_variables` does, for a shell.
+SAFE_PATH = """\
+# An empty or relative entry in PATH would find a program of the repo's.
+safe=/dev/null rest=$PATH:
+while [ -n "$rest" ]; do
+    case $rest in /*) safe=$safe:${rest%%:*} ;; esac
+    rest=${rest#*:}
+done"""
 _HEAD = "#!/bin/sh\n# Written by `dsh-plan install hooks` ({}). `dsh-plan uninstall hooks` undoes it.\n"
 _BODY = """\
 python={python}
 start={start}
+{safe_path}
 
 # Another hook may be a link to this one.
 name={name}
 if [ -L "$0" ]; then name=${{0##*/}}; fi
-earlier="$(CDPATH='' cd -P -- "$(dirname -- "$0")" && pwd -P){kept}/$name"
+earlier="$(PATH=$safe; CDPATH='' cd -P -- "$(dirname -- "$0")" && pwd -P){kept}/$name"
 if [ -f "$earlier" ] && [ -x "$earlier" ]; then
     # If pre-commit or prek called this script, the earlier copy of their own hook must not call them again.
-    if [ -z "$PRE_COMMIT_RUNNING_LEGACY$PREK_RUNNING_LEGACY" ] || ! grep -q '^# {mark}' "$earlier"; then
+    if [ -z "$PRE_COMMIT_RUNNING_LEGACY$PREK_RUNNING_LEGACY" ] || ! PATH=$safe grep -q '^# {mark}' "$earlier"; then
         "$earlier" "$@" || exit
     fi
 fi
@@ -52,8 +61,8 @@ if [ -x "$python" ]; then
     PYTHONSAFEPATH=1 "$python" -c "$start" hook {name} "$@"
     status=$?
 fi
-if [ $status = 127 ] && command -v dsh-plan >/dev/null 2>&1; then
-    dsh-plan hook {name} "$@"
+if [ $status = 127 ] && program=$(PATH=$safe; command -v dsh-plan); then
+    "$program" hook {name} "$@"
     status=$?
 fi
 [ $status = 126 ] || [ $status = 127 ] || exit {status}
@@ -74,6 +83,7 @@ def launcher(name: str, python: str) -> str:
         name=name,
         python=shlex.quote(Path(python).as_posix()),
         start=shlex.quote(_START),
+        safe_path=SAFE_PATH,
         kept=KEPT_SUFFIX,
         shortcut="" if unchecked else _WITHOUT_EDITOR,
         mark=_MANAGER_MARK,

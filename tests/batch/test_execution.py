@@ -361,7 +361,8 @@ def test_what_stands_in_the_way_of_the_worktrees_or_a_lock_is_named(desk, bench,
     (home / "my shop.worktrees").touch()
     assert "my shop.worktrees a folder that you can write to" in bench.run(status=1).err
     for lock in (desk.root / ".git/dsh-plan-batch").glob("*.lock"):
-        lock.write_text("junk" * 1000)
+        lock.unlink()
+        lock.mkdir()
     assert "Cannot lock" in bench.run(status=1).err
 
 

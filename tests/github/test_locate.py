@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from dsh_plan.errors import RepoError
-from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo, repo_of_clone
+from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
+from dsh_plan.gitrepo.git import run_git
 from dsh_plan.model import Repo
 from tests.support.drafts import GOOD
 from tests.support.programs import needs
@@ -14,7 +15,7 @@ SERVER = "code.example.invalid"
 
 
 def found(folder="."):
-    return named_repo(None) or repo_of_clone(Path(folder))
+    return find_repo(None, Path(folder))
 
 
 @pytest.fixture
@@ -158,7 +159,7 @@ def test_the_host_is_chosen_as_in_gh_for_commands_and_hooks(user, origin, monkey
     user.git("remote", "add", "upstream", "https://github.com/octo/shop")
     if default:
         user.git("config", f"remote.{default}.gh-resolved", "base")
-    assert found() == find_repo(user.clone) == named_repo("octo/shop") == Repo("octo", "shop", host)
+    assert found() == find_repo(None, user.clone, run_git) == named_repo("octo/shop") == Repo("octo", "shop", host)
     assert f"repo={host}/octo/shop" in user.run("publish", user.write("a.md", f"# Plan\n\n{GOOD}")).out.replace("'", "")
     assert may_be_clone_of(user.clone, SHOP)
 
@@ -168,7 +169,8 @@ def test_a_remote_on_another_host_will_do_for_a_login_but_not_for_gh_host(user, 
     assert found() == SHOP
     monkeypatch.setenv("GH_HOST", SERVER)
     assert f"GH_HOST is {SERVER}, and this repo has no remote there" in refusal()
-    assert find_repo(user.clone) is None
+    with pytest.raises(RepoError, match="no remote there"):
+        find_repo(None, user.clone, run_git)
 
 
 def test_the_flag_vouches_for_a_server_but_gh_repo_does_not(user, github, home, refusal, monkeypatch):
