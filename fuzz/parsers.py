@@ -15,7 +15,7 @@ from dsh_plan.evidence.prose import read_statements
 from dsh_plan.gitrepo.urls import parse_repo, parse_url
 from dsh_plan.hooks.closing import find_closings
 from dsh_plan.hooks.message import Conventions
-from dsh_plan.lint.facts import LintFacts
+from dsh_plan.lint.checks import LintFacts
 from dsh_plan.lint.fix import fix_bytes
 from dsh_plan.lint.linter import lint_bytes
 from dsh_plan.lint.rules import with_warnings
@@ -29,7 +29,7 @@ from dsh_plan.text.references import RepoNames, closed_by
 from dsh_plan.text.untrusted import fenced, without_hidden
 
 HOME = RepoNames(("acme/shop",))
-FACTS = LintFacts({"auth"}, TrackedFiles(["src/auth/token.ts", "README.md"]))
+FACTS = LintFacts(TrackedFiles(["src/auth/token.ts", "README.md"]), frozenset({"auth"}))
 
 
 def block(text: str) -> None:

@@ -6,9 +6,8 @@ import re
 from collections import Counter, deque
 from typing import TYPE_CHECKING, NamedTuple
 
-from dsh_plan.block.reader import read_block
+from dsh_plan.block.reader import Typed, read_block
 from dsh_plan.block.source import Piece
-from dsh_plan.block.typed import Typed
 from dsh_plan.block.writer import render_entry, render_item
 from dsh_plan.model import Block
 from dsh_plan.schemas import schema

@@ -25,7 +25,7 @@ class Entry:
     """
 
     key: Piece
-    name: str | None
+    name: str
     rules: Json
     holds_numbers: bool
     lines: list[Piece] = field(default_factory=list)
@@ -55,7 +55,7 @@ def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry
         if not folded or (folded[0] == "#" and _is_comment(line, current)):
             continue
         key = _KEY.match(folded)
-        name = names.get(_spelling(key[1])) if key else None
+        name = names.get(_spelling(key[1]), "") if key else ""
         if current and not name and _continues(current, line, looks_like_key=bool(key)):
             current.add(line)
         elif key:
@@ -63,7 +63,7 @@ def split_entries(lines: list[Piece], properties: Json) -> tuple[dict[str, Entry
             holds_numbers = "items" in rules and rules["items"]["type"] == "integer"
             current = Entry(line.cut(*key.span(1)), name, rules, holds_numbers)
             current.add(line.cut(key.end()))
-            if name is None:
+            if not name:
                 findings.append(_unknown_key(current.key, properties))
             elif name in entries:
                 message = f'key "{name}" is repeated; keep either this one or the one on line {entries[name].key.line}'
@@ -99,7 +99,7 @@ def _is_comment(line: Piece, current: Entry | None) -> bool:
 
 def _continues(entry: Entry, line: Piece, looks_like_key: bool) -> bool:
     indented = line.column > entry.key.column
-    # An unknown key takes the lines below it along, so that one slip gives one finding.
+    # An unknown key takes the lines below it along, so that one typo gives one finding.
     if not entry.rules or (entry.rules["type"] == "array" and entry.open_brackets > 0):
         return indented or not looks_like_key
     if entry.rules["type"] != "array":

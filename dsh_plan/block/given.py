@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from dsh_plan.block.normal import normal_area, normal_path
+from dsh_plan.block.normal import normal_value
 from dsh_plan.block.validate import objections
 from dsh_plan.errors import BlockError
 from dsh_plan.model import Block, Json
 from dsh_plan.schemas import schema
 from dsh_plan.text.wording import listed, nearest, quoted
 
-_NUMBER = re.compile(r"#?([0-9]{1,18})")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A path may hold a comma or a space, so each is given alone.
 _SEPARATORS = {"areas": re.compile("[,，、]"), "dependsOn": re.compile(r"[,，、\s]")}
-_SPELLINGS: dict[str, Callable[[str], str]] = {"areas": normal_area, "files": normal_path}
 
 
 def block_from(values: Mapping[str, object]) -> Block:
@@ -70,11 +67,7 @@ def _scalar(key: str, given: object, rules: Json) -> object:
         return given
     if _SURROGATE.search(given):
         raise BlockError(f"{key} {quoted(given)} is not valid text; give it in UTF-8")
-    word = unicodedata.normalize("NFKC", given).strip()
-    if rules["type"] == "integer":
-        return int(digits[1]) if (digits := _NUMBER.fullmatch(word)) else word
-    choices = {choice.lower(): choice for choice in rules.get("enum", ())}
-    return choices.get(word.lower()) or _SPELLINGS.get(key, str)(given.strip())
+    return normal_value(key, rules, given.strip())
 
 
 def _unknown_key(key: str, properties: Json) -> str:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from dsh_plan.block.locate import MARKER, Located, locate
-from dsh_plan.block.reader import read_block
-from dsh_plan.block.typed import Typed
+from dsh_plan.block.reader import Typed, read_block
 from dsh_plan.block.validate import objections
 from dsh_plan.block.writer import render_block
 from dsh_plan.errors import BlockError
@@ -101,7 +100,7 @@ def _salvage(inner: str, values: Json) -> str:
         elif value.data and (faulty or values.setdefault(key, value.data) != value.data):
             continue
         own = {line.line for line in typed.entries[key].lines}
-        if not faulty and not value.slips and all(lines[at].strip() for at in range(min(own), max(own))):
+        if not faulty and not value.errors and all(lines[at].strip() for at in range(min(own), max(own))):
             comments = {one.line: one.text.rjust(len(lines[one.line].rstrip())) for one in value.comments}
             lines = {at: line for at, line in (lines | comments).items() if at in comments or at not in own}
     left = "\n".join(lines.values())

@@ -6,18 +6,15 @@ This is no YAML load, which would take `#12` for a comment, `*.ts` for an alias 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Callable
 from typing import NamedTuple
 
 from dsh_plan.block.entries import BULLET, Entry
-from dsh_plan.block.normal import normal_area, normal_path
+from dsh_plan.block.normal import normal_value
 from dsh_plan.block.scan import QUOTED_ITEM, QUOTED_LINE, scan, unquote
 from dsh_plan.block.source import Piece
 from dsh_plan.model import Finding
 from dsh_plan.text.wording import quoted
 
-_NUMBER = re.compile(r"#?([0-9]{1,18})")
 _NUMBER_RUN = re.compile(r"#?[0-9]+(?: +#?[0-9]+)+")
 _YAML_MARK = re.compile(r"!!|[!&]\w+ ")
 _BRACKET = re.compile(r"[\[\]]")
@@ -35,7 +32,7 @@ class Value(NamedTuple):
     data: object
     place: Piece
     item_places: tuple[Piece, ...] = ()
-    slips: tuple[Finding, ...] = ()
+    errors: tuple[Finding, ...] = ()
     comments: tuple[Piece, ...] = ()
 
 
@@ -57,11 +54,7 @@ def read_value(entry: Entry) -> Value | Finding:
         return Value(unquote(line) if QUOTED_LINE.fullmatch(line.text) else line.text, line)
     if line.text in _NOTHING:
         return Value(None, entry.key, comments=comments)
-    word = unicodedata.normalize("NFKC", unquote(line)).strip()
-    if rules["type"] == "integer":
-        return Value(_number(word), line, comments=comments)
-    choices = {choice.lower(): choice for choice in rules.get("enum", ())}
-    return Value(choices.get(word.lower(), word), line, comments=comments)
+    return Value(normal_value(entry.name, rules, unquote(line)), line, comments=comments)
 
 
 def _read_list(entry: Entry) -> Value | Finding:
@@ -88,17 +81,18 @@ def _read_list(entry: Entry) -> Value | Finding:
 def _list_value(entry: Entry, place: Piece, pieces: list[Piece], comments: tuple[Piece, ...]) -> Value:
     if entry.holds_numbers:
         pieces = [number for item in pieces for number in _numbers_in(item)]
-    convert = _number if entry.holds_numbers else _SPELLINGS.get(entry.name or "", str)
+    holds_paths = entry.name == "files"
     items: dict[object, Piece] = {}
-    slips: list[Finding] = []
+    errors: list[Finding] = []
     for piece in pieces:
-        # A path can hold nearly any character, so the schema would take these slips for names.
-        if convert is normal_path and (slip := _slip_in(piece)):
-            message = f"{entry.name} {quoted(piece.text)} {slip}; mend it, or put it in quotes if that is its name"
-            slips.append(piece.error("syntax", message))
+        # A path can hold nearly any character, so the schema would take these typos for names.
+        if holds_paths and (typo := _typo_in(piece)):
+            message = f"{entry.name} {quoted(piece.text)} {typo}; mend it, or put it in quotes if that is its name"
+            errors.append(piece.error("syntax", message))
         else:
-            items.setdefault(convert(_path_in(piece) if convert is normal_path else unquote(piece)), piece)
-    return Value(list(items), place, tuple(items.values()), tuple(slips), comments)
+            text = _path_in(piece) if holds_paths else unquote(piece)
+            items.setdefault(normal_value(entry.name, entry.rules["items"], text), piece)
+    return Value(list(items), place, tuple(items.values()), tuple(errors), comments)
 
 
 def _path_in(item: Piece) -> str:
@@ -129,7 +123,7 @@ def _numbers_in(item: Piece) -> list[Piece]:
     return [item.cut(*word.span()) for word in re.finditer(r"\S+", item.folded)]
 
 
-def _slip_in(item: Piece) -> str | None:
+def _typo_in(item: Piece) -> str | None:
     if QUOTED_ITEM.fullmatch(item.text):
         return None
     path = item.folded
@@ -167,11 +161,3 @@ def _items(line: Piece, mask: str) -> list[Piece]:
             del commas[braces.pop() :]
     spans = zip([-1, *commas], [*commas, len(mask)], strict=True)
     return [item for start, end in spans if end > start + 1 and (item := line.cut(start + 1, end)).text]
-
-
-def _number(word: str) -> int | str:
-    digits = _NUMBER.fullmatch(unicodedata.normalize("NFKC", word).strip())
-    return int(digits[1]) if digits else word
-
-
-_SPELLINGS: dict[str, Callable[[str], object]] = {"areas": normal_area, "files": normal_path}

@@ -12,7 +12,7 @@ from dsh_plan.errors import SettingsError
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.hooks.closing import Closing
 from dsh_plan.hooks.stored import Stored, read_stored
-from dsh_plan.lint.rules import LEVELS
+from dsh_plan.lint.linter import LEVELS
 from dsh_plan.model import Finding, Json, Ref
 from dsh_plan.text.wording import listed
 
@@ -25,7 +25,7 @@ def check_closings(text: str, closings: Sequence[Closing], folder: Path) -> list
     stored = read_stored(folder, numbers)
     closed: dict[Ref, re.Match[str]] = {}
     for closing in closings:
-        if ref := stored.home.resolve(closing.reference):
+        if ref := stored.repo.resolve(closing.reference):
             closed.setdefault(ref, closing.reference)
     findings = [*_against_the_plan(text, closed, stored), *_lists(text, closings, closed, stored)]
     rules = _rules(folder) if findings else {}
@@ -53,10 +53,10 @@ def _lists(
     text: str, closings: Sequence[Closing], closed: dict[Ref, re.Match[str]], stored: Stored
 ) -> Iterator[Finding]:
     for closing in closings:
-        if left := [one for one in closing.trailing if stored.home.resolve(one) not in closed]:
+        if left := [one for one in closing.trailing if stored.repo.resolve(one) not in closed]:
             first, names = closing.reference[0], list(dict.fromkeys(one[0] for one in left))
-            mended = ", closes ".join([first, *names[:_MOST_NAMED]]) + (", ..." if names[_MOST_NAMED:] else "")
-            message = f'GitHub closes only {first}, since each issue needs its own word; write "Closes {mended}"'
+            fixed = ", closes ".join([first, *names[:_MOST_NAMED]]) + (", ..." if names[_MOST_NAMED:] else "")
+            message = f'GitHub closes only {first}, since each issue needs its own word; write "Closes {fixed}"'
             yield _warning(text, left[0].start(), left[-1].end(), "closes-list", message)
 
 

@@ -12,7 +12,7 @@ from dsh_plan.hooks.message import OFFER, read_conventions, read_message
 if TYPE_CHECKING:
     from dsh_plan.lint.linter import Report
 
-# The diff of `git commit -v` may be long, and is known for what it is without asking git for its comment prefix.
+# The diff of `git commit -v` may be long, and is recognised without asking git for its comment prefix.
 _VERBOSE_DIFF = re.compile(rb" -{24} >8 -{24}\n(?:.*\n){2,6}diff --git ")
 _OFFERED = re.compile(rb"^(\S+) %b\r?\n" % re.escape(OFFER.encode()), re.MULTILINE)
 _MAY_BE_REFERENCE = re.compile(r"[#/-][1-9]")

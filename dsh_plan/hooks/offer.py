@@ -28,7 +28,7 @@ def offer_closes(path: Path, folder: Path) -> None:
     # This decoding gives every byte back, whatever the encoding of the message and of the diff below it.
     text, conventions = os.fsdecode(read_file(path, MOST_BYTES)), read_conventions(folder)
     prefix, above = conventions.cut(text)
-    present = {stored.home.resolve(closing.reference) for closing in find_closings(above)}
+    present = {stored.repo.resolve(closing.reference) for closing in find_closings(above)}
     missing = [number for number in stored.started if Ref(number) not in present]
     if missing and conventions.drops_comments and _has_gits_comments(prefix, above):
         offered = _with_offer(above, prefix, missing) + text[len(above) :]

@@ -3,24 +3,53 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
+from dsh_plan.block.canonical import Rewrite, canonical_rewrite
 from dsh_plan.block.source import Piece
-from dsh_plan.lint.facts import LintFacts
-from dsh_plan.lint.fix import rewrite_of
 from dsh_plan.lint.linter import Report
-from dsh_plan.lint.typos import shared_start
+from dsh_plan.lint.typos import TrackedFiles, shared_start
 from dsh_plan.text.wording import nearest, quoted
-
-Remarks = Iterator[tuple[Piece, str]]
-Check = Callable[[Report, LintFacts], Remarks]
 
 _NEXT_TEXT = re.compile(r"[^\s\x1a\ufeff].*")
 
 
-def non_canonical(report: Report, facts: LintFacts) -> Remarks:
+class Duplicate(NamedTuple):
+    """An open issue that looks like the same work as a draft, whose own title is `draft_title`."""
+
+    issue: int
+    title: str
+    score: float
+    draft_title: str
+
+
+class LintFacts(NamedTuple):
+    """What the warnings are told of a work tree. A fact that is missing raises no warning.
+
+    `open_numbers` are the open issues and pull requests at the last sync, and `highest_number` is the highest that a
+    sync has seen. `duplicates` are by path. `notices` say why facts are missing.
+    """
+
+    checkout: TrackedFiles | None = None
+    vocabulary: frozenset[str] = frozenset()
+    open_numbers: Set[int] = frozenset()
+    highest_number: int | None = None
+    duplicates: Mapping[str, Duplicate] = {}
+    notices: tuple[str, ...] = ()
+
+
+Messages = Iterator[tuple[Piece, str]]
+Check = Callable[[Report, LintFacts], Messages]
+
+
+def rewrite_of(report: Report) -> Rewrite | None:
+    """What a fix would change. A block with an error is left alone."""
+    return canonical_rewrite(report.text, report.block, report.typed) if report.block and report.typed else None
+
+
+def non_canonical(report: Report, facts: LintFacts) -> Messages:
     if rewrite := rewrite_of(report):
         at = shared_start(rewrite.old, rewrite.new)
         old, new = rewrite.old[at], rewrite.new[at]
@@ -36,9 +65,9 @@ def _on_each(key: str) -> Callable[[Callable[[Any, LintFacts], str | None]], Che
     """Turns a function that gives the message about one value, if there is any, into a check of a key's values."""
 
     def decorate(message_about: Callable[[Any, LintFacts], str | None]) -> Check:
-        def check(report: Report, facts: LintFacts) -> Remarks:
+        def check(report: Report, facts: LintFacts) -> Messages:
             if typed := report.typed:
-                for value in typed.sound(key):
+                for value in typed.valid(key):
                     if message := message_about(value, facts):
                         yield typed.place_of(key, value), message
 
@@ -56,7 +85,7 @@ def size_large(size: str, facts: LintFacts) -> str | None:
 def unknown_area(area: str, facts: LintFacts) -> str | None:
     if not facts.vocabulary or area in facts.vocabulary:
         return None
-    guess = _guess_area(area, frozenset(facts.vocabulary))
+    guess = _guess_area(area, facts.vocabulary)
     return f'unknown area {quoted(area)}; {guess} If it is new, add it to the "areas" setting'
 
 
@@ -68,25 +97,26 @@ def no_such_file(entry: str, facts: LintFacts) -> str | None:
 
 @_on_each("dependsOn")
 def closed_dependency(number: int, facts: LintFacts) -> str | None:
-    if not facts.numbers or number in facts.numbers.open or number > facts.numbers.highest:
+    if facts.highest_number is None or number in facts.open_numbers or number > facts.highest_number:
         return None
     return f"#{number} was not open at the last sync, so it blocks nothing; check the number, or remove it"
 
 
 @_on_each("dependsOn")
 def unknown_dependency(number: int, facts: LintFacts) -> str | None:
-    if not facts.numbers or number <= facts.numbers.highest:
+    if facts.highest_number is None or number <= facts.highest_number:
         return None
-    known = f"the stored numbers end at #{facts.numbers.highest}" if facts.numbers.highest else "none is stored"
-    return f"#{number} is not a known issue: {known}; check the number, or run `dsh-plan sync`"
+    stored = f"the stored numbers end at #{facts.highest_number}" if facts.highest_number else "none is stored"
+    return f"#{number} is not a known issue: {stored}; check the number, or run `dsh-plan sync`"
 
 
-def similar_issue(report: Report, facts: LintFacts) -> Remarks:
-    if (twin := facts.twin) and report.typed:
-        title = re.escape(twin.draft_title)
+def similar_issue(report: Report, facts: LintFacts) -> Messages:
+    if (other := facts.duplicates.get(report.path)) and report.typed:
+        title = re.escape(other.draft_title)
         found = title and re.search(rf"""(?im)^(?:\s{{0,3}}#+ +|title *[:：] *["']?)?({title})""", report.text)
         place = Piece.at(report.text, *found.span(1)) if found else report.typed.located.marker
-        cause = f"open issue #{twin.issue} {quoted(twin.title)} looks like the same work (similarity {twin.score:.2f})"
+        name = f"open issue #{other.issue} {quoted(other.title)}"
+        cause = f"{name} looks like the same work (similarity {other.score:.2f})"
         yield place, f"{cause}; add to that issue, or put it in dependsOn if this one follows it"
 
 

@@ -7,16 +7,12 @@ import re
 import stat
 from pathlib import Path
 
-from dsh_plan.block.canonical import Rewrite, canonical_rewrite
+from dsh_plan.block.canonical import Rewrite
 from dsh_plan.disk import MAX_DRAFT_BYTES, encoding_of, write_atomically
-from dsh_plan.lint.linter import Report, lint_bytes
+from dsh_plan.lint.checks import rewrite_of
+from dsh_plan.lint.linter import lint_bytes
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
-
-
-def rewrite_of(report: Report) -> Rewrite | None:
-    """What a fix would change. A block with an error is left alone."""
-    return canonical_rewrite(report.text, report.block, report.typed) if report.block and report.typed else None
 
 
 def fix_bytes(data: bytes) -> tuple[bytes, Rewrite] | None:

@@ -1,52 +1,59 @@
-"""Gather what the warnings need from git and the store: once for all the blocks of a work tree, and only if needed."""
+"""Gather what the warnings need from git and the store: once for all the blocks of a work tree, and only if needed.
+
+Until something has been synced, nothing of the store is imported.
+"""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsh_plan.block.normal import normal_area
+from dsh_plan.block.vocabulary import vocabulary
 from dsh_plan.disk import is_inside
 from dsh_plan.errors import StoreError
 from dsh_plan.gitrepo.git import git_output
-from dsh_plan.lint.facts import Duplicate, LintFacts, Numbers
+from dsh_plan.lint.checks import Duplicate, LintFacts
+from dsh_plan.lint.inputs import WorkTree
 from dsh_plan.lint.linter import Report
 from dsh_plan.lint.rules import severity_of
 from dsh_plan.lint.typos import TrackedFiles
-from dsh_plan.model import Json, Repo
+from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 
 if TYPE_CHECKING:
-    from dsh_plan.store.readonly import Texts
+    from dsh_plan.drafts.ledger import Ledger
+    from dsh_plan.drafts.records import Draft
+    from dsh_plan.store.database import Database
 
 _STORE_RULES = ("unknown-area", "closed-dependency", "unknown-dependency", "similar-issue")
 
-# The areas, the numbers, and the twins by path.
-_Stored = tuple[set[str], Numbers | None, dict[str, Duplicate]]
+
+def gather_facts(tree: WorkTree, reports: Sequence[Report]) -> LintFacts:
+    is_on = partial(severity_of, levels=tree.values["rules"])
+    has_files = any(report.typed and report.typed.valid("files") for report in reports)
+    checkout = _checkout(tree.root) if has_files and is_on("no-such-file") else None
+    if any(map(is_on, _STORE_RULES)) and (found := _find_store(tree.root)):
+        from dsh_plan.store.readonly import count_areas, listed_numbers, reading_only
+
+        repo, store = found
+        try:
+            with reading_only(store) as database:
+                if database:
+                    areas = _areas(tree, count_areas(database))
+                    open_numbers, highest = listed_numbers(database) or (set(), None)
+                    duplicates = _duplicates(repo, store, database, reports) if is_on("similar-issue") else {}
+                    return LintFacts(checkout, areas, open_numbers, highest, duplicates)
+        except StoreError as fault:
+            # With half of the vocabulary, an area that is in use would be called unknown.
+            return LintFacts(checkout, notices=(f"{fault} Until then, lint leaves the stored issues out.",))
+    return LintFacts(checkout, _areas(tree, {}))
 
 
-def gather(root: Path, settings: Json, reports: Sequence[Report]) -> tuple[list[LintFacts], list[str]]:
-    """The facts for each report, and a notice if the store cannot be read."""
-    is_on = partial(severity_of, levels=settings["rules"])
-    has_files = any(report.typed and report.typed.sound("files") for report in reports)
-    checkout = _checkout(root) if has_files and is_on("no-such-file") else None
-    try:
-        found = _find_store(root) if any(map(is_on, _STORE_RULES)) else None
-        stored = _read_store(*found, reports if is_on("similar-issue") else ()) if found else None
-    except StoreError as fault:
-        # With half of the vocabulary, a known area would be called unknown.
-        return [LintFacts(checkout=checkout)] * len(reports), [
-            f"{fault} Until then, lint leaves the stored issues out."
-        ]
-    areas, numbers, twins = stored or (set(), None, {})
-    # YAML takes a list with full-width commas for one item.
-    configured = (word for item in settings["areas"] for word in re.split(r"[\s,，、]+", item) if word)
-    vocabulary = frozenset((*areas, *map(normal_area, configured)))
-    return [LintFacts(vocabulary, checkout, numbers, twins.get(report.path)) for report in reports], []
+def _areas(tree: WorkTree, counts: dict[str, int]) -> frozenset[str]:
+    return frozenset(one.area for one in vocabulary(tree.values["areas"], counts))
 
 
 def _checkout(root: Path) -> TrackedFiles | None:
@@ -73,17 +80,39 @@ def _find_store(root: Path) -> tuple[Repo, Path] | None:
     return find_store(root)
 
 
-def _read_store(repo: Repo, store: Path, to_compare: Sequence[Report]) -> _Stored | None:
-    from dsh_plan.lint.duplicates import find_duplicates
-    from dsh_plan.store.readonly import reading_texts
+def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[Report]) -> dict[str, Duplicate]:
+    """By path, the likeliest issue. One that the draft was published as, or that it depends on, is no duplicate."""
+    from dsh_plan.similar.search import find_duplicates
 
-    with reading_texts(store) as texts:
-        if texts is None:
-            return None
-        areas, numbers = set(map(str, texts.areas())), _numbers(texts)
-        return areas, numbers, find_duplicates(repo, store, texts, to_compare) if to_compare else {}
+    # Few drafts have a duplicate, so few runs need the ledger.
+    ledger = cache(partial(_ledger, repo))
+    drafts = list(map(_draft, reports))
+    blockers = [report.typed.valid("dependsOn") if report.typed else [] for report in reports]
+    texts = [(draft.title, draft.body, numbers) for draft, numbers in zip(drafts, blockers, strict=True)]
+    found = {}
+    for report, draft, matches in zip(reports, drafts, find_duplicates(store, database, texts), strict=True):
+        if best := next((match for match in matches if match.issue != ledger().issue_of(draft)), None):
+            found[report.path] = Duplicate(best.issue, best.title, best.score, draft.title)
+    return found
 
 
-def _numbers(texts: Texts) -> Numbers | None:
-    listed = texts.listed()
-    return Numbers(*listed) if listed else None
+def _ledger(repo: Repo) -> Ledger:
+    from dsh_plan.drafts.ledger import Ledger, ledger_path
+
+    try:
+        return Ledger(ledger_path(data_folder(), repo))
+    except OSError:
+        return Ledger(None)
+
+
+def _draft(report: Report) -> Draft:
+    """A text with no title, or with front matter that cannot be read, is compared as it is."""
+    from dsh_plan.drafts.front_matter import read_draft, read_front_matter
+    from dsh_plan.drafts.records import Draft, DraftError
+
+    for read in (read_draft, read_front_matter):
+        try:
+            return read(report.text, report.path)
+        except DraftError:
+            continue
+    return Draft(name=report.path, body=report.text)

@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from dsh_plan.block import read_block
 from dsh_plan.block.locate import MARKER
+from dsh_plan.block.reader import Typed, read_block
 from dsh_plan.block.source import Piece
-from dsh_plan.block.typed import Typed
 from dsh_plan.disk import MAX_DRAFT_BYTES, decode
 from dsh_plan.model import Block, Finding, Json, Severity
 from dsh_plan.text.markdown import leaves, unix_lines
+
+# What the `rules` setting may make of a warning.
+LEVELS: dict[str, Severity | None] = {"off": None, "warning": "warning", "error": "error"}
 
 # A full-width space leaves a "0" in UTF-16 without its zero bytes, and an "@" in Shift JIS.
 _MARKER_BYTES = re.compile(rb"<!---?[^!-/1-?A-~]{0,200}dsh-plan(?![a-z1-9_]|-[a-z])", re.IGNORECASE)

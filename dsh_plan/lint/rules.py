@@ -7,11 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dsh_plan.lint import checks
-from dsh_plan.lint.facts import LintFacts
-from dsh_plan.lint.linter import Report
+from dsh_plan.lint.linter import LEVELS, Report
 from dsh_plan.model import Finding, Severity
-
-LEVELS: dict[str, Severity | None] = {"off": None, "warning": "warning", "error": "error"}
 
 
 class Rule(NamedTuple):
@@ -51,7 +48,7 @@ def severity_of(name: str, levels: Mapping[str, str]) -> Severity | None:
     return "error" if RULES[name].severity == "error" else LEVELS[levels.get(name, "warning")]
 
 
-def with_warnings(report: Report, facts: LintFacts, levels: Mapping[str, str]) -> Report:
+def with_warnings(report: Report, facts: checks.LintFacts, levels: Mapping[str, str]) -> Report:
     """The report with its block's warnings. In a block with errors, the values that have none are still checked."""
     warnings = [
         Finding(place.line, place.column, rule.name, message, severity, max(1, len(place.text)))

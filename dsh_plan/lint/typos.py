@@ -35,7 +35,7 @@ class TrackedFiles:
         self._by_lower_case = {path.lower(): path for path in sorted(self._paths, reverse=True)}
 
     def meant_by(self, entry: str) -> str | None:
-        """The path or glob that an entry of `files` is a slip for. None if the entry matches a file, or looks new."""
+        """The path or glob that an entry of `files` is a typo for. None if the entry matches a file, or looks new."""
         choices = spelled_out([_composed(entry)])
         meant = next((one for choice in choices for one in self._corrections(choice) if self._matches(one)), None)
         meant = meant or self._paths_in(_composed(entry))
@@ -63,18 +63,18 @@ class TrackedFiles:
             folders += paths
 
     def _corrections(self, entry: str) -> Iterator[str]:
-        """The entry with one slip undone, before its first wildcard."""
+        """The entry with one typo undone, before its first wildcard."""
         fixed = _fixed_part(entry)
         if not fixed or fixed in self._paths:
             return
         wild, parts = entry[len(fixed) :], fixed.split("/")
         if recased := self._by_lower_case.get(fixed.lower()):
             yield recased + wild
-        known = next(at for at in range(len(parts)) if "/".join(parts[: at + 1]) not in self._paths)
-        folder, name, below = "/".join(parts[:known]), parts[known], parts[known + 1 :]
+        depth = next(at for at in range(len(parts)) if "/".join(parts[: at + 1]) not in self._paths)
+        folder, name, below = "/".join(parts[:depth]), parts[depth], parts[depth + 1 :]
         others = self._names.get(folder, set())
         for other in sorted(
-            other for other in others if _is_slip(name, other) and not _is_pairing(name, other, others)
+            other for other in others if _is_typo(name, other) and not _is_pairing(name, other, others)
         ):
             yield _joined(folder, other, *below) + wild
         # A slash that was left out, or typed as another character.
@@ -89,7 +89,7 @@ def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(bool, map(eq, one, other)))
 
 
-def _is_slip(typed: str, real: str) -> bool:
+def _is_typo(typed: str, real: str) -> bool:
     """Whether one character is wrong, missing, extra or swapped with the next, in a way that nobody would intend."""
     if abs(len(typed) - len(real)) > 1:
         return False

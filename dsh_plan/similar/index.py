@@ -20,12 +20,12 @@ from typing import TypeVar
 
 from dsh_plan.backlog import Issue
 from dsh_plan.similar.terms import SHARED_BY, Terms, Vector, body_lines, rarity, terms_of
-from dsh_plan.store.database import create_private, dumps
-from dsh_plan.store.readonly import Texts
+from dsh_plan.store.database import Database, create_private, dumps
+from dsh_plan.store.readonly import issue_digests, issues_stamp, stored_issues
 
 _BUSY_SECONDS = 0.5
 
-# Raise it when the tables change, or what `text.similarity` takes for a line or a term.
+# Raise it when the tables change, or what `terms.py` takes for a line or a term.
 INDEX_VERSION = 1
 
 _TABLES = (
@@ -56,9 +56,9 @@ class TermIndex:
         self._db = connection
         self._issues = 0
 
-    def ask(self, texts: Texts, question: Callable[[TermIndex], Result]) -> Result:
-        """Bring the index up to date with the texts, and answer from that state of it."""
-        stamp = texts.stamp()
+    def ask(self, store: Database, question: Callable[[TermIndex], Result]) -> Result:
+        """Bring the index up to date with the store, and answer from that state of it."""
+        stamp = issues_stamp(store)
         with self._db:
             self._db.execute("BEGIN")
             if self._stamp() == stamp:
@@ -68,7 +68,7 @@ class TermIndex:
             if self._stamp() is None:
                 for statement in (*_TABLES, f"PRAGMA user_version = {INDEX_VERSION}"):
                     self._db.execute(statement)
-            self._update(texts)
+            self._update(store)
             self._db.execute("DELETE FROM stamp")
             self._db.execute("INSERT INTO stamp VALUES (?, ?)", (stamp, self._issues))
             return question(self)
@@ -111,18 +111,18 @@ class TermIndex:
         stamp, self._issues = self._db.execute("SELECT value, issues FROM stamp").fetchone()
         return str(stamp)
 
-    def _update(self, texts: Texts) -> None:
-        digests, indexed = texts.digests(), dict(self._db.execute("SELECT number, digest FROM digests"))
+    def _update(self, store: Database) -> None:
+        digests, indexed = issue_digests(store), dict(self._db.execute("SELECT number, digest FROM digests"))
         self._issues = len(digests)
         changed = {n for n in digests.keys() | indexed.keys() if not digests.get(n) or digests[n] != indexed.get(n)}
         if not changed:
             return
         still_open, later = changed & digests.keys(), set(changed)
-        for fresh in _in_batches(texts.issues(still_open)):
+        for fresh in _in_batches(stored_issues(store, still_open)):
             now = (later - still_open) | fresh.keys()
             later -= now
             affected = self._update_lines(now, fresh) - later
-            self._update_terms(now | affected, fresh | dict(map(_read, texts.issues(affected))))
+            self._update_terms(now | affected, fresh | dict(map(_read, stored_issues(store, affected))))
         self._among("DELETE FROM digests WHERE number", changed)
         self._db.executemany("INSERT INTO digests VALUES (?, ?)", ((number, digests[number]) for number in still_open))
 
@@ -214,16 +214,16 @@ class IndexFile:
             self._memory.close()
         self._memory = None
 
-    def ask(self, texts: Texts, question: Callable[[TermIndex], Result]) -> Result:
+    def ask(self, store: Database, question: Callable[[TermIndex], Result]) -> Result:
         for _ in range(0 if self._memory else 2):
             try:
                 create_private(self.path)
                 with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
-                    return TermIndex(connection).ask(texts, question)
+                    return TermIndex(connection).ask(store, question)
             except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as fault:
                 if "locked" in str(fault):
                     break
                 with suppress(OSError):
                     self.path.unlink()
         self._memory = self._memory or sqlite3.connect(":memory:", isolation_level=None)
-        return TermIndex(self._memory).ask(texts, question)
+        return TermIndex(self._memory).ask(store, question)

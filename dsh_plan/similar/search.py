@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,11 +11,15 @@ from dsh_plan.backlog import Issue, Match
 from dsh_plan.errors import StoreError
 from dsh_plan.similar.index import IndexFile, TermIndex
 from dsh_plan.similar.terms import RELATED, Terms, cosine, keyword_match, vector
-from dsh_plan.store.readonly import Texts, reading_texts
+from dsh_plan.store.database import Database
+from dsh_plan.store.readonly import count_areas, reading_only, stored_issues
 
 # The shortlist's order is rough, so this many more issues are scored than were asked for.
 _SPARE = 30
 _LEAST_SCORE = 0.001
+# Below this score, most pairs in real backlogs are neighbouring work, unless their titles agree as well.
+_SAME_WORK, _SAME_TITLE = 0.5, 0.6
+_MOST_DUPLICATES = 8
 
 Result = TypeVar("Result")
 Scores = dict[int, float]
@@ -37,20 +42,23 @@ class IssueSearch:
 
     def areas(self) -> dict[str, int]:
         """How many issues have each area in their block, commonest first."""
-        return self._read(Texts.areas) or {}
+        return self._read(count_areas) or {}
 
     def issues(self, numbers: Iterable[int]) -> dict[int, Issue]:
         """Those that are stored, with their bodies and readings but without their comments and relations."""
-        return self._read(lambda texts: {issue.number: issue for issue in texts.issues(numbers)}) or {}
+        return self._read(lambda store: {issue.number: issue for issue in stored_issues(store, numbers)}) or {}
 
     def similar(self, title: str, body: str = "", *, limit: int, exclude: Collection[int] = ()) -> list[Match]:
         """The issues most like a text, however weakly."""
-        return self._best(lambda index: _scores(index, index.terms_of_text(title, body), limit, exclude), limit)
+        return self._best(
+            lambda index: _scores(index, index.terms_of_text(title, body), limit + _SPARE, exclude), limit
+        )
 
     def search(self, text: str, *, limit: int) -> list[Match]:
         """As `similar`, but an issue gains by holding the words: a few of them are never much like a long text."""
         title, _, body = text.strip().partition("\n")
-        return self._best(lambda index: _scores(index, index.terms_of_text(title, body), limit, keywords=True), limit)
+        most = limit + _SPARE
+        return self._best(lambda index: _scores(index, index.terms_of_text(title, body), most, keywords=True), limit)
 
     def related(self, numbers: Iterable[int], *, limit: int) -> list[Match]:
         """The other issues that are like any of these, from a score of 0.3."""
@@ -59,7 +67,7 @@ class IssueSearch:
         def scores(index: TermIndex) -> Scores:
             best: Scores = {}
             for terms in index.terms(own).values():
-                for number, score in _scores(index, terms, limit, own).items():
+                for number, score in _scores(index, terms, limit + _SPARE, own).items():
                     best[number] = max(score, best.get(number, 0))
             return best
 
@@ -70,7 +78,7 @@ class IssueSearch:
 
         def scores(index: TermIndex) -> Scores:
             terms = index.terms([number]).get(number)
-            return _scores(index, terms, limit, {number, *exclude}) if terms else {}
+            return _scores(index, terms, limit + _SPARE, {number, *exclude}) if terms else {}
 
         matches = self._best(scores, limit)
         return None if self.fault else {match.issue: match.score for match in matches}
@@ -80,35 +88,61 @@ class IssueSearch:
         self._best(lambda index: {}, 0)
 
     def _best(self, score: Callable[[TermIndex], Scores], limit: int) -> list[Match]:
-        def matches(texts: Texts) -> list[Match]:
-            scores = self._index.ask(texts, score) if self._index else {}
-            best = sorted(scores, key=lambda number: (-scores[number], number))[: max(0, limit)]
-            titles = {issue.number: issue.title for issue in texts.issues(best)}
-            return [Match(number, titles[number], scores[number]) for number in best]
+        def matches(store: Database) -> list[Match]:
+            scores = self._index.ask(store, score) if self._index else {}
+            return _matches(store, {n: max(_LEAST_SCORE, round(exact, 3)) for n, exact in scores.items()}, limit)
 
         return self._read(matches) or []
 
-    def _read(self, read: Callable[[Texts], Result]) -> Result | None:
+    def _read(self, read: Callable[[Database], Result]) -> Result | None:
         self.fault = None
         if self._store is None:
             return None
         try:
-            with reading_texts(self._store) as texts:
-                return read(texts) if texts else None
+            with reading_only(self._store) as store:
+                return read(store) if store else None
         except StoreError as fault:
             self.fault = fault
             return None
 
 
-def _scores(
-    index: TermIndex, terms: Terms, limit: int, exclude: Collection[int] = (), *, keywords: bool = False
-) -> Scores:
+def find_duplicates(
+    path: Path, store: Database, texts: Sequence[tuple[str, str, Collection[int]]]
+) -> list[list[Match]]:
+    """For each title, body and issues to leave out: the issues that look like the same work, best first.
+
+    `store` is the one at `path`, which the caller has open.
+    """
+
+    def scores(index: TermIndex) -> list[Scores]:
+        return [_same_work(index, index.terms_of_text(title, body), exclude) for title, body, exclude in texts]
+
+    with closing(IndexFile(path)) as index_file:
+        return [_matches(store, own, _MOST_DUPLICATES) for own in index_file.ask(store, scores)]
+
+
+def _same_work(index: TermIndex, terms: Terms, exclude: Collection[int]) -> Scores:
+    def has_same_title(number: int) -> bool:
+        titles = [Terms(one.title, {}) for one in (terms, index.terms([number])[number])]
+        rarities = index.rarities(titles)
+        return cosine(*(vector(title, rarities) for title in titles)) >= _SAME_TITLE
+
+    scores = _scores(index, terms, _MOST_DUPLICATES, exclude)
+    return {n: score for n, score in scores.items() if score >= _SAME_WORK or (score >= RELATED and has_same_title(n))}
+
+
+def _scores(index: TermIndex, terms: Terms, most: int, exclude: Collection[int] = (), keywords: bool = False) -> Scores:
+    """Of the `most` issues that are likely to be nearest."""
     query = vector(terms, index.rarities([terms]))
-    candidates = index.terms(index.shortlist(query, limit + _SPARE, exclude))
+    candidates = index.terms(index.shortlist(query, most, exclude))
     rarities, scores = index.rarities(candidates.values()), {}
     for number, own in candidates.items():
         score = cosine(query, vector(own, rarities))
-        if keywords:
-            score = max(score, (score + keyword_match(query, own)) / 2)
-        scores[number] = max(_LEAST_SCORE, round(score, 3))
+        scores[number] = max(score, (score + keyword_match(query, own)) / 2) if keywords else score
     return scores
+
+
+def _matches(store: Database, scores: Scores, limit: int) -> list[Match]:
+    best = sorted(scores, key=lambda number: (-scores[number], number))[: max(0, limit)]
+    titles = {issue.number: issue.title for issue in stored_issues(store, best)}
+    return [Match(number, titles[number], scores[number]) for number in best]

@@ -69,7 +69,7 @@ def only_error(text):
         ("files: &shared [a]", (5, 8), "syntax", "tag or anchor", "mend it"),
     ],
 )
-def test_one_slip_gives_one_error(typed, place, rule, cause, remedy):
+def test_one_typo_gives_one_error(typed, place, rule, cause, remedy):
     error = only_error(with_last(typed))
     assert ((error.line, error.column), error.rule) == (place, rule)
     assert cause in error.message

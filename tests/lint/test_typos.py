@@ -1,4 +1,4 @@
-"""Which paths are slips, and which are new files."""
+"""Which paths are typos, and which are new files."""
 
 import unicodedata
 
@@ -39,7 +39,7 @@ CHECKOUT = TrackedFiles(unicodedata.normalize("NFD", TRACKED).split())
         ("lib/cart/{new,total}.go", "lib/cart/totals.go"),
     ],
 )
-def test_a_slip_is_traced_to_the_path_that_exists(typed, meant):
+def test_a_typo_is_traced_to_the_path_that_exists(typed, meant):
     assert CHECKOUT.meant_by(typed) == meant
 
 

@@ -9,14 +9,14 @@ import pytest
 
 from dsh_plan.drafts.front_matter import read_draft
 from dsh_plan.drafts.ledger import key_of, ledger_path
-from dsh_plan.lint.pipeline import lint_contents
+from dsh_plan.lint.pipeline import lint
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 from tests.support.drafts import BAD, GOOD, GOOD_BLOCK
 
 TITLE = "Coupon codes are rejected at checkout"
-TWIN = f"# Checkout rejects coupon codes\n\n{GOOD_BLOCK}"
-FROM_THE_STORE = TWIN.replace("[cart]", "[crat]").replace("-->", "dependsOn: [2, 90]\n-->")
+DUPLICATE = f"# Checkout rejects coupon codes\n\n{GOOD_BLOCK}"
+FROM_THE_STORE = DUPLICATE.replace("[cart]", "[crat]").replace("-->", "dependsOn: [2, 90]\n-->")
 
 
 def having(line, text=GOOD):
@@ -77,19 +77,19 @@ def test_the_vocabulary_is_the_setting_and_the_stored_areas(user, store):
     assert 'the nearest is "cart"' in far["message"]
 
 
-def test_a_twin_is_shown_at_the_title_in_any_script(user, store):
+def test_a_duplicate_is_shown_at_the_title_in_any_script(user, store):
     (found,) = findings(user, f"---\ntitle: 注文履歴をCSVで書き出したい\n---\n{GOOD_BLOCK}")
     assert (found["line"], found["column"], found["rule"]) == (2, 8, "similar-issue")
     assert "#4" in found["message"]
 
 
-def test_neighbouring_work_a_dependency_and_the_drafts_own_issue_are_no_twins(user, store):
+def test_neighbouring_work_a_dependency_and_the_drafts_own_issue_are_no_duplicates(user, store):
     assert rules(user, f"# Show the delivery date at checkout\n\n{GOOD_BLOCK}") == []
-    assert rules(user, having("dependsOn: [1]", TWIN)) == []
-    assert rules(user, TWIN) == ["similar-issue"]
-    key = key_of(read_draft(TWIN, "issues/a.md"))
+    assert rules(user, having("dependsOn: [1]", DUPLICATE)) == []
+    assert rules(user, DUPLICATE) == ["similar-issue"]
+    key = key_of(read_draft(DUPLICATE, "issues/a.md"))
     user.write(ledger_path(data_folder(), Repo("octo", "shop")), f"1 {key.path} {key.mark}\n")
-    assert rules(user, TWIN) == []
+    assert rules(user, DUPLICATE) == []
 
 
 @pytest.mark.parametrize("start", ["", "---\ntitle: never closed\n"])
@@ -128,7 +128,7 @@ def test_many_drafts_ask_git_and_the_store_as_often_as_one(user, store, monkeypa
     assert counts[0] == counts[1] > 0
 
 
-def test_paths_count_from_the_root_and_an_untracked_file_is_no_slip(user, monkeypatch):
+def test_paths_count_from_the_root_and_an_untracked_file_is_no_typo(user, monkeypatch):
     user.write("lib/order.go", "")
     user.git("add", ".")
     text = having("files: [lib/orders.go]")
@@ -186,7 +186,7 @@ def test_non_canonical_names_the_first_difference(user, old, new, place, words):
 
 
 def test_given_contents_get_every_rule_under_their_paths(user, store):
-    run = lint_contents([("issues/a.md", b"# Idea\n"), ("notes.md", b"# Idea\n"), ("b.md", TWIN.encode())])
+    run = lint(staged=[("issues/a.md", b"# Idea\n"), ("notes.md", b"# Idea\n"), ("b.md", DUPLICATE.encode())])
     assert [[one.rule for one in report.findings] for report in run.reports] == [
         ["missing-block"],
         [],

@@ -1,9 +1,11 @@
 """What the stored issues tell a writer, and the index that makes it quick."""
 
+import os
 import random
 import sqlite3
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +35,7 @@ def change(store, *issues, closed=()):
 
 
 @pytest.fixture
-def known(store):
+def search(store):
     titles = ["Coupon rejected at checkout", "Checkout rejects a valid coupon", "Dark theme", "Export orders", "Logo"]
     change(store, *(Issue(number, f"[Bug] {title}", FORM) for number, title in enumerate(titles, 1)))
     return IssueSearch(store)
@@ -43,21 +45,21 @@ def numbers(matches):
     return [match.issue for match in matches]
 
 
-def test_before_the_first_sync_nothing_is_known_and_nothing_is_made(store, tmp_path):
-    known = IssueSearch(store)
-    assert (known.areas(), known.similar("tax", limit=3), known.related([1], limit=3)) == ({}, [], [])
-    assert (known.fault, list(tmp_path.iterdir())) == (None, [])
+def test_before_the_first_sync_nothing_is_found_and_nothing_is_made(store, tmp_path):
+    search = IssueSearch(store)
+    assert (search.areas(), search.similar("tax", limit=3), search.related([1], limit=3)) == ({}, [], [])
+    assert (search.fault, list(tmp_path.iterdir())) == (None, [])
 
 
-def test_issues_are_related_by_subject_and_not_by_template(known):
-    assert numbers(known.related([1, 3], limit=5)) == [2]
-    assert known.related([1, 2], limit=5) == known.similar("[Bug] Slow search", FORM, limit=5) == []
+def test_issues_are_related_by_subject_and_not_by_template(search):
+    assert numbers(search.related([1, 3], limit=5)) == [2]
+    assert search.related([1, 2], limit=5) == search.similar("[Bug] Slow search", FORM, limit=5) == []
 
 
-def test_similar_keeps_weak_matches_and_honours_limit_and_exclude(known):
-    assert 0 < known.similar("Orders vanish when sorting by customer name", limit=5)[0].score < 0.3
-    assert numbers(known.similar("coupon", limit=1)) == [1]
-    assert numbers(known.similar("coupon", limit=1, exclude=[1])) == [2]
+def test_similar_keeps_weak_matches_and_honours_limit_and_exclude(search):
+    assert 0 < search.similar("Orders vanish when sorting by customer name", limit=5)[0].score < 0.3
+    assert numbers(search.similar("coupon", limit=1)) == [1]
+    assert numbers(search.similar("coupon", limit=1, exclude=[1])) == [2]
 
 
 def test_areas_are_counted_and_pull_requests_left_out(store):
@@ -66,6 +68,12 @@ def test_areas_are_counted_and_pull_requests_left_out(store):
     change(store, Issue(3, "Round up", is_pull_request=True))
     assert list(IssueSearch(store).areas().items()) == [("tax", 2), ("pdf", 1)]
     assert IssueSearch(store).similar("Round up", limit=1) == []
+
+
+def unlink_all_but_an_index(path):
+    if path.suffix == ".index":
+        pytest.fail(f"{path} was thrown away")
+    os.remove(path)  # noqa: PTH107
 
 
 @pytest.mark.parametrize("batch", [1, 50, 10**6])
@@ -82,13 +90,13 @@ def test_an_updated_index_answers_as_a_new_one_does_whatever_its_batches(store, 
         with monkeypatch.context() as patch:
             patch.setattr("dsh_plan.similar.index._BATCH_CHARACTERS", batch)
             # Or a fault in the update would pass unseen, since the index is then made anew.
-            patch.setattr("pathlib.Path.unlink", lambda path: pytest.fail(f"{path} was thrown away"))
+            patch.setattr(Path, "unlink", unlink_all_but_an_index)
             assert IssueSearch(store).similar(text, limit=12) == expected != []
 
 
-def test_the_index_is_private_and_the_store_is_left_as_it_was(known, store):
+def test_the_index_is_private_and_the_store_is_left_as_it_was(search, store):
     before = store.read_bytes()
-    known.prepare()
+    search.prepare()
     assert sorted(path.name for path in store.parent.iterdir()) == ["octo__shop.db", "octo__shop.index"]
     assert store.with_suffix(".index").stat().st_mode & 0o777 == 0o600
     assert store.read_bytes() == before
@@ -97,23 +105,23 @@ def test_the_index_is_private_and_the_store_is_left_as_it_was(known, store):
 @pytest.mark.parametrize(
     "sql", ["DROP TABLE terms", "UPDATE issues SET terms = '['", "PRAGMA user_version = 99", "BEGIN EXCLUSIVE"]
 )
-def test_an_index_that_is_broken_or_locked_changes_no_answer(known, store, sql):
-    expected = known.related([1], limit=3)
+def test_an_index_that_is_broken_or_locked_changes_no_answer(search, store, sql):
+    expected = search.related([1], limit=3)
     with closing(sqlite3.connect(store.with_suffix(".index"), isolation_level=None)) as other:
         other.execute(sql)
-        assert known.related([1], limit=3) == expected != []
+        assert search.related([1], limit=3) == expected != []
 
 
 @pytest.mark.parametrize("spoil", [lambda path: path.write_bytes(b"noise" * 500), lambda path: path.mkdir()])
-def test_an_index_that_cannot_be_opened_changes_no_answer(known, store, spoil):
+def test_an_index_that_cannot_be_opened_changes_no_answer(search, store, spoil):
     spoil(store.with_suffix(".index"))
-    assert numbers(known.related([1], limit=3)) == [2]
+    assert numbers(search.related([1], limit=3)) == [2]
 
 
-def test_a_damaged_store_counts_as_empty_and_stays_where_it_is(known, store):
+def test_a_damaged_store_counts_as_empty_and_stays_where_it_is(search, store):
     store.write_bytes(b"noise" * 500)
-    assert known.similar("coupon", limit=3) == []
-    assert "dsh-plan sync" in str(known.fault)
+    assert search.similar("coupon", limit=3) == []
+    assert "dsh-plan sync" in str(search.fault)
     assert store.read_bytes() == b"noise" * 500
 
 

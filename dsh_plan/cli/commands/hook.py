@@ -29,9 +29,9 @@ def pre_commit() -> int:
     if not (blobs := staged_files(root, MARKDOWN_SUFFIXES)):
         return 0
     from dsh_plan.cli.views.findings import show_findings
-    from dsh_plan.lint.pipeline import lint_contents
+    from dsh_plan.lint.pipeline import lint
 
-    run = lint_contents((os.path.relpath(root / name), data) for name, data in read_blobs(root, blobs))
+    run = lint(staged=((os.path.relpath(root / name), data) for name, data in read_blobs(root, blobs)))
     for notice in run.notices:
         complain("warning", notice)
     show_findings(stdout(), run.reports)

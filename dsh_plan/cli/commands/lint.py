@@ -7,7 +7,7 @@ import click
 from dsh_plan.cli.console import complain, stderr, stdout
 from dsh_plan.cli.views.findings import show_findings, show_fixes, tally
 from dsh_plan.lint.inputs import STDIN
-from dsh_plan.lint.pipeline import LintRun, lint_paths
+from dsh_plan.lint.pipeline import LintRun, lint
 from dsh_plan.text.wording import listed
 
 
@@ -30,7 +30,7 @@ def command(
     if as_json and form == "sarif":
         raise click.UsageError("--json and --format sarif ask for different output. Give one of them.")
     form = "json" if as_json else form or "text"
-    run = lint_paths(paths, sys.stdin.buffer if sys.stdin else None, require_block=require_block, fix=fix)
+    run = lint(paths, stdin=sys.stdin.buffer if sys.stdin else None, require_block=require_block, fix=fix)
     for notice in run.notices:
         complain("warning", notice)
     show_fixes(stdout() if form == "text" else stderr(), run.fixes)
@@ -53,7 +53,7 @@ def _show_text(run: LintRun, paths: tuple[str, ...]) -> None:
     if run.unreadable:
         return
     if not run.reports and not paths:
-        places = listed(run.draft_globs, "or") or "the empty drafts setting"
+        places = listed(run.tree.values["drafts"], "or") or "the empty drafts setting"
         stderr().line(f"No drafts found in {places}. Name a file or folder to lint.")
     elif not run.reports:
         stderr().line(f"No Markdown files found in {listed(paths, 'or')}.")

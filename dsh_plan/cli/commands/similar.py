@@ -41,14 +41,14 @@ def command(
         raise click.UsageError("TEXT is empty. Give a title, or a few words.")
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         warnings = workspace.freshen(offline=offline, refresh=refresh)
-        known = IssueSearch(workspace.store)
-        matches = known.search(text, limit=limit)
-    if known.fault:
-        raise known.fault
+        search = IssueSearch(workspace.store)
+        matches = search.search(text, limit=limit)
+    if search.fault:
+        raise search.fault
     if cases:
         from dsh_plan.calibrate.cases import capture
 
-        case = capture(cases, text, matches, known)
+        case = capture(cases, text, matches, search)
         stderr().line(f'Added {case["id"]} to {cases}. Set its "relevant" to the issues that answer it, or to [].')
     weak = not matches or matches[0].score < RELATED
     if as_json:

@@ -20,7 +20,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": 
 
 
 def sarif_log(run: LintRun) -> Json:
-    root = real(run.root)
+    root = real(run.tree.root)
     notifications = [
         {"level": level, "message": _message(text)}
         for level, texts in (("warning", run.notices), ("error", run.unreadable))
