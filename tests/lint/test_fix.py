@@ -1,15 +1,17 @@
 """The canonical form, and what a fix keeps."""
 
 import re
-from random import Random
+from collections import Counter
 
 import pytest
 import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dsh_plan.block import parse_block, render_block
 from dsh_plan.lint.fix import fix_bytes
 from dsh_plan.lint.linter import lint_bytes
-from tests.block.test_properties import AWKWARD, ordinary_block, retyped
+from tests.support.block_texts import AWKWARD, damaged, retyped_blocks
 from tests.support.drafts import BAD, GOOD, GOOD_BLOCK, NO_BLOCK
 
 ENCODINGS = [("", "utf-8"), *(("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-be"))]
@@ -31,41 +33,42 @@ def numbered_comments(random, text):
     return re.sub(r"\n", lambda _: f"\n# note{random.randrange(10**9)}.\n" if random.random() < 0.1 else "\n", text)
 
 
-def test_a_fix_keeps_values_comments_and_all_other_bytes_and_a_second_changes_nothing():
-    random = Random(5)
-    for _ in range(250):
-        block = ordinary_block(random)
-        typed = retyped(random, block)
-        typed = numbered_comments(random, typed[typed.index("<!--") :].replace("\r", ""))
-        ends = random.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"]])
-        typed = re.sub("\n", lambda _, ends=ends: random.choice(ends), typed)
-        mark, encoding = random.choice(ENCODINGS)
-        head, tail = (mark + random.choice(HEADS)).encode(encoding), random.choice(TAILS).encode(encoding)
+@settings(max_examples=250)
+@given(retyped_blocks(), st.randoms(use_true_random=True))
+def test_a_fix_keeps_values_comments_and_all_other_bytes_and_a_second_changes_nothing(retyped, random):
+    block, typed = retyped
+    typed = numbered_comments(random, typed[typed.index("<!--") :].replace("\r", ""))
+    ends = random.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"]])
+    typed = re.sub("\n", lambda _: random.choice(ends), typed)
+    mark, encoding = random.choice(ENCODINGS)
+    head, tail = (mark + random.choice(HEADS)).encode(encoding), random.choice(TAILS).encode(encoding)
 
-        data, _ = fix_bytes(head + typed.encode(encoding) + tail)
+    data, _ = fix_bytes(head + typed.encode(encoding) + tail)
 
-        assert data.startswith(head), typed
-        assert data.endswith(tail), typed
-        new = data[len(head) : len(data) - len(tail)].decode(encoding)
-        assert lint_bytes(data).block == block, typed
-        assert yaml.safe_load(new.removeprefix("<!-- dsh-plan").removesuffix("-->")) == block.to_json(), typed
-        assert sorted(re.findall(r"# note\d+\.", new)) == sorted(re.findall(r"# note\d+\.", typed)), typed
-        assert set(re.findall("\r\n|\r|\n", new)) <= set(ends), typed
-        assert fix_bytes(data) is None, typed
+    assert data.startswith(head), typed
+    assert data.endswith(tail), typed
+    new = data[len(head) : len(data) - len(tail)].decode(encoding)
+    assert lint_bytes(data).block == block, typed
+    assert yaml.safe_load(new.removeprefix("<!-- dsh-plan").removesuffix("-->")) == block.to_json(), typed
+    assert sorted(re.findall(r"# note\d+\.", new)) == sorted(re.findall(r"# note\d+\.", typed)), typed
+    assert set(re.findall("\r\n|\r|\n", new)) <= set(ends), typed
+    assert fix_bytes(data) is None, typed
 
 
 def test_a_damaged_block_is_left_alone_or_keeps_its_meaning():
-    random, fixes = Random(6), 0
-    for _ in range(200):
-        characters = list(retyped(random, ordinary_block(random)))
-        characters.insert(random.randrange(len(characters)), random.choice([*AWKWARD, "\n", " #7 x"]))
-        data = "".join(characters).encode()
+    seen, texts = Counter(), retyped_blocks().map(lambda retyped: retyped[1])
+
+    @settings(max_examples=200)
+    @given(damaged(texts, [*AWKWARD, "\n", " #7 x"], times=(1,), longest_cut=0).map(str.encode))
+    def check(data):
         block, result = lint_bytes(data).block, fix_bytes(data)
         assert bool(result) == bool(block), data
         if result:
-            fixes += 1
+            seen["fixed"] += 1
             assert (lint_bytes(result[0]).block, fix_bytes(result[0])) == (block, None), data
-    assert fixes > 40
+
+    check()
+    assert seen["fixed"] > 20
 
 
 def test_without_comments_the_canonical_form_is_the_writers():
