@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
 from dsh_plan.model import Block, Json, Ref, Repo
 
 StatementKind = Literal["waits", "blocks", "lifts", "releases", "lifts-all"]
+
+STILL_BLOCKED = "still_blocked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,36 +162,61 @@ class Claim:
     worktree: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     """A decision model's answer: the probability of yes, the expected level, or the probability of `choice`."""
 
     value: float
     choice: str | None = None
 
 
+def still_blocked(blocker: int) -> str:
+    """The id of the question whether an issue still waits for this one."""
+    return f"{STILL_BLOCKED}_{blocker}"
+
+
+def kind_of(question: str) -> str:
+    return STILL_BLOCKED if question.startswith(STILL_BLOCKED) else question
+
+
 class Judgment(NamedTuple):
-    """The answer to a question about one issue, or two with the lower first, perhaps on a text `by_stranger`."""
-
-    question: str
-    issues: tuple[int, ...]
-    answer: Answer
-    by_stranger: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """The right `answer` to a question about one issue, or about two with the lower first, and what was `recorded`.
+    """The `answer` that the planner goes by to a question about one issue, or about two with the lower first.
 
     It is `yes` or `no`; for `size` `S`, `M` or `L`; for `importance` `low`, `medium` or `high`; and for `direction`
     `a-first`, `b-first` or `none`. A `question` is an id, such as `merge` or `still_blocked_12`.
+
+    `recorded` is what the model said, perhaps of a text `by_stranger`. If `corrected`, the answer is the one that the
+    user gave `at` that time.
     """
 
     question: str
     issues: tuple[int, ...]
     answer: str
     recorded: Answer
+    corrected: bool = False
+    by_stranger: bool = False
     at: str = ""
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.question)
+
+    def evidence(self) -> Json:
+        choice = {"choice": self.recorded.choice} if self.recorded.choice else {}
+        value = {"score" if self.question in ("size", "importance") else "p": self.recorded.value}
+        return value | choice | ({"corrected": True} if self.corrected else {})
+
+    def to_json(self) -> Json:
+        return {"question": self.question, "issues": list(self.issues), "answer": self.answer} | self.evidence()
+
+
+Correction = Judgment
+# By issues and question.
+Judgments = Mapping[tuple[tuple[int, ...], str], Judgment]
+
+
+def in_force(judgments: Iterable[Judgment], corrections: Iterable[Judgment]) -> Judgments:
+    """The user's corrections overrule the model."""
+    return {(one.issues, one.question): one for one in (*judgments, *corrections)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,7 +246,8 @@ class Overrides:
     """What the user told us, which cannot be fetched again.
 
     `added` and `lifted` hold (issue, blocker) pairs. Each of `groups` is to be one package; an issue in `apart` is
-    to be a package of its own. `tiers` are those that the user set, oldest first.
+    to be a package of its own. `corrections` are the judgments that the user made, and `tiers` those that the
+    user set, oldest first.
     """
 
     marks: tuple[Override, ...] = ()
@@ -228,5 +256,5 @@ class Overrides:
     lifted: tuple[tuple[int, Ref], ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
     apart: tuple[int, ...] = ()
-    corrections: tuple[Correction, ...] = ()
+    corrections: tuple[Judgment, ...] = ()
     tiers: tuple[Tier, ...] = ()

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from dsh_plan.backlog import Correction, Tier
+from dsh_plan.backlog import STILL_BLOCKED, Judgment, Tier
+from dsh_plan.decision.questions import SCALES
 from dsh_plan.model import Json
-from dsh_plan.planner.verdicts import SCALES, STILL_BLOCKED, kind_of
 from dsh_plan.triage.rules import COMPARISONS, SCORED_STAGES, TIERS, Condition, Criteria, Scores, TierRule
 
 _Case = tuple[Scores, str]
@@ -93,16 +93,16 @@ class JudgmentReplay:
         return {"cases": self.cases, "rows": [row for one in self.sweeps for row in one.rows()]}
 
 
-def replay_judgments(corrections: Sequence[Correction]) -> JudgmentReplay:
+def replay_judgments(corrections: Sequence[Judgment]) -> JudgmentReplay:
     sweeps = (
         _judgment_sweep(kind, comparison, outcome, answers, own)
         for kind, comparison, outcome, answers in _OUTCOMES
-        if (own := [one for one in corrections if kind_of(one.question) == kind])
+        if (own := [one for one in corrections if one.kind == kind])
     )
     return JudgmentReplay(len(corrections), tuple(sweeps))
 
 
-def _judgment_sweep(kind: str, comparison: str, outcome: str, answers: Sequence[str], cases: list[Correction]) -> Sweep:
+def _judgment_sweep(kind: str, comparison: str, outcome: str, answers: Sequence[str], cases: list[Judgment]) -> Sweep:
     def predict(threshold: float) -> list[bool]:
         compare = COMPARISONS[comparison]
         return [case.recorded.choice != _NO_ORDER and compare(case.recorded.value, threshold) for case in cases]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dsh_plan.backlog import Answer, Backlog, Judgment
 from dsh_plan.decision.inputs import Inputs, Topic, read_inputs, read_thread, read_topics
 from dsh_plan.decision.providers import Endpoint
-from dsh_plan.decision.questions import cache_key, digest
+from dsh_plan.decision.questions import cache_key, digest, meaning
 from dsh_plan.decision.state import STATE_VERSION, Thread, View
 from dsh_plan.model import Json
 from dsh_plan.plan.options import Options
@@ -33,11 +33,13 @@ class AnswerCache:
         self.trusted = {one.number for one in backlog.issues if not one.is_pull_request and self._trusts(one.author)}
 
     def judgments(self) -> tuple[Judgment, ...]:
-        return tuple(
-            Judgment(topic.question, topic.issues, answer, not (topic.vouched or self.trusted.issuperset(topic.issues)))
-            for topic in self.topics
-            if (answer := self.answer(topic))
-        )
+        found = []
+        for topic in self.topics:
+            if answer := self.answer(topic):
+                question, issues, vouched = topic
+                by_stranger = not (vouched or self.trusted.issuperset(issues))
+                found.append(Judgment(question, issues, meaning(question, answer), answer, by_stranger=by_stranger))
+        return tuple(found)
 
     def answer(self, topic: Topic) -> Answer | None:
         return self._answers.get(self.key(topic))
@@ -92,7 +94,7 @@ def read_answers(database: Database) -> dict[str, Answer]:
 
 
 def cache_answers(database: Database, answers: Iterable[tuple[str, Answer]]) -> None:
-    rows = [(key, answer.value, answer.choice) for key, answer in answers]
+    rows = [(key, *answer) for key, answer in answers]
     if rows:
         database.run_many("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
         database.revise()

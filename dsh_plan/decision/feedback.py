@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from dsh_plan.backlog import STILL_BLOCKED, kind_of, still_blocked
+from dsh_plan.decision.questions import SCALES
 from dsh_plan.errors import ArgumentError
-from dsh_plan.planner.verdicts import SCALES, STILL_BLOCKED, kind_of, still_blocked
 from dsh_plan.text.wording import listed, nearest, quoted
 
 _ABOUT_TWO = ("merge", "direction", STILL_BLOCKED)

@@ -1,4 +1,7 @@
-"""The planner's six questions. Their wording is part of each cache key, so a change here has them asked again."""
+"""The planner's six questions, and what a model's answers to them mean.
+
+Their wording is part of each cache key, so a change to it has them asked again.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import hashlib
 import json
 from functools import cache
 
+from dsh_plan.backlog import STILL_BLOCKED, Answer, kind_of
 from dsh_plan.decision.providers import Endpoint
 from dsh_plan.model import Json
 
@@ -41,6 +45,16 @@ _QUESTIONS: dict[str, Json] = {
     },
 }
 
+# By kind of question: the values from which the next answer holds, and the answers. None of these is tuned.
+SCALES = {
+    "size": ((0.5, 1.5), ("S", "M", "L")),
+    "actionable": ((0.35,), ("no", "yes")),
+    "importance": ((0.67, 1.34), ("low", "medium", "high")),
+    "merge": ((0.6,), ("no", "yes")),
+    "direction": ((0.6,), ("a-first", "b-first", "none")),
+    STILL_BLOCKED: ((0.5,), ("no", "yes")),
+}
+
 
 def wire_question(question: str) -> Json:
     if question in _QUESTIONS:
@@ -55,6 +69,14 @@ def wire_question(question: str) -> Json:
             "false": f"The thread shows that the work can go ahead without {blocker}",
         },
     }
+
+
+def meaning(question: str, answer: Answer) -> str:
+    thresholds, words = SCALES[kind_of(question)]
+    level = sum(answer.value >= threshold for threshold in thresholds)
+    if question == "direction":
+        return answer.choice if level and answer.choice else "none"
+    return words[level]
 
 
 def digest(value: object) -> str:

@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from dsh_plan.backlog import Answer, Claim, Correction, Override, Overrides, Tier
+from dsh_plan.backlog import Answer, Claim, Judgment, Override, Overrides, Tier
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Json, Ref
@@ -101,9 +101,14 @@ def _to_json(overrides: Overrides) -> Json:
         "lifted": [[number, str(ref)] for number, ref in overrides.lifted],
         "groups": overrides.groups,
         "apart": overrides.apart,
-        "corrections": [asdict(correction) for correction in overrides.corrections],
+        "corrections": [_correction_json(one) for one in overrides.corrections],
         "tiers": [tier.to_json() for tier in overrides.tiers],
     }
+
+
+def _correction_json(one: Judgment) -> Json:
+    row = {"question": one.question, "issues": one.issues, "answer": one.answer}
+    return row | {"recorded": one.recorded._asdict(), "at": one.at}
 
 
 def _from_json(values: Json) -> Overrides:
@@ -115,7 +120,7 @@ def _from_json(values: Json) -> Overrides:
         groups=tuple(map(tuple, values.get("groups", ()))),
         apart=tuple(values.get("apart", ())),
         corrections=tuple(
-            Correction(**row | {"issues": tuple(row["issues"]), "recorded": Answer(**row["recorded"])})
+            Judgment(**row | {"issues": tuple(row["issues"]), "recorded": Answer(**row["recorded"])}, corrected=True)
             for row in values.get("corrections", ())
         ),
         tiers=tuple(map(Tier.from_json, values.get("tiers", ()))),

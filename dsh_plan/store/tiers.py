@@ -1,4 +1,4 @@
-"""What a decision model answered, how issues were triaged, and where the user corrected either.
+"""How issues were triaged, and where the user corrected that.
 
 Call each function inside `reading`; one that writes, inside `writing`.
 """
@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from dsh_plan.backlog import Correction, Tier
+from dsh_plan.backlog import Judgment, Tier
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.overrides import read_overrides, write_overrides
 from dsh_plan.times import to_iso
@@ -28,7 +28,7 @@ class Tiers:
     corrected: tuple[tuple[Tier, Tier], ...]
 
 
-def read_corrected(database: Database) -> tuple[Correction, ...]:
+def read_corrected(database: Database) -> tuple[Judgment, ...]:
     """Each answer given with `feedback`, beside what the model had said."""
     return read_overrides(database).corrections
 

@@ -38,7 +38,7 @@ _SAME_RUN = 1
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class TriageState:
     """What is judged. `origin` is `issue`, `research.md` or `plan.md`; `note` says why it is not as asked."""
 
     values: Json = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Assessment:
     tier: str
     source: str
     reason: str
-    state: State = field(default_factory=State)
+    state: TriageState = field(default_factory=TriageState)
     scores: Scores = field(default_factory=dict)
     uncertain: bool = False
     model: str | None = None
@@ -85,7 +85,7 @@ class Triage:
         self._folder = IssueFolder(self._root or here, self.issue)
         self.warnings = self._folder.warnings
 
-    def state(self, stage: str, summary: str | None = None) -> State:
+    def state(self, stage: str, summary: str | None = None) -> TriageState:
         """That of `initial` or `confirm`. Where none can be had it is empty, and its note says why."""
         if stage == "initial":
             return self._initial_state(summary)
@@ -95,7 +95,7 @@ class Triage:
         if signals.values:
             if summary:
                 self.warnings.append(f"--summary is not used, since {name} has the signals.")
-            return State(signals.values, "research.md")
+            return TriageState(signals.values, "research.md")
         lack = f"There is no {name}" if text is None else f'{name} has no signals under "Difficulty signals"'
         state = self._initial_state(summary or self._earlier_summary())
         return replace(state, note=f"{lack}. {state.note}" if state.note else f"{lack}, so the initial state is used.")
@@ -114,7 +114,7 @@ class Triage:
     def promote(self) -> Json:
         tier, name = self._recorded_tier() or MIDDLE, f"{self._folder.name}/plan.md"
         if (text := self._folder.notes("plan.md")) is None:
-            state = State(note=f"There is no {name}. Write the plan there, and promote again.")
+            state = TriageState(note=f"There is no {name}. Write the plan there, and promote again.")
             return self._keep("promote", Assessment(tier, "rule", f"with no plan, {tier} stays", state))
         counts = read_counts(text)
         self.warnings += [f"{name}: {doubt}" for doubt in counts.doubts]
@@ -122,12 +122,14 @@ class Triage:
         for last in self._own_records()[-1:]:
             if (last.get("state"), last.get("tier")) == (counts.values, tier) and choice.tier != tier:
                 choice = TierChoice(tier, f"this plan has been counted already, so {tier} stays")
-        return self._keep("promote", Assessment(choice.tier, "rule", choice.reason, State(counts.values, "plan.md")))
+        return self._keep(
+            "promote", Assessment(choice.tier, "rule", choice.reason, TriageState(counts.values, "plan.md"))
+        )
 
     def set(self, stage: str, tier: str) -> Json:
         return self._keep(stage, Assessment(tier, "human", "set with --set"))
 
-    def _by_model(self, stage: str, state: State) -> Assessment:
+    def _by_model(self, stage: str, state: TriageState) -> Assessment:
         criteria = self.criteria
         try:
             with closing(connect(self._workspace.settings.values, self._workspace.repo)) as client:
@@ -139,10 +141,10 @@ class Triage:
         scores = {question: answers[question].value for question in criteria.questions}
         return replace(by_scores(criteria, stage, state, scores, "model"), model=client.endpoint.model)
 
-    def _initial_state(self, summary: str | None) -> State:
+    def _initial_state(self, summary: str | None) -> TriageState:
         issue = self._fetch()
         if isinstance(issue, str):
-            return State(note=issue)
+            return TriageState(note=issue)
         # What GitHub hides may be private, or meant to steer a model. A valid block is the exception.
         text, block = without_hidden(issue.body), read_block(issue.body).block
         text = followed_by(text, render_block(block)) if block else text
@@ -154,9 +156,9 @@ class Triage:
             state["summary_en"] = summary.strip()[:_MOST_SUMMARY]
         is_own_clone = self._root and may_be_clone_of(self._root, self._workspace.repo)
         if self._root and is_own_clone and (grep := reach(self._root, identifiers(issue.title, issue.body))):
-            return State(state | {"grep": grep}, "issue")
+            return TriageState(state | {"grep": grep}, "issue")
         self.warnings.append(f"There is no clone of {self._workspace.repo} here to search, so the state has no grep.")
-        return State(state, "issue")
+        return TriageState(state, "issue")
 
     def _fetch(self) -> Issue | str:
         """The issue, or why it cannot be had."""
@@ -215,12 +217,12 @@ class Triage:
         return record
 
 
-def by_scores(criteria: Criteria, stage: str, state: State, scores: Scores, source: str) -> Assessment:
+def by_scores(criteria: Criteria, stage: str, state: TriageState, scores: Scores, source: str) -> Assessment:
     choice = criteria.decide(stage, scores)
     return Assessment(choice.tier, source, choice.reason, state, scores, choice.uncertain)
 
 
-def by_heuristic(criteria: Criteria, stage: str, state: State) -> Assessment:
+def by_heuristic(criteria: Criteria, stage: str, state: TriageState) -> Assessment:
     scores, clues = guess(state.values, criteria.questions)
     choice = criteria.decide(stage, scores)
     deciding = sorted((clue for clue in clues if clue.question in choice.questions), key=lambda clue: -clue.points)

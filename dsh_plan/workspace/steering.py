@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from dsh_plan.backlog import Correction, Override, Overrides
+from dsh_plan.backlog import Judgment, Override, Overrides
 from dsh_plan.errors import Action, ArgumentError, RefusalError
 from dsh_plan.model import Ref
 from dsh_plan.plan.diff import NEEDS_HUMAN, Place, places
@@ -163,13 +163,13 @@ def correct(context: Context, typed: str, numbers: Sequence[int], value: str | N
             if others == old.corrections:
                 raise RefusalError(f"You have given no answer to {about}.", (Action("why", issues[0]), " shows all."))
             return replace(old, corrections=others)
-        earlier = [one.recorded for one in old.corrections if one not in others]
-        judgments = load_backlog(context)[0].judgments
-        cached = [one.answer for one in judgments if (one.question, one.issues) == (question, issues)]
-        if not (recorded := cached + earlier):
+        # What the model says now, or else what it had said when the user last corrected it.
+        judged = (*load_backlog(context)[0].judgments, *old.corrections)
+        recorded = [one.recorded for one in judged if (one.question, one.issues) == (question, issues)]
+        if not recorded:
             remedy = (Action("why", issues[0]), " shows the judgments that there are.")
             raise RefusalError(f"No decision model has answered {about}.", remedy)
-        correction = Correction(question, issues, answer, recorded[0], to_iso(time.time()))
+        correction = Judgment(question, issues, answer, recorded[0], corrected=True, at=to_iso(time.time()))
         return replace(old, corrections=(*others, correction))
 
     return change(context, before, issues, edit, acknowledgement(about, issues, answer))

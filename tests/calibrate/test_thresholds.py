@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dsh_plan.backlog import Answer, Correction
+from dsh_plan.backlog import Answer, Judgment
 from dsh_plan.calibrate.thresholds import replay_judgments
 from dsh_plan.triage.criteria import bundled_text, load_criteria
 from tests.support.model import Model
@@ -14,7 +14,7 @@ def errors(rows, threshold, **wanted):
 
 
 def judged(question, *cases):
-    corrections = [Correction(question, (1,), answer, Answer(*recorded)) for answer, *recorded in cases]
+    corrections = [Judgment(question, (1,), answer, Answer(*recorded), corrected=True) for answer, *recorded in cases]
     return replay_judgments(corrections).to_json()["rows"]
 
 

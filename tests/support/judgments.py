@@ -4,6 +4,7 @@ import random
 from itertools import combinations
 
 from dsh_plan.backlog import Answer, Judgment
+from dsh_plan.decision.questions import meaning
 
 
 def random_judgments(seed, backlog):
@@ -15,7 +16,8 @@ def random_judgments(seed, backlog):
     topics += [(f"still_blocked_{b}", (a,), 1) for a in numbers for b in numbers if rng.random() < 0.5]
     topics += [(question, pair, 1) for question in ("merge", "direction") for pair in pairs if rng.random() < 0.3]
     return tuple(
-        Judgment(question, issues, Answer(rng.uniform(0, most), choice if question == "direction" else None))
+        Judgment(question, issues, meaning(question, answer), answer)
         for question, issues, most in topics
         for choice in [rng.choice(("a-first", "b-first", "none"))]
+        for answer in [Answer(rng.uniform(0, most), choice if question == "direction" else None)]
     )

@@ -2,14 +2,14 @@ import pytest
 
 from dsh_plan.triage.criteria import load_criteria
 from dsh_plan.triage.grep import identifiers
-from dsh_plan.triage.stages import State, by_heuristic
+from dsh_plan.triage.stages import TriageState, by_heuristic
 
 CRITERIA = load_criteria()
 STORY = "On the orders screen the total differs from what the customer was shown at checkout."
 
 
 def tier(stage, **state):
-    return by_heuristic(CRITERIA, stage, State(state)).tier
+    return by_heuristic(CRITERIA, stage, TriageState(state)).tier
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
 from dsh_plan.backlog import Answer, Judgment, Overrides
+from dsh_plan.decision.questions import meaning
 from dsh_plan.plan.why import explain
-from dsh_plan.planner.verdicts import meaning
 from tests.support.backlogs import (
     STRANGER,
     block,
@@ -21,7 +21,8 @@ from tests.support.backlogs import (
 
 
 def said(question, *issues, value, choice=None, by_stranger=False):
-    return Judgment(question, issues, Answer(value, choice), by_stranger)
+    answer = Answer(value, choice)
+    return Judgment(question, issues, meaning(question, answer), answer, by_stranger=by_stranger)
 
 
 def hint(first, then):
