@@ -33,7 +33,7 @@ _NOT_COMPARED = re.compile(r"\[[ xX]\]|^Depends on #[0-9]+(?:, #[0-9]+)*\.$", re
 
 
 @dataclass(frozen=True)
-class Key:
+class LedgerKey:
     """`mark` is a digest of the file's name and the title, or a module's id. `text` is a digest of the body."""
 
     path: str
@@ -67,14 +67,14 @@ def digest_of(body: str) -> str:
     return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16] if words else NO_TEXT
 
 
-def key_of(draft: Draft) -> Key:
+def key_of(draft: Draft) -> LedgerKey:
     """The path counts from the top of the work tree, so all clones agree on it. A module's revisions share one key."""
     name = plan_name(draft.lineage.slug, 0) if draft.lineage else Path(draft.name).name
     place = real(Path(draft.name).parent) / name
     root = find_root(place.parent)
     path = place.relative_to(root) if root and place.is_relative_to(root) else place
     mark = draft.lineage.id if draft.lineage else _mark(draft.stem, draft.title)
-    return Key(quote(os.fsencode(path.as_posix())), mark, digest_of(draft.body))
+    return LedgerKey(quote(os.fsencode(path.as_posix())), mark, digest_of(draft.body))
 
 
 def ledger_path(data_folder: Path, repo: Repo) -> Path:
@@ -89,7 +89,7 @@ class Ledger:
             text = ""
         self.path = path
         self._root = find_root(Path()) or Path()
-        self._lines = [(None if n == "?" else int(n), Key(*key)) for n, *key in _LINE.findall(text)]
+        self._lines = [(None if n == "?" else int(n), LedgerKey(*key)) for n, *key in _LINE.findall(text)]
         self.clues = cache(self._clues)
 
     def issue_of(self, draft: Draft) -> int | None:

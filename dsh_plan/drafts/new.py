@@ -120,11 +120,3 @@ def save_draft(path: Path, draft: NewDraft, source: Draft, force: bool) -> None:
             create_file(path, draft.file_text(source))
     except OSError as error:
         raise DraftError(f"Cannot write {path}: {error.strerror}.", "Give -o another path.") from None
-
-
-def make_draft(title: str, body: str, values: Json, *, vocabulary: list[str], known: object) -> NewDraft:
-    from types import SimpleNamespace
-    from typing import cast
-
-    areas = [SimpleNamespace(area=word) for word in vocabulary]
-    return new_draft(title, body, values, cast(Surroundings, SimpleNamespace(search=known, vocabulary=lambda: areas)))

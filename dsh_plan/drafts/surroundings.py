@@ -30,10 +30,6 @@ class Surroundings:
     settings: Settings
     search: IssueSearch
 
-    @property
-    def known(self) -> IssueSearch:
-        return self.search
-
     def vocabulary(self) -> list[Area]:
         return vocabulary(self.settings.values["areas"], self.search.areas())
 
