@@ -11,7 +11,7 @@ from dsh_plan.backlog import Comment
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.github.client import Client, Reply
 from dsh_plan.github.hosts import how_to_log_in
-from dsh_plan.github.parse import count, parse_item, parse_remark, text
+from dsh_plan.github.parse import count, parse_comment, parse_item, text
 from dsh_plan.items import IssueComment, Item
 
 PAGE_SIZE = 100
@@ -115,7 +115,7 @@ class Api:
     def comments(self, url: str) -> Page[IssueComment] | None:
         """None if the issue is gone, or GitHub will page no further."""
         reply = self.client.get(url)
-        return None if reply.status in (*_GONE, *_BAD_CURSOR) else self._part(reply, parse_remark)
+        return None if reply.status in (*_GONE, *_BAD_CURSOR) else self._part(reply, parse_comment)
 
     def item(self, number: int, repo: str = "", etag: str | None = None) -> Page[Item]:
         """A page with the one item, or with none if it is out of reach. A transferred one is in another repo."""
@@ -132,7 +132,7 @@ class Api:
         return self._whole(f"/issues/{number}/sub_issues", "", parse_item)
 
     def thread(self, number: int, repo: str) -> list[Comment]:
-        return [remark.comment for remark in self._whole(f"/issues/{number}/comments", repo, parse_remark) or ()]
+        return [row.comment for row in self._whole(f"/issues/{number}/comments", repo, parse_comment) or ()]
 
     def _whole(self, path: str, repo: str, parse: Callable[[Any], Row | None]) -> list[Row] | None:
         """None if the issue is gone, the list is closed to this login, or the server is too old to have it."""

@@ -29,8 +29,8 @@ def parse_item(row: Any) -> Item | None:
     number = count(row.get("number"))
     if not number:
         return None
-    home = _REPO.search(text(row.get("repository_url")))
-    repo = home[1].lower() if home else ""
+    place = _REPO.search(text(row.get("repository_url")))
+    repo = place[1].lower() if place else ""
     milestone, parent = _object(row.get("milestone")), _PLACE.search(text(row.get("parent_issue_url")))
     blockers, children = _object(row.get("issue_dependencies_summary")), _object(row.get("sub_issues_summary"))
     assignees = row.get("assignees") or [row.get("assignee")]
@@ -72,7 +72,7 @@ def parse_item(row: Any) -> Item | None:
     )
 
 
-def parse_remark(row: Any) -> IssueComment | None:
+def parse_comment(row: Any) -> IssueComment | None:
     row = _object(row)
     place, identifier, author = _PLACE.search(text(row.get("issue_url"))), count(row.get("id")), _author(row)
     if not place or not identifier:

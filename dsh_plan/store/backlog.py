@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
-from dsh_plan.model import Ref, Repo
-from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_refs
+from dsh_plan.model import Repo
+from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_ref, load_refs
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
@@ -17,8 +17,8 @@ from dsh_plan.store.items import AMONG, Items, Relation
 from dsh_plan.store.state import CHANGES, LISTING, SyncState, read_state
 from dsh_plan.times import to_iso
 
-_ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, blockers, children_elsewhere, fields,
-            reading FROM items"""
+_ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, parent_elsewhere, blockers,
+            children_elsewhere, fields, reading FROM items"""
 _COMMENTS = "SELECT number, id, created_at, author, reading FROM comments WHERE reading != ?"
 
 
@@ -110,22 +110,21 @@ def _issues(database: Database) -> Iterator[Issue]:
         comments[number].append(
             Comment(id=identifier, author=load_author(author), created_at=created_at, reading=load_reading(reading))
         )
-    lacking = {relation.unread: Items(database).lacking(relation) for relation in Relation}
+    lack_blockers, lack_children = map(Items(database).lacking, (Relation.BLOCKERS, Relation.CHILDREN))
     rows = database.run(_ITEMS)
-    for number, is_pull_request, created_at, updated_at, parent, blockers, children, fields, reading in rows:
-        is_abroad = isinstance(parent, str)
-        own = load_fields(fields)
-        own.update((unread, True) for unread, numbers in lacking.items() if number in numbers)
+    for number, is_pull_request, created_at, updated_at, parent, elsewhere, blockers, children, fields, reading in rows:
         yield Issue(
             number,
-            **own,
+            **load_fields(fields),
             created_at=created_at,
             updated_at=updated_at,
             is_pull_request=bool(is_pull_request),
             blocked_by=load_refs(blockers),
-            parent=None if is_abroad else parent,
-            parent_elsewhere=Ref.parse(parent) if is_abroad else None,
+            blockers_unread=number in lack_blockers,
+            parent=parent,
+            parent_elsewhere=load_ref(elsewhere),
             sub_issues=load_refs(children),
+            sub_issues_unread=number in lack_children,
             comments=tuple(comments.get(number, ())),
             reading=load_reading(reading),
         )

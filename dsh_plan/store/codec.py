@@ -28,6 +28,14 @@ _PLAIN_FIELDS = (
 _author = lru_cache(maxsize=1024)(Author)
 
 
+def dump_ref(ref: Ref | None) -> str | None:
+    return ref and str(ref)
+
+
+def load_ref(text: str | None) -> Ref | None:
+    return Ref.parse(text) if text else None
+
+
 def dump_refs(refs: Iterable[Ref]) -> str:
     return dumps([str(ref) for ref in sorted(set(refs))])
 
@@ -62,7 +70,7 @@ def load_fields(text: str) -> Json:
 
 def dump_reading(reading: Reading) -> str:
     values: dict[str, Any] = {
-        "statements": [[one.kind, one.ref and str(one.ref), one.quote] for one in reading.statements],
+        "statements": [[one.kind, dump_ref(one.ref), one.quote] for one in reading.statements],
         "block": reading.block and reading.block.to_json(),
         "blockError": reading.block_error,
         "files": reading.files,
@@ -76,7 +84,7 @@ def load_reading(text: str) -> Reading:
         return _EMPTY
     values = json.loads(text)
     return Reading(
-        tuple(Statement(kind, ref and Ref.parse(ref), quote) for kind, ref, quote in values.get("statements", ())),
+        tuple(Statement(kind, load_ref(ref), quote) for kind, ref, quote in values.get("statements", ())),
         Block.from_json(values["block"]) if "block" in values else None,
         values.get("blockError"),
         tuple(values.get("files", ())),

@@ -25,13 +25,13 @@ class Comments:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def put(self, remarks: list[tuple[IssueComment, Reading]]) -> None:
+    def put(self, rows: list[tuple[IssueComment, Reading]]) -> None:
         self._db.run_many(
             "INSERT OR REPLACE INTO comments SELECT ?, number, 1, ?, ?, ?, ? FROM items WHERE number = ?",
             (
-                (own.id, own.created_at, dump_author(own.author), dump_reading(reading), own.body, remark.number)
-                for remark, reading in remarks
-                for own in [remark.comment]
+                (own.id, own.created_at, dump_author(own.author), dump_reading(reading), own.body, row.number)
+                for row, reading in rows
+                for own in [row.comment]
             ),
         )
 

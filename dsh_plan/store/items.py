@@ -10,7 +10,7 @@ from enum import Enum, IntEnum
 from dsh_plan.backlog import Reading
 from dsh_plan.items import Item
 from dsh_plan.model import Ref
-from dsh_plan.store.codec import dump_fields, dump_reading, dump_refs
+from dsh_plan.store.codec import NOTHING_READ, dump_fields, dump_reading, dump_ref, dump_refs
 from dsh_plan.store.database import Database, dumps
 
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -19,24 +19,23 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 def _open_among(column: str) -> str:
     return f"""(SELECT count(*) FROM json_each(own.{column}) WHERE CASE WHEN value GLOB '#*'
         THEN EXISTS (SELECT 1 FROM items WHERE number = CAST(substr(value, 2) AS INTEGER))
-        ELSE EXISTS (SELECT 1 FROM elsewhere WHERE ref = value AND state GLOB 'open*') END)"""
+        ELSE EXISTS (SELECT 1 FROM elsewhere WHERE ref = value AND state = 'open') END)"""
 
 
 class Relation(Enum):
     """A list is due when it is flagged, or GitHub's count of its open issues is not the number `found` in the store.
 
-    Once fetched, the count is set to that number, and the `unread` key among the fields says if more were counted.
+    Once fetched, the count is set to that number, and the `unread` column says if more were counted.
     """
 
-    BLOCKERS = "blockers", "blockers_unread", _open_among("blockers")
+    BLOCKERS = "blockers", _open_among("blockers")
     CHILDREN = (
         "children",
-        "sub_issues_unread",
         f"((SELECT count(*) FROM items WHERE parent = own.number) + {_open_among('children_elsewhere')})",
     )
 
-    def __init__(self, name: str, unread: str, found: str) -> None:
-        self.flag, self.counted, self.unread, self.found = f"{name}_due", f"open_{name}", unread, found
+    def __init__(self, name: str, found: str) -> None:
+        self.flag, self.counted, self.unread, self.found = f"{name}_due", f"open_{name}", f"{name}_unread", found
 
 
 class Check(IntEnum):
@@ -47,7 +46,7 @@ class Check(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Known:
+class LastSeen:
     """What the store last heard of an item, at `seen_at` on the server's clock."""
 
     digest: str
@@ -72,9 +71,11 @@ class Items:
         total, pulls = self._db.run("SELECT count(*), total(is_pull_request) FROM items").fetchone()
         return total - int(pulls), int(pulls)
 
-    def known(self, numbers: Iterable[int]) -> dict[int, Known]:
+    def last_seen(self, numbers: Iterable[int]) -> dict[int, LastSeen]:
         sql = f"SELECT number, digest, seen_at, updated_at, all_blockers FROM items WHERE number {AMONG}"
-        return {number: Known(*rest) for number, *rest in self._db.run(sql, dumps(list(numbers)))}
+        return {number: LastSeen(*rest) for number, *rest in self._db.run(sql, dumps(list(numbers)))}
+
+    known = last_seen
 
     def put(self, item: Item, reading: Reading, digest: str, seen_at: float) -> None:
         issue = item.issue
@@ -84,7 +85,10 @@ class Items:
             "is_pull_request": issue.is_pull_request,
             "created_at": issue.created_at,
             "updated_at": issue.updated_at,
-            "parent": str(issue.parent_elsewhere) if issue.parent_elsewhere else issue.parent,
+            "parent": issue.parent,
+            "parent_elsewhere": dump_ref(issue.parent_elsewhere),
+            "blockers_unread": False,
+            "children_unread": False,
             "open_blockers": item.open_blockers,
             "all_blockers": item.all_blockers,
             "open_children": item.open_children,
@@ -169,7 +173,7 @@ class Items:
 
     def want_relations_in(self, repo: str) -> None:
         name = f'"{repo}#'
-        self._db.run("UPDATE items SET blockers_due = max(blockers_due, 1) WHERE instr(blockers, ?)", name)
+        self._db.run("UPDATE items SET blockers_due = 1 WHERE instr(blockers, ?)", name)
         self._db.run("UPDATE items SET children_due = 1 WHERE instr(children_elsewhere, ?)", name)
 
     def want_everything(self) -> None:
@@ -199,12 +203,12 @@ class Items:
 
     def lacking(self, relation: Relation) -> set[int]:
         """The items of which GitHub counts more open relatives than the store has."""
-        where = f"{relation.counted} AND {relation.counted} > {relation.found}"
+        where = f"{relation.unread} OR ({relation.counted} AND {relation.counted} > {relation.found})"
         return set(self._db.column(f"SELECT number FROM items AS own WHERE {where}"))
 
     def expects_more(self, relation: Relation, number: int, open_count: int, total: int) -> bool:
         """Whether a list with so many issues is shorter than GitHub has led us to expect."""
-        more = f"{relation.counted} + (json_extract(fields, '$.{relation.unread}') IS TRUE) > ?2"
+        more = f"{relation.counted} + {relation.unread} > ?2"
         whole = "all_blockers <= ?3" if relation is Relation.BLOCKERS else "?3 IS NULL"
         sql = f"SELECT 1 FROM items WHERE number = ?1 AND {more} AND NOT {whole}"
         return bool(self._db.column(sql, number, open_count, total))
@@ -216,7 +220,9 @@ class Items:
         elif refs is not None:
             own, others = [ref.number for ref in refs if not ref.repo], [ref for ref in refs if ref.repo]
             self._db.run("UPDATE items SET parent = NULL WHERE parent = ?", number)
-            self._db.run(f"UPDATE items SET parent = ? WHERE number {AMONG}", number, dumps(own))
+            self._db.run(
+                f"UPDATE items SET parent = ?, parent_elsewhere = NULL WHERE number {AMONG}", number, dumps(own)
+            )
             self._db.run("UPDATE items SET children_elsewhere = ? WHERE number = ?", dump_refs(others), number)
         sql = f"SELECT {relation.counted}, {relation.found} FROM items AS own WHERE number = ?"
         for stored, found in self._db.run(sql, number).fetchall():
@@ -224,9 +230,15 @@ class Items:
             # The next listing is to bring GitHub's count back, unless that would only show the same hidden issues.
             if refs is None or (not asked if unread else stored != found):
                 self.doubt(number)
-            fields = f"json_set(fields, '$.{relation.unread}', json(?))"
-            sql = f"UPDATE items SET {relation.flag} = 0, {relation.counted} = ?, fields = {fields} WHERE number = ?"
-            self._db.run(sql, found, dumps(unread), number)
+            changes = f"{relation.flag} = 0, {relation.counted} = ?, {relation.unread} = ?"
+            self._db.run(f"UPDATE items SET {changes} WHERE number = ?", found, unread, number)
+
+    def name_others(self) -> bool:
+        """Whether any item or comment may name a blocker, or a relative that is not stored."""
+        sql = """SELECT 1 FROM items WHERE blockers != '[]' OR children_elsewhere != '[]' OR parent_elsewhere NOT NULL
+                     OR json_type(reading, '$.statements') NOT NULL OR json_type(reading, '$.block.dependsOn') NOT NULL
+                 UNION ALL SELECT 1 FROM comments WHERE reading != ? LIMIT 1"""
+        return bool(self._db.column(sql, NOTHING_READ))
 
     def with_blockers(self) -> list[int]:
         return self._db.column("SELECT number FROM items WHERE all_blockers")

@@ -3,7 +3,6 @@
 _FIRST = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     # The open issues and pull requests. The *_due columns and `unlisted` are what a sync has still to fetch.
-    # A `parent` in another repo is text, `owner/name#12`.
     """CREATE TABLE items (
         number INTEGER PRIMARY KEY,
         digest TEXT NOT NULL,
@@ -62,4 +61,18 @@ _FIRST = (
     "CREATE INDEX plan_warnings_by_number ON plan_warnings (number)",
 )
 
-MIGRATIONS = (_FIRST,)
+_SECOND = (
+    "ALTER TABLE items ADD COLUMN parent_elsewhere TEXT",
+    # GitHub counted more open ones than its list showed.
+    "ALTER TABLE items ADD COLUMN blockers_unread INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE items ADD COLUMN children_unread INTEGER NOT NULL DEFAULT 0",
+    # These four are an `Outside`. Where there is none, `blockers` is NULL.
+    "ALTER TABLE elsewhere ADD COLUMN original TEXT",
+    "ALTER TABLE elsewhere ADD COLUMN parent TEXT",
+    "ALTER TABLE elsewhere ADD COLUMN blockers TEXT",
+    "ALTER TABLE elsewhere ADD COLUMN blockers_unread INTEGER NOT NULL DEFAULT 0",
+    # A format that keeps more of GitHub's answers has the next sync fetch everything again.
+    "UPDATE meta SET value = json_set(value, '$.full_due', json('true')) WHERE key = 'sync'",
+)
+
+MIGRATIONS = (_FIRST, _SECOND)

@@ -25,11 +25,10 @@ class SyncState:
     """Times are in seconds: `finished_at` on this machine's clock, the others on the server's.
 
     `names` are the repo's names, the current one last. `credential` tells tokens apart and cannot be turned back
-    into one. `running` stays set after a sync that was cut short. `version` is that of the sync which last
-    fetched everything. `unlisted_items` is by how much GitHub's count of open items was above the last listing.
+    into one. `running` stays set after a sync that was cut short. `full_due` is set by a migration, to have
+    everything fetched again. `unlisted_items` is by how much GitHub's count of open items was above the last listing.
     """
 
-    version: int = 0
     repo_id: int | None = None
     names: list[str] = field(default_factory=list)
     private: bool = False
@@ -49,6 +48,7 @@ class SyncState:
     comment_list_given_up: bool = False
     finished_at: float | None = None
     running: bool = False
+    full_due: bool = False
 
     @property
     def has_issues(self) -> bool:
@@ -64,9 +64,9 @@ class SyncState:
 
 @decoding()
 def read_state(database: Database) -> SyncState:
-    stored, known = database.get("sync", {}), {one.name for one in fields(SyncState)}
+    stored, names = database.get("sync", {}), {one.name for one in fields(SyncState)}
     stored["walks"] = {name: Walk(**walk) for name, walk in stored.get("walks", {}).items()}
-    return SyncState(**{key: value for key, value in stored.items() if key in known})
+    return SyncState(**{key: value for key, value in stored.items() if key in names})
 
 
 def write_state(database: Database, state: SyncState) -> None:

@@ -66,9 +66,9 @@ def _walk_changed(session: Session) -> None:
             if one_by_one > session.spare() and session.now - (state.comments_until or 0) < _DAY:
                 return
             page = None
-        remarks, url = (_read(session, page), page.next_url) if page else ([], None)
+        rows, url = (_read(session, page), page.next_url) if page else ([], None)
         with session.step():
-            session.comments.put(remarks)
+            session.comments.put(rows)
             if page is None:
                 session.comments.doubt()
                 state.walks.pop(_CHANGED, None)
@@ -92,10 +92,10 @@ def _fill_from_list(session: Session, gaps: dict[int, Gap]) -> None:
         page = session.api.comments(url)
         if page is None:
             break
-        remarks, url = _read(session, page), page.next_url
-        touched = short.keys() & {remark.number for remark, _ in remarks}
+        rows, url = _read(session, page), page.next_url
+        touched = short.keys() & {row.number for row, _ in rows}
         with session.step():
-            session.comments.put(remarks)
+            session.comments.put(rows)
             filled = touched - session.comments.gaps(touched).keys()
             session.comments.settle(filled)
             session.advance(_ALL, page, url)
@@ -113,11 +113,11 @@ def _fetch_thread(session: Session, number: int) -> None:
     while url:
         first = name not in session.state.walks
         page = session.api.comments(url)
-        remarks, url = (_read(session, page), page.next_url) if page else ([], None)
+        rows, url = (_read(session, page), page.next_url) if page else ([], None)
         with session.step():
             if first:
                 session.comments.doubt(number)
-            session.comments.put(remarks)
+            session.comments.put(rows)
             if page:
                 session.advance(name, page, url)
             else:
@@ -131,6 +131,6 @@ def _fetch_thread(session: Session, number: int) -> None:
 def _read(session: Session, page: Page[IssueComment]) -> list[tuple[IssueComment, Reading]]:
     """Read the comments that are on open items."""
     with session.database.reading():
-        known = session.items.known({remark.number for remark in page.rows})
-    remarks = (remark for remark in page.rows if remark.number in known)
-    return [(remark, read_comment(remark.comment.body, session.home, remark.number)) for remark in remarks]
+        still_open = session.items.last_seen({row.number for row in page.rows})
+    rows = (row for row in page.rows if row.number in still_open)
+    return [(row, read_comment(row.comment.body, session.names, row.number)) for row in rows]

@@ -5,27 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dsh_plan.backlog import Claim
+from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.evidence.reading import read_body
 from dsh_plan.items import Item
 from dsh_plan.store.announced import keep_closed_start
 from dsh_plan.store.database import Database, decoding
-from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides, write_overrides
-from dsh_plan.store.state import read_state
-from dsh_plan.text.references import RepoNames
+from dsh_plan.sync.session import Session
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 @decoding()
-def note_endings(database: Database, items: Iterable[Item], home: RepoNames) -> None:
+def note_endings(session: Session, items: Iterable[Item]) -> None:
     """Keep what a page tells of issues that are marked done, until all pages are in. Call inside `writing`."""
-    done = {n for claim in read_overrides(database).claims if claim.done for n in claim.issues}
+    database, state = session.database, session.state
+    done = {n for claim in session.overrides.claims if claim.done for n in claim.issues}
     endings = {tuple(row) for row in database.get("endings", []) if row[0] in done}
     # GitHub says that an issue was reopened, but not when, so only a change of that tells anything.
     reopened = set(database.get("reopened", []))
-    state = read_state(database)
     for item in items:
         issue, author = item.issue, item.issue.author
         if item.reopened and issue.number not in reopened:
@@ -33,27 +31,37 @@ def note_endings(database: Database, items: Iterable[Item], home: RepoNames) -> 
         (reopened.add if item.reopened else reopened.discard)(issue.number)
         ours = state.private or author.login == state.viewer or author.bot or author.association in _INSIDERS
         if done and issue.is_pull_request and not item.is_open and (item.merged or ours):
-            closes = read_body(issue.body, home, issue.number, True).closes
+            closes = read_body(issue.body, session.names, issue.number, True).closes
             endings.update((n, "merged" if item.merged else "given-up", item.closed_at) for n in closes)
     database.set("endings", sorted(row for row in endings if row[0] in done))
     database.set("reopened", sorted(reopened))
 
 
 @decoding()
-def release_closed(database: Database) -> None:
+def release_closed(session: Session) -> None:
     """A claim loses an issue that closes, so that a reopened one comes back, and one that is not done after all.
 
     Call inside `writing`.
     """
-    old, claims = read_overrides(database), []
-    still_open = Items(database).known(number for claim in old.claims for number in claim.issues)
-    for claim in old.claims:
-        if not any(number in still_open for number in claim.issues):
+    database = session.database
+    if _standing(session, session.overrides) == session.overrides.claims:
+        return
+    stored = read_overrides(database)
+    for claim in stored.claims:
+        if not session.items.last_seen(claim.issues):
             keep_closed_start(database, claim.issues)
-        if issues := tuple(n for n in claim.issues if n in still_open and not _is_undone(database, claim, n)):
+    session.overrides = replace(stored, claims=_standing(session, stored))
+    if session.overrides != stored:
+        write_overrides(database, session.overrides)
+
+
+def _standing(session: Session, overrides: Overrides) -> tuple[Claim, ...]:
+    claims = []
+    for claim in overrides.claims:
+        still_open = session.items.last_seen(claim.issues)
+        if issues := tuple(n for n in claim.issues if n in still_open and not _is_undone(session.database, claim, n)):
             claims.append(replace(claim, issues=issues))
-    if tuple(claims) != old.claims:
-        write_overrides(database, replace(old, claims=tuple(claims)))
+    return tuple(claims)
 
 
 def _is_undone(database: Database, claim: Claim, number: int) -> bool:

@@ -7,7 +7,7 @@ import hashlib
 from dsh_plan.evidence.reading import read_body
 from dsh_plan.items import Item
 from dsh_plan.model import Ref
-from dsh_plan.store.items import Known, Relation
+from dsh_plan.store.items import LastSeen, Relation
 from dsh_plan.sync.endings import note_endings
 from dsh_plan.sync.session import Session
 from dsh_plan.times import to_seconds
@@ -23,16 +23,16 @@ class Intake:
         self._session, self._seen_at = session, seen_at
         self._items = {item.issue.number: item for item in items}
         with session.database.reading():
-            self._known = session.items.known(self._items)
+            self._before = session.items.last_seen(self._items)
         self._digests = {n: _digest(item) for n, item in self._items.items() if item.is_open}
         self._readings = {
-            number: read_body(item.issue.body, session.home, number, item.issue.is_pull_request)
+            number: read_body(item.issue.body, session.names, number, item.issue.is_pull_request)
             for number, item in self._items.items()
-            if item.is_open and (number not in self._known or self._known[number].digest != self._digests[number])
+            if item.is_open and (number not in self._before or self._before[number].digest != self._digests[number])
         }
 
     def store(self) -> None:
-        note_endings(self._session.database, self._items.values(), self._session.home)
+        note_endings(self._session, self._items.values())
         items = self._session.items
         for number, item in self._items.items():
             if number in self._readings:
@@ -40,32 +40,32 @@ class Intake:
             elif not item.is_open:
                 items.remove(number)
                 self._session.elsewhere.put(Ref(number), self._session.sighting(item, self._seen_at))
-            self._count(item, self._known.get(number))
+            self._count(item, self._before.get(number))
         for number in self._digests:
-            self._want_relations(self._items[number], self._known.get(number))
-        changed = self._readings.keys() & self._known.keys()
+            self._want_relations(self._items[number], self._before.get(number))
+        changed = self._readings.keys() & self._before.keys()
         items.want_blockers_of_waiters({Ref(number): self._items[number].open_waiters for number in changed})
         items.mark_seen(self._digests, self._seen_at)
 
-    def _count(self, item: Item, known: Known | None) -> None:
-        tally, number = self._session.tally, item.issue.number
+    def _count(self, item: Item, before: LastSeen | None) -> None:
+        session, number = self._session, item.issue.number
         if item.issue.is_pull_request:
             return
-        if known and not item.is_open:
-            tally.closed.add(number)
-        elif known and known.updated_at != item.issue.updated_at:
-            tally.updated.add(number)
-        elif not known and item.is_open:
-            tally.new.add(number)
+        if before and not item.is_open:
+            session.closed.add(number)
+        elif before and before.updated_at != item.issue.updated_at:
+            session.updated.add(number)
+        elif not before and item.is_open:
+            session.new.add(number)
 
-    def _want_relations(self, item: Item, known: Known | None) -> None:
+    def _want_relations(self, item: Item, before: LastSeen | None) -> None:
         items, number, updated_at = self._session.items, item.issue.number, item.issue.updated_at
-        touched = known is not None and (
-            known.updated_at != updated_at or known.seen_at <= to_seconds(updated_at) + _SAME_MOMENT
+        touched = before is not None and (
+            before.updated_at != updated_at or before.seen_at <= to_seconds(updated_at) + _SAME_MOMENT
         )
         if item.all_children and touched:
             items.want(Relation.CHILDREN, number)
-        if item.all_blockers and (touched or known is None or known.all_blockers != item.all_blockers):
+        if item.all_blockers and (touched or before is None or before.all_blockers != item.all_blockers):
             items.want(Relation.BLOCKERS, number)
 
 

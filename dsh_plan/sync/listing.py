@@ -89,7 +89,7 @@ def _check(session: Session, number: int, check: int) -> None:
         if not still_here:
             session.items.remove(number)
             session.elsewhere.doubt([Ref(number)])
-            session.tally.closed.add(number)
+            session.closed.add(number)
 
 
 def _walk_changes(session: Session) -> None:

@@ -16,7 +16,6 @@ from dsh_plan.planner.trust import Trust, same_person
 from dsh_plan.planner.verdicts import Verdicts
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.elsewhere import Sighting
-from dsh_plan.store.overrides import read_overrides
 from dsh_plan.sync.intake import Intake
 from dsh_plan.sync.session import Session
 from dsh_plan.text.markdown import unix_lines
@@ -39,7 +38,7 @@ class Lookups:
         # Each with whether it was asked after as a parent, of which more is read.
         self._asked: set[tuple[Ref, bool]] = set()
         self._parents: set[Ref] = set()
-        self._known: dict[Ref, Sighting] = {}
+        self._sightings: dict[Ref, Sighting] = {}
         self._listed_closed = False
         self._spare = session.spare()
         self._for_strangers = min(MOST_FOR_STRANGERS, self._spare // 2)
@@ -51,8 +50,10 @@ class Lookups:
         session, named = self._session, self._named()
         with session.step():
             session.elsewhere.keep_only(named)
-            self._known = session.elsewhere.sightings()
-        if self._list_closed({ref.number for ref in named if named[ref] and not ref.repo and ref not in self._known}):
+            self._sightings = session.elsewhere.sightings()
+        if self._list_closed(
+            {ref.number for ref in named if named[ref] and not ref.repo and ref not in self._sightings}
+        ):
             return True
         needed, spared = [], []
         unasked = (ref for ref in named if self._asked.isdisjoint([(ref, True), (ref, ref in self._parents)]))
@@ -71,20 +72,21 @@ class Lookups:
         """The planner knows whose words count, so it says what to ask after."""
         session = self._session
         with session.database.reading():
+            if not session.overrides.added and not session.items.name_others():
+                return {}
             backlog = read_backlog(session.database, session.repo, session.state)
-            overrides = read_overrides(session.database)
         items = {item.number: item for item in backlog.issues}
         issues = {number: item for number, item in items.items() if not item.is_pull_request}
         self._trust = Trust(backlog, self._options)
-        found = find_dependencies(backlog, items, issues, overrides, self._trust, Verdicts((), ()))
+        found = find_dependencies(backlog, items, issues, session.overrides, self._trust, Verdicts((), ()))
         self._parents = found.parents_elsewhere
         return found.named
 
     def _checked_at(self, ref: Ref) -> float:
-        known = self._known.get(ref)
-        if known and known.state == "open" and ref in self._parents:
-            return known.checked_at if known.outside and not known.outside.blockers_unread else 0
-        return known.checked_at if known else 0
+        sighting = self._sightings.get(ref)
+        if sighting and sighting.state == "open" and ref in self._parents:
+            return sighting.checked_at if sighting.outside and not sighting.outside.blockers_unread else 0
+        return sighting.checked_at if sighting else 0
 
     def _may_spare(self, trusted: bool) -> bool:
         if not self._spare or not (trusted or self._for_strangers):
@@ -112,7 +114,7 @@ class Lookups:
         return True
 
     def _look_up(self, ref: Ref) -> None:
-        session, before = self._session, self._known.get(ref)
+        session, before = self._session, self._sightings.get(ref)
         # What a parent waits for, and what a thread says, can change while the issue itself does not.
         etag = before.etag if before and ref not in self._parents else None
         page = session.api.item(ref.number, ref.repo, etag)
@@ -148,19 +150,19 @@ class Lookups:
     def _original(self, item: Item) -> Ref | None:
         """GitHub's REST API does not name it, but the last "Duplicate of #12" in the thread does."""
         trust = self._trust_abroad if self._session.ref(item).repo else self._trust
-        home, found = self._home(item), None
+        names, found = self._names_in(item), None
         for comment in self._thread(item):
             if trust.trusts(comment.author) or same_person(comment.author, item.issue.author):
                 text = "\n".join(line for _, lines in spoken(unix_lines(comment.body)) for line in lines)
                 for words in _DUPLICATE_OF.finditer(text):
                     if reference := REFERENCE.match(text, words.end()):
-                        found = home.resolve(reference) or found
+                        found = names.resolve(reference) or found
         return found and self._from_here(found, item)
 
     def _handed_down(self, item: Item) -> Outside:
         session = self._session
         native = (session.api.blockers(item.issue.number, item.repo) if item.open_blockers else None) or []
-        issue = read_issue(replace(item.issue, comments=self._thread(item)), self._home(item))
+        issue = read_issue(replace(item.issue, comments=self._thread(item)), self._names_in(item))
         stated = stated_blockers({issue.number: issue}, self._trust_abroad)
         refs = {self._from_here(blocker.ref, item) for _, blocker in stated if not blocker.by_stranger}
         return Outside(
@@ -172,8 +174,8 @@ class Lookups:
     def _thread(self, item: Item) -> tuple[Comment, ...]:
         return tuple(self._session.api.thread(item.issue.number, item.repo)) if item.issue.comment_count else ()
 
-    def _home(self, item: Item) -> RepoNames:
+    def _names_in(self, item: Item) -> RepoNames:
         return RepoNames((item.repo,), self._session.repo.host)
 
     def _from_here(self, ref: Ref, on: Item) -> Ref:
-        return self._session.home.ref(ref.number, ref.repo or on.repo)
+        return self._session.names.ref(ref.number, ref.repo or on.repo)

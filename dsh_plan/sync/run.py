@@ -30,8 +30,6 @@ from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.sync.session import Session
 from dsh_plan.times import to_iso
 
-# Raise this when a sync takes more from GitHub's answers than before. The next one then fetches everything again.
-SYNC_VERSION = 1
 ALWAYS_RELISTED = 500
 MOST_RECHECKED = 10
 _HOUR = 3600
@@ -61,19 +59,19 @@ def run_sync(
     state = session.state
     from_nothing = not state.has_issues
     if from_nothing:
-        state.version = SYNC_VERSION
+        state.full_due = False
     if state.listed_at is None:
         list_open_items(session)
     if not from_nothing:
-        if full := full or state.version < SYNC_VERSION:
+        if full := full or state.full_due:
             _doubt_everything(session)
         list_changes(session)
         with session.step():
-            release_closed(database)
+            release_closed(session)
             session.items.want_check(suspects)
         if not full:
             # What the changes left to fetch goes first, or a tight rate limit would be spent on listings for ever.
-            _fetch_relations(session)
+            _fetch_due(session)
         fetch_changed_comments(session)
         if not full:
             fill_gaps(session)
@@ -83,7 +81,7 @@ def run_sync(
         if _listing_is_due(session, facts):
             state.unlisted_items = None
             list_open_items(session)
-    _fetch_relations(session)
+    _fetch_due(session)
     fill_gaps(session)
     state.unlisted_items = _unlisted_items(session, facts)
     if full or not state.rechecked_at:
@@ -91,7 +89,7 @@ def run_sync(
     _recheck(session)
     lookups = Lookups(session, options)
     while True:
-        _fetch_relations(session)
+        _fetch_due(session)
         fill_gaps(session)
         reread_if_outdated(database, repo, session.state)
         if not lookups.run():
@@ -99,18 +97,17 @@ def run_sync(
     for fault in session.faults.values():
         raise fault
     with session.step():
-        release_closed(database)
+        release_closed(session)
         issues, pull_requests = session.items.counts()
         state.finished_at, state.expected_items, state.running = time.time(), issues + pull_requests, False
-    tally = session.tally
     return SyncReport(
         repo=repo.slug,
         synced_until=None if state.synced_until is None else to_iso(state.synced_until),
         issues=issues,
         pull_requests=pull_requests,
-        new=len(tally.new),
-        updated=len(tally.updated - tally.new - tally.closed),
-        closed=len(tally.closed),
+        new=len(session.new),
+        updated=len(session.updated - session.new - session.closed),
+        closed=len(session.closed),
         requests=client.requests,
     )
 
@@ -121,7 +118,7 @@ def _identify(session: Session, full: bool) -> RepoFacts:
     credential = hashlib.sha256(f"{session.repo} {token.secret}".encode()).hexdigest()[:12] if token else ""
     facts, viewer = api.repo(), session.state.viewer
     if session.state.repo_id is None:
-        inherit_overrides(session, facts)
+        _inherit_overrides(session, facts)
     if full or session.state.credential != credential:
         try:
             viewer = api.viewer()
@@ -130,7 +127,7 @@ def _identify(session: Session, full: bool) -> RepoFacts:
             viewer, credential = None, "unknown"
     with session.step():
         if facts.id and session.state.repo_id not in (None, facts.id):
-            set_overrides_aside(session.database)
+            _set_overrides_aside(session)
             session.items.clear()
             session.state = SyncState(running=True)
         state = session.state
@@ -147,11 +144,11 @@ def _doubt_everything(session: Session) -> None:
         session.items.want_everything()
         session.comments.doubt()
         session.elsewhere.doubt(session.elsewhere.sightings())
-        session.state.walks, session.state.listed_at, session.state.version = {}, 0.0, SYNC_VERSION
+        session.state.walks, session.state.listed_at, session.state.full_due = {}, 0.0, False
         session.state.comment_list_given_up = False
 
 
-def _fetch_relations(session: Session) -> None:
+def _fetch_due(session: Session) -> None:
     check_unlisted(session)
     fetch_relations(session)
 
@@ -190,7 +187,7 @@ def _recheck(session: Session) -> None:
     fetch_threads(session, sorted(threads.intersection(numbers)))
 
 
-def inherit_overrides(session: Session, facts: RepoFacts) -> None:
+def _inherit_overrides(session: Session, facts: RepoFacts) -> None:
     """Copy into a new store what the user told us under a former name. That name's store is left as it is."""
     database = session.database
     if not database.path or not facts.id:
@@ -200,11 +197,13 @@ def inherit_overrides(session: Session, facts: RepoFacts) -> None:
             with database.writing():
                 if not overrides_serial(database):
                     write_overrides(database, overrides)
+                    session.overrides = overrides
             return
 
 
-def set_overrides_aside(database: Database) -> None:
+def _set_overrides_aside(session: Session) -> None:
     """Another repo has taken over the name, and the same numbers mean other issues there. Call inside `writing`."""
+    database, session.overrides = session.database, Overrides()
     if database.path and read_overrides(database) != Overrides():
         mend_overrides(database)
         copy = database.path.with_suffix(".overrides.json")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from dsh_plan.backlog import Outside
@@ -16,7 +15,8 @@ from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database
 from dsh_plan.store.elsewhere import Elsewhere, Sighting
 from dsh_plan.store.items import Items
-from dsh_plan.store.state import SyncState, Walk, read_state, write_state
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.state import Walk, read_state, write_state
 from dsh_plan.sync.report import Progress
 from dsh_plan.text.references import RepoNames
 from dsh_plan.times import to_iso
@@ -34,29 +34,25 @@ def since(watermark: float) -> str:
     return to_iso(watermark - OVERLAP_SECONDS)
 
 
-@dataclass(slots=True)
-class Tally:
-    """The issues that this sync found new, updated and closed."""
-
-    new: set[int] = field(default_factory=set)
-    updated: set[int] = field(default_factory=set)
-    closed: set[int] = field(default_factory=set)
-
-
 class Session:
     """`now` is the server's time at the last page. `sighted` are the issues that a list of relations has shown.
 
     Of those `looked_up`, more is known than a list says. `faults` are the server's, and were passed over.
+    The `state` and the `overrides` are loaded once, under the sync's lock. Other commands may still change the
+    overrides, so a write to them starts from the stored ones.
     """
 
     def __init__(self, repo: Repo, api: Api, database: Database, progress: Progress) -> None:
         self.repo, self.api, self.database, self.progress = repo, api, database, progress
         self.items, self.comments, self.elsewhere = Items(database), Comments(database), Elsewhere(database)
         with database.reading():
-            self.state: SyncState = read_state(database)
+            self.state, self.overrides = read_state(database), read_overrides(database)
         # A cursor leads to the server that gave it, which may not be the one in use now.
         self.state.walks = {name: walk for name, walk in self.state.walks.items() if api.client.owns(walk.url)}
-        self.tally = Tally()
+        # The issues that this sync found new, updated and closed.
+        self.new: set[int] = set()
+        self.updated: set[int] = set()
+        self.closed: set[int] = set()
         self.sighted: set[Ref] = set()
         self.looked_up: set[Ref] = set()
         self.faults: dict[tuple[str, object], ServerFault] = {}
@@ -64,15 +60,15 @@ class Session:
         self._hints_checked: set[str] = set()
 
     @property
-    def home(self) -> RepoNames:
+    def names(self) -> RepoNames:
         return RepoNames(tuple(self.state.names), self.repo.host)
 
     def ref(self, item: Item) -> Ref:
-        return self.home.ref(item.issue.number, item.repo)
+        return self.names.ref(item.issue.number, item.repo)
 
     def parent_of(self, item: Item) -> Ref | None:
         parent = Ref(item.issue.parent, item.repo) if item.issue.parent else item.issue.parent_elsewhere
-        return parent and self.home.ref(parent.number, parent.repo)
+        return parent and self.names.ref(parent.number, parent.repo)
 
     def sighting(self, item: Item, seen_at: float) -> Sighting:
         """What the item's own fields say. Where its thread may name an original, a lookup is left due."""
@@ -102,7 +98,7 @@ class Session:
         """A renamed repo keeps its old names: texts still use them. Call inside a `step`."""
         if name not in self.state.names:
             self.items.want_relations_in(name)
-        self.state.names = [*(known for known in self.state.names if known != name), name]
+        self.state.names = [*(old for old in self.state.names if old != name), name]
         self.api.slug = name
 
     def own_items(self, page: Page[Item]) -> list[Item]:

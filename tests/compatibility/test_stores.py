@@ -5,12 +5,17 @@ It holds a store, the copy of its overrides, and in `expected.json` what that ve
 
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from dsh_plan import open_repo
+from dsh_plan.store import readonly
+from dsh_plan.store.database import Database
 from dsh_plan.store.layout import MIGRATIONS
+from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.state import read_state
 
 STORES = sorted(Path(__file__).with_name("stores").iterdir())
 
@@ -31,6 +36,7 @@ def reading():
         }
 
 
+@pytest.mark.xfail(strict=True, reason="Format 2 is not final, so it has no store yet.")
 def test_each_format_has_a_store():
     assert [folder.name for folder in STORES] == [f"format-{number}" for number in range(1, len(MIGRATIONS) + 1)]
 
@@ -50,3 +56,26 @@ def test_its_overrides_outlive_it(user, github, home, folder):
         github.open(int(number))
     user.run("sync")
     assert [reading()[key] for key in ("overrides", "tiers")] == [expected["overrides"], expected["tiers"]]
+
+
+@pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
+def test_the_read_only_mode_reads_a_store_as_it_is(tmp_path, folder):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    store, expected = copy / "octo__shop.db", json.loads((folder / "expected.json").read_text("utf-8"))
+    with readonly.reading_only(store) as database:
+        issues = readonly.stored_issues(database, readonly.issue_digests(database))
+        assert {str(issue.number): issue.title for issue in issues} == expected["titles"]
+        assert readonly.listed_numbers(database)[0] == set(map(int, expected["titles"]))
+        assert readonly.count_areas(database).keys() == {"shop"}
+        assert list(map(str, readonly.open_blockers(database, [3])[3])) == ["#2", "octo/lib#1"]
+        assert [mark.to_json() for mark in read_overrides(database).marks] == expected["overrides"]
+    assert readonly.check_integrity(store).names == ["octo/shop"]
+    assert [file.read_bytes() for file in sorted(copy.iterdir())] == [
+        file.read_bytes() for file in sorted(folder.iterdir())
+    ]
+
+
+def test_a_store_of_format_1_is_migrated_and_has_the_next_sync_fetch_everything(tmp_path):
+    copy = shutil.copytree(STORES[0], tmp_path / "data/copy")
+    with closing(Database(copy / "octo__shop.db")) as database, database.reading():
+        assert (database.format, read_state(database).full_due) == (len(MIGRATIONS), True)

@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_plan.backlog import Author
-from dsh_plan.github.parse import parse_item, parse_remark
+from dsh_plan.github.parse import parse_comment, parse_item
 
 API = "https://api.example.com/repos"
 
@@ -43,5 +43,5 @@ def test_half_a_surrogate_pair_is_replaced():
     [({"login": "ci", "type": "Bot"}, ""), ({"login": "ci[bot]"}, ""), ({"login": "bot"}, "Hi"), (None, "Hi")],
 )
 def test_only_a_persons_comment_keeps_its_text(user, body):
-    remark = parse_remark({"id": 1, "issue_url": f"{API}/octo/shop/issues/7", "user": user, "body": "Hi"})
-    assert (remark.number, remark.comment.body) == (7, body)
+    row = parse_comment({"id": 1, "issue_url": f"{API}/octo/shop/issues/7", "user": user, "body": "Hi"})
+    assert (row.number, row.comment.body) == (7, body)

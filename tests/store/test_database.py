@@ -141,3 +141,17 @@ def test_processes_that_create_and_write_the_store_at_once_lose_nothing(path):
     assert [writer.wait(120) for writer in writers] == [0] * 4
     with closing(Database(path)) as database, database.reading():
         assert sorted(mark["issue"] for mark in database.get("overrides")["marks"]) == list(range(20))
+
+
+def test_the_read_only_mode_neither_makes_nor_changes_nor_moves_the_store(path):
+    with pytest.raises(StoreError, match="Cannot open"):
+        put(path, 1, read_only=True)
+    assert not path.parent.exists()
+    put(path, 1)
+    with pytest.raises(StoreError):
+        put(path, 2, read_only=True)
+    assert get(path) == 1
+    path.write_bytes(junk := b"junk" * 500)
+    with pytest.raises(StoreError, match="is damaged"):
+        put(path, 2, read_only=True)
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], junk)

@@ -1,6 +1,11 @@
+from contextlib import closing
+from dataclasses import replace
+
 import pytest
 
 from dsh_plan.errors import SyncError
+from dsh_plan.store.database import Database
+from dsh_plan.store.state import read_state, write_state
 from tests.support.hub import Answer, stamp
 
 FIELDS = """title body user author_association labels type milestone assignee assignees reactions comments state
@@ -79,13 +84,13 @@ def test_a_deletion_shows_in_the_count_and_brings_the_listing_forward(github, mi
     assert (mirror.sync().closed, mirror.sync().requests) == (1, 2)
 
 
-def test_a_store_of_an_earlier_sync_is_fetched_again_once(github, mirror, fill, monkeypatch):
+def test_a_migrated_store_is_fetched_again_once(github, mirror, fill):
     fill(501)
     note = github.say(2, "Blocked by #1")
     github.wait()
-    with monkeypatch.context() as earlier:
-        earlier.setattr("dsh_plan.sync.run.SYNC_VERSION", 0)
-        mirror.sync()
+    mirror.sync()
+    with closing(Database(mirror.workspace.store)) as database, database.writing():
+        write_state(database, replace(read_state(database), full_due=True))
     note.minimized, github[3].extra = {"reason": "outdated"}, {"assignees": [{"login": "Copilot", "type": "Bot"}]}
     github[3].extra["assignees"].append({"login": "maintainer"})
     mirror.sync()

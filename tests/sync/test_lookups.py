@@ -167,3 +167,10 @@ def test_an_issue_that_turns_out_to_be_a_parent_is_read_as_one(github, mirror):
     github.open(3, parent=github.open(2, repo=LIB, parent=top))
     mirror.sync()
     assert (mirror.waits()[3], mirror.warnings()) == ({"#1"}, [])
+
+
+def test_the_backlog_is_not_read_where_nothing_names_a_blocker(github, mirror, fill, monkeypatch):
+    fill(3)
+    github.say(2, "Thank you.")
+    monkeypatch.setattr("dsh_plan.sync.lookups.read_backlog", lambda *_: pytest.fail("The backlog was read."))
+    assert mirror.sync().issues == 3
