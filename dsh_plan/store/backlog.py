@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.model import Repo
@@ -20,20 +20,6 @@ from dsh_plan.times import to_iso
 _ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, parent_elsewhere, blockers,
             children_elsewhere, fields, reading FROM items"""
 _COMMENTS = "SELECT number, id, created_at, author, reading FROM comments WHERE reading != ?"
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    """The body of an item, or of one of its comments, and its reading as stored."""
-
-    number: int
-    is_pull_request: bool
-    comment_id: int | None
-    body: str
-    stored: str
-
-    def is_read_as(self, reading: Reading) -> bool:
-        return dump_reading(reading) == self.stored
 
 
 @decoding()
@@ -69,19 +55,22 @@ def read_bodies(database: Database, numbers: Iterable[int]) -> dict[int, Issue]:
     return {number: Issue(number, body=body, **load_fields(fields)) for number, body, fields in rows}
 
 
-def read_texts(database: Database) -> Iterator[Text]:
-    rows = database.run(
-        """SELECT number, is_pull_request, NULL, body, reading FROM items
-           UNION ALL SELECT number, 0, id, body, reading FROM comments"""
-    )
-    return (Text(number, bool(is_pull_request), *rest) for number, is_pull_request, *rest in rows)
+def changed_readings(
+    database: Database, of_body: Callable[[str, int, bool], Reading], of_comment: Callable[[str, int], Reading]
+) -> Iterator[tuple[str, str, int, str]]:
+    """Read each text again. Only what differs is given, so memory does not grow with the length of the threads."""
+    for number, is_pull, body, stored in database.run("SELECT number, is_pull_request, body, reading FROM items"):
+        if (reading := dump_reading(of_body(body, number, bool(is_pull)))) != stored:
+            yield "items", reading, number, body
+    for identifier, number, body, stored in database.run("SELECT id, number, body, reading FROM comments"):
+        if (reading := dump_reading(of_comment(body, number))) != stored:
+            yield "comments", reading, identifier, body
 
 
-def replace_reading(database: Database, text: Text, reading: Reading) -> None:
-    """Does nothing if a sync has changed the text in the meantime."""
-    table, key = ("items", "number") if text.comment_id is None else ("comments", "id")
-    sql = f"UPDATE {table} SET reading = ? WHERE {key} = ? AND body = ?"
-    database.run(sql, dump_reading(reading), text.comment_id or text.number, text.body)
+def replace_readings(database: Database, changed: Iterable[tuple[str, str, int, str]]) -> None:
+    """A text that a sync has changed in the meantime keeps its new reading."""
+    for table, *values in changed:
+        database.run(f"UPDATE {table} SET reading = ? WHERE rowid = ? AND body = ?", *values)
 
 
 def _without_issues(database: Database, repo: Repo, state: SyncState) -> Backlog:

@@ -29,7 +29,7 @@ _author = lru_cache(maxsize=1024)(Author)
 
 
 def dump_ref(ref: Ref | None) -> str | None:
-    return ref and str(ref)
+    return str(ref) if ref else None
 
 
 def load_ref(text: str | None) -> Ref | None:

@@ -136,7 +136,7 @@ class Texts:
 @contextmanager
 def reading_texts(store: Path) -> Iterator[Texts | None]:
     with reading_only(store) as database:
-        yield database and Texts(database)
+        yield Texts(database) if database else None
 
 
 class Glance(NamedTuple):

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from dsh_plan.decision.wire import Judging, Rehearsal
 from dsh_plan.model import Json
+
+if TYPE_CHECKING:
+    from dsh_plan.decision.wire import Judging, Rehearsal
 
 # Called with what is being fetched, how much of it is done, and how much there is if that is known.
 Progress = Callable[[str, int, int | None], None]

@@ -19,7 +19,7 @@ import requests
 
 from dsh_plan.cli import main
 
-_OWN_MODULES = ("cli.app", "cli.commands.sync", "planner.build", "sync.run", "workspace.repo", "store.term_index")
+_OWN_MODULES = ("cli.app", "cli.commands.sync", "planner.build", "sync.run", "workspace.repo", "similar.index")
 _LOADED_ONCE = ("git", "jsonschema", *(f"dsh_plan.{name}" for name in _OWN_MODULES))
 _WRITES = ("INSERT", "REPLACE", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP")
 

@@ -23,8 +23,8 @@ def put(path, value, **options):
         database.set("key", value)
 
 
-def get(path):
-    with closing(Database(path)) as database, database.reading():
+def get(path, **options):
+    with closing(Database(path, **options)) as database, database.reading():
         return database.get("key")
 
 
@@ -153,5 +153,5 @@ def test_the_read_only_mode_neither_makes_nor_changes_nor_moves_the_store(path):
     assert get(path) == 1
     path.write_bytes(junk := b"junk" * 500)
     with pytest.raises(StoreError, match="is damaged"):
-        put(path, 2, read_only=True)
+        get(path, read_only=True)
     assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], junk)
