@@ -10,14 +10,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dsh_plan.errors import Action, StoreError, SyncError
 from dsh_plan.model import Repo
 from dsh_plan.store.layout import MIGRATIONS
-
-if TYPE_CHECKING:
-    from dsh_plan.plan.records import PlanWarning
 
 BUSY_SECONDS = 30.0
 _BRIEF_SECONDS = 0.3
@@ -111,7 +108,7 @@ def _connect_to_read(path: Path, busy_seconds: float) -> sqlite3.Connection:
 
 
 class Database:
-    """Connects on first use. With no path it lives in memory. Run statements inside `reading` or `writing`.
+    """Connects on first use. Run statements inside `reading` or `writing`.
 
     With `read_only`, the store is never made, migrated or moved, and a lock is waited for only briefly. Without it, a
     store that cannot be written is copied into memory, and again whenever a process that may write has changed it.
@@ -120,25 +117,18 @@ class Database:
 
     def __init__(
         self,
-        path: Path | None,
+        path: Path,
         busy_seconds: float = BUSY_SECONDS,
         *,
         read_only: bool = False,
-        warn: Callable[[str, str], None] | None = None,
+        warn: Callable[[str, str], None] = lambda kind, message: None,
     ) -> None:
-        self.path, self.warn = path, warn or self._note
-        self.notices: list[PlanWarning] = []
+        self.path, self.warn = path, warn
         self._as_it_is = read_only
         self._busy_seconds = _BRIEF_SECONDS if read_only else busy_seconds
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._copied_at: tuple[int, ...] = ()
-
-    def _note(self, kind: str, message: str) -> None:
-        from dsh_plan.plan.records import PlanWarning
-
-        if (notice := PlanWarning(kind, message)) not in self.notices:
-            self.notices.append(notice)
 
     @property
     def read_only(self) -> bool:
@@ -163,7 +153,7 @@ class Database:
     def reading(self) -> Iterator[None]:
         """One snapshot, which holds up no writer."""
         with self._explained():
-            if self.path and self._copied_at and self._copied_at != _last_writes(self.path):
+            if self._copied_at and self._copied_at != _last_writes(self.path):
                 self.close()
             with self._transaction("BEGIN"):
                 yield
@@ -175,7 +165,7 @@ class Database:
         A read-only store takes only what is `derived`, and so can be worked out again. It lasts until `close`.
         """
         with self._explained(), self._transaction("BEGIN IMMEDIATE"):
-            if self.path and self.read_only and not derived:
+            if self.read_only and not derived:
                 raise StoreReadOnly(self.path)
             yield
 
@@ -219,25 +209,25 @@ class Database:
             connection.rollback()
 
     def _connected(self) -> sqlite3.Connection:
-        if self._connection is None and self.path and self._as_it_is:
+        if self._connection:
+            return self._connection
+        if self._as_it_is:
             self._connection = _connect_to_read(self.path, self._busy_seconds)
-        if self._connection is None:
-            if self.path:
-                create_private(self.path)
-                self._inode = self.path.stat().st_ino
-            copied = self.path if self.path and is_read_only(self.path) else None
-            place = self.path if self.path and not copied else ":memory:"
-            self._connection = sqlite3.connect(place, timeout=self._busy_seconds, isolation_level=None)
-            try:
-                # No lock keeps writers out meanwhile, so a copy counts only if none came.
-                while copied and (writes := _last_writes(copied)) != self._copied_at:
-                    self._copied_at = writes
-                    with closing(_connect_to_read(copied, self._busy_seconds)) as source:
-                        source.backup(self._connection)
-                self._prepare()
-            except BaseException:
-                self.close()
-                raise
+            return self._connection
+        create_private(self.path)
+        self._inode, is_copy = self.path.stat().st_ino, is_read_only(self.path)
+        place = ":memory:" if is_copy else self.path
+        self._connection = sqlite3.connect(place, timeout=self._busy_seconds, isolation_level=None)
+        try:
+            # No lock keeps writers out meanwhile, so a copy counts only if none came.
+            while is_copy and (writes := _last_writes(self.path)) != self._copied_at:
+                self._copied_at = writes
+                with closing(_connect_to_read(self.path, self._busy_seconds)) as source:
+                    source.backup(self._connection)
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
         return self._connection
 
     def _prepare(self) -> None:
@@ -291,8 +281,6 @@ class Database:
 
     def _set_aside(self) -> StoreError:
         self.close()
-        if self.path is None:
-            return StoreError("The store in memory is damaged.")
         if self._as_it_is:
             return StoreError(f"{self.path} is damaged.", _MOVE_AWAY)
         # Another process may have been first, and have started the new file already.
@@ -311,6 +299,6 @@ class Database:
     def _is_gone(self) -> bool:
         """Whether the path no longer leads to the file that was opened."""
         try:
-            return bool(self.path and self._inode and self.path.stat().st_ino != self._inode)
+            return bool(self._inode and self.path.stat().st_ino != self._inode)
         except OSError as error:
             return isinstance(error, FileNotFoundError)

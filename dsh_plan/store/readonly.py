@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsh_plan.backlog import Claim, Issue
-from dsh_plan.errors import RepoError, StoreError
+from dsh_plan.errors import Action, RepoError, StoreError
 from dsh_plan.github.locate import find_repo
 from dsh_plan.gitrepo.git import run_git
 from dsh_plan.model import Ref, Repo
@@ -50,7 +50,7 @@ def check_integrity(store: Path) -> SyncState | None:
     """Check the whole file and the overrides, and say where the sync stands; None if nothing is stored."""
 
     def refuse(kind: str, message: str) -> None:
-        raise StoreError(message, "Run `dsh-plan plan`, which writes it again.")
+        raise StoreError(message, ("Run ", Action("plan"), ", which writes it again."))
 
     with reading_only(store) as database:
         if database is None:
@@ -58,8 +58,6 @@ def check_integrity(store: Path) -> SyncState | None:
         database.check()
         database.warn = refuse
         read_overrides(database)
-        for notice in database.notices:
-            refuse(notice.kind, notice.message)
         return read_state(database)
 
 

@@ -6,16 +6,18 @@ from dsh_plan.model import Repo
 from dsh_plan.planner import READER_VERSION
 from dsh_plan.store.backlog import changed_readings, replace_readings
 from dsh_plan.store.database import Database
-from dsh_plan.store.state import SyncState, read_state
+from dsh_plan.store.state import SyncState
 from dsh_plan.text.references import RepoNames
 
 
-def reread_if_outdated(database: Database, repo: Repo, state: SyncState | None = None) -> bool:
+def reader_stamp(state: SyncState) -> str:
+    return " ".join([str(READER_VERSION), *sorted(state.names)])
+
+
+def reread_if_outdated(database: Database, repo: Repo, state: SyncState) -> bool:
     """Whether it wrote to the store. Call it outside any transaction."""
     with database.reading():
-        state = state or read_state(database)
-        stamp = " ".join([str(READER_VERSION), *sorted(state.names)])
-        if database.get("read-with") == stamp:
+        if database.get("read-with") == reader_stamp(state):
             return False
         from dsh_plan.evidence.reading import read_body, read_comment
 
@@ -28,6 +30,6 @@ def reread_if_outdated(database: Database, repo: Repo, state: SyncState | None =
         rows = list(changed)
     with database.writing(derived=True):
         replace_readings(database, rows)
-        database.set("read-with", stamp)
+        database.set("read-with", reader_stamp(state))
         database.revise()
     return True

@@ -190,13 +190,12 @@ def _recheck(session: Session) -> None:
 def _inherit_overrides(session: Session, facts: RepoFacts) -> None:
     """Copy into a new store what the user told us under a former name. That name's store is left as it is."""
     database = session.database
-    if not database.path or not facts.id:
+    if not facts.id:
         return
     for name, overrides in _under_other_names(database.path, facts.id):
         if _leads_to(session, name, facts):
             with database.writing():
-                if not overrides_serial(database):
-                    write_overrides(database, overrides)
+                if write_overrides(database, overrides, serial=0):
                     session.overrides = overrides
             return
 
@@ -204,7 +203,7 @@ def _inherit_overrides(session: Session, facts: RepoFacts) -> None:
 def _set_overrides_aside(session: Session) -> None:
     """Another repo has taken over the name, and the same numbers mean other issues there. Call inside `writing`."""
     database, session.overrides = session.database, Overrides()
-    if database.path and read_overrides(database) != Overrides():
+    if read_overrides(database) != Overrides():
         mend_overrides(database)
         copy = database.path.with_suffix(".overrides.json")
         kept = copy.with_name(f"{copy.name}.former-{overrides_serial(database)}")
