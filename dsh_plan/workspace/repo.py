@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from dsh_plan.backlog import Backlog, Correction, Issue
+from dsh_plan.backlog import Backlog, Issue, Judgment
 from dsh_plan.errors import ArgumentError, StoreError, SyncError
 from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root
@@ -155,7 +155,7 @@ class Workspace:
     @operation
     def ready(self, *, disjoint: bool = False, offline: bool = False, refresh: bool = False) -> Ready:
         """All ready packages; or those that share no file with each other or with work in progress."""
-        from dsh_plan.planner.disjoint import disjoint as side_by_side
+        from dsh_plan.planner.overlap import disjoint as side_by_side
 
         plan = self._plan(offline, refresh)
         return Ready(tuple(side_by_side(plan, self.context.options.ignore_files) if disjoint else plan.ready), plan)
@@ -292,7 +292,7 @@ class Workspace:
 
         return self.read(read_tiers)
 
-    def corrected(self) -> tuple[Correction, ...]:
+    def corrected(self) -> tuple[Judgment, ...]:
         return self.read(read_overrides).corrections
 
     def _plan(self, offline: bool, refresh: bool, mark_shown: bool = False) -> Plan:

@@ -16,7 +16,7 @@ from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
-from dsh_plan.planner.disjoint import disjoint
+from dsh_plan.planner.overlap import disjoint
 from dsh_plan.store.backlog import fingerprint, read_bodies
 from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
