@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any
 
 from dsh_plan.backlog import Issue
 from dsh_plan.model import LEVELS
@@ -119,14 +118,6 @@ def priority_of(issue: Issue, priority_labels: tuple[tuple[str, str], ...]) -> t
 def hold_of(issue: Issue, hold_labels: tuple[str, ...]) -> str | None:
     holds = {form(label) for label in hold_labels for form in (meaning, _name)}
     return min((label for label in issue.labels if {meaning(label), _name(label)} & holds), default=None)
-
-
-class Labels:
-    def __init__(self, options: Any) -> None:
-        self._priority_labels = options.priority_labels
-
-    def priority(self, issue: Issue) -> tuple[str, str] | None:
-        return priority_of(issue, self._priority_labels)
 
 
 def size_of(issue: Issue) -> str | None:

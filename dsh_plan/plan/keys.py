@@ -112,8 +112,8 @@ def _importance(candidate: Candidate) -> Score:
         return value, [Reason("inherits-priority", facts | {"label": leading.priority_label})]
     if leading.priority_label:
         return value, [Reason("priority", facts | {"label": leading.priority_label})]
-    verdict = leading.judged.get("importance")
-    return value, [Reason("decision-importance", facts | verdict.evidence())] if verdict else []
+    judgment = leading.judged.get("importance")
+    return value, [Reason("decision-importance", facts | judgment.evidence())] if judgment else []
 
 
 def _unblocks(candidate: Candidate) -> Score:

@@ -6,14 +6,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from dsh_plan.backlog import Claim, Issue, Override, Reading
+from dsh_plan.backlog import Claim, Issue, Judgment, Override, Reading
 from dsh_plan.errors import Action, worded
 from dsh_plan.model import Json, Ref
-
-if TYPE_CHECKING:
-    from dsh_plan.planner.verdicts import Verdict
 
 SCHEMA_VERSION = 1
 # A note for programs. People who have not asked for a model need no reminder.
@@ -118,7 +115,7 @@ class Facts(NamedTuple):
     """What the planner knows of an issue apart from its dependencies, and so all that a key of the order can go by.
 
     `taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it.
-    `lent_importance` is what it passes to its blockers. `judged` has the verdicts that count, by question.
+    `lent_importance` is what it passes to its blockers. `judged` has the judgments that count, by question.
     """
 
     issue: Issue
@@ -129,7 +126,7 @@ class Facts(NamedTuple):
     rank_weight: int
     importance: str
     lent_importance: str
-    judged: Mapping[str, Verdict]
+    judged: Mapping[str, Judgment]
     priority_label: str | None
     hold_label: str | None
     is_bug: bool
@@ -306,7 +303,7 @@ class Plan:
     summary: Summary
     rank_keys: tuple[str, ...]
     changes: Changes = Changes()
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[Judgment, ...] = ()
 
     @property
     def ready(self) -> list[Package]:

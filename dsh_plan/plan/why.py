@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from dsh_plan.backlog import Judgment
 from dsh_plan.model import Json, Ref
 from dsh_plan.plan.diff import Place, places
 from dsh_plan.plan.next import Standing, standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning
-
-if TYPE_CHECKING:
-    from dsh_plan.planner.verdicts import Verdict
 
 Step = tuple[int, Blocker]
 
@@ -51,7 +48,7 @@ class Why:
     issues: Mapping[int, PlannedIssue]
     places: Mapping[int, Place]
     warnings: tuple[PlanWarning, ...]
-    judgments: tuple[Verdict, ...] = ()
+    judgments: tuple[Judgment, ...] = ()
 
     def to_json(self) -> Json:
         own = self.issue.to_json()
@@ -69,7 +66,7 @@ class Why:
             "lifted": [ref.to_json() for ref in self.lifted],
             "needsHuman": self.needs_human and self.needs_human.to_json(),
             "cycle": self.cycle and self.cycle.to_json(),
-            "judgments": [verdict.to_json() for verdict in self.judgments],
+            "judgments": [judgment.to_json() for judgment in self.judgments],
             "warnings": [warning.to_json() for warning in self.warnings],
         }
 
@@ -99,7 +96,7 @@ def explain(plan: Plan, number: int, lifted: tuple[Ref, ...] = ()) -> Why:
         issues=plan.issues,
         places=place_of,
         warnings=tuple(warning for warning in plan.warnings if warning.issue in (None, number)),
-        judgments=tuple(verdict for verdict in plan.verdicts if number in verdict.issues),
+        judgments=tuple(judgment for judgment in plan.verdicts if number in judgment.issues),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from dsh_plan.backlog import Backlog, Overrides
+from dsh_plan.backlog import Backlog, Judgment, Judgments, Overrides, in_force
 from dsh_plan.plan.options import Options
 from dsh_plan.plan.records import Facts, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.planner.dependencies import Dependencies, find_dependencies
@@ -16,7 +16,6 @@ from dsh_plan.planner.order import Ordering
 from dsh_plan.planner.packing import pack
 from dsh_plan.planner.reminders import idle_claims, split_groups, too_large
 from dsh_plan.planner.trust import Trust
-from dsh_plan.planner.verdicts import Verdict, Verdicts
 
 STATUSES = ("in_progress", "done", "ready", "blocked")
 
@@ -25,16 +24,16 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     """Plan a backlog whose texts have all been read (see `reading`)."""
     items = {item.number: item for item in sorted(backlog.issues, key=lambda item: item.number)}
     trust = Trust(backlog, options)
-    verdicts = Verdicts(backlog.judgments, overrides.corrections)
-    facts = gather_facts(backlog, items, overrides, options, trust, verdicts)
+    judgments = in_force(backlog.judgments, overrides.corrections)
+    facts = gather_facts(backlog, items, overrides, options, trust, judgments)
     issues = {number: items[number] for number in facts}
-    dependencies = find_dependencies(backlog, items, issues, overrides, trust, verdicts)
+    dependencies = find_dependencies(backlog, items, issues, overrides, trust, judgments)
     graph = dependencies.graph()
     cycles = find_cycles(dependencies, graph)
     needs_human = find_needs_human(facts, dependencies, graph, cycles)
-    on_pairs = list(_on_pairs(verdicts, facts))
-    merges = [verdict for verdict in on_pairs if verdict.question == "merge"]
-    hints = [verdict for verdict in on_pairs if verdict.question == "direction" and verdict.answer != "none"]
+    on_pairs = list(_on_pairs(judgments, facts))
+    merges = [judgment for judgment in on_pairs if judgment.question == "merge"]
+    hints = [judgment for judgment in on_pairs if judgment.question == "direction" and judgment.answer != "none"]
     bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, overrides, options, merges)
     ordering = Ordering(facts, dependencies, graph, cycles, options, hints)
     packages = ordering.packages(bundles)
@@ -67,12 +66,12 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     )
 
 
-def _on_pairs(verdicts: Verdicts, facts: Mapping[int, Facts]) -> Iterator[Verdict]:
-    """A verdict on a pair acts on both issues, so a stranger's issue can have no part in one."""
-    for verdict in verdicts.all():
-        pair = [facts[number] for number in verdict.issues if number in facts]
-        if len(pair) == 2 and (verdict.corrected or all(own.trusted for own in pair)):
-            yield verdict
+def _on_pairs(judgments: Judgments, facts: Mapping[int, Facts]) -> Iterator[Judgment]:
+    """A judgment on a pair acts on both issues, so a stranger's issue can have no part in one."""
+    for _, judgment in sorted(judgments.items()):
+        pair = [facts[number] for number in judgment.issues if number in facts]
+        if len(pair) == 2 and (judgment.corrected or all(own.trusted for own in pair)):
+            yield judgment
 
 
 def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies) -> PlannedIssue:

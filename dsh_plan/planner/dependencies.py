@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 
-from dsh_plan.backlog import Backlog, Issue, Outside, Overrides
+from dsh_plan.backlog import Backlog, Issue, Judgment, Judgments, Outside, Overrides, still_blocked
 from dsh_plan.model import Ref
 from dsh_plan.plan.records import Blocker, PlanWarning
 from dsh_plan.planner.graph import closing_edges, cyclic_groups, reverse
 from dsh_plan.planner.statements import text_blockers
 from dsh_plan.planner.trust import Trust
-from dsh_plan.planner.verdicts import Verdict, Verdicts, still_blocked
 
 SOURCES = ("native", "block", "local", "sub-issue", "parent", "text")
 
@@ -21,7 +20,7 @@ SOURCES = ("native", "block", "local", "sub-issue", "parent", "text")
 class Dependencies:
     """The open blockers of each issue that has any. `unread` issues may have more that the sync has not fetched.
 
-    `judged` are the verdicts on dependencies that only prose states. `duplicates` wait for a duplicate whose original
+    `judged` are the judgments on dependencies that only prose states. `duplicates` wait for a duplicate whose original
     is unknown. `named` is all that a sync has to look up, each with whether someone trusted names it.
     """
 
@@ -29,7 +28,7 @@ class Dependencies:
     blockers: dict[int, dict[Ref, Blocker]] = field(default_factory=dict)
     unread: set[int] = field(default_factory=set)
     warnings: list[PlanWarning] = field(default_factory=list)
-    judged: list[Verdict] = field(default_factory=list)
+    judged: list[Judgment] = field(default_factory=list)
     duplicates: set[int] = field(default_factory=set)
     named: dict[Ref, bool] = field(default_factory=dict)
     parents_elsewhere: set[Ref] = field(default_factory=set)
@@ -77,14 +76,14 @@ def find_dependencies(
     issues: Mapping[int, Issue],
     overrides: Overrides,
     trust: Trust,
-    verdicts: Verdicts,
+    judgments: Judgments,
 ) -> Dependencies:
     """`items` has the open issues and pull requests by number, in order; `issues` only the issues."""
     found, family, lifted = Dependencies(issues), Family(issues), set(overrides.lifted)
     found.unread = {number for number, issue in issues.items() if issue.blockers_unread}
     outside = _Unlisted(backlog, items, found)
     warnings: dict[tuple[int, Ref], PlanWarning] = {}
-    judged: dict[tuple[int, Ref], Verdict] = {}
+    judged: dict[tuple[int, Ref], Judgment] = {}
     from_strangers: list[tuple[int, Blocker]] = []
     from_elsewhere: list[tuple[int, Blocker]] = []
     for number, stated in (*_stated(items, family, overrides, trust), *outside.handed_down()):
@@ -105,9 +104,9 @@ def find_dependencies(
         else:
             if not ref.repo and ref.number in items and ref.number not in issues:
                 blocker = replace(blocker, is_pull_request=True)
-            if verdict := _verdict_on(number, blocker, verdicts):
-                judged[number, ref] = verdict
-                if verdict.answer == "no":
+            if judgment := _judgment_on(number, blocker, judgments):
+                judged[number, ref] = judgment
+                if judgment.answer == "no":
                     continue
             if state == "duplicate":
                 found.duplicates.add(number)
@@ -126,14 +125,14 @@ def find_dependencies(
     found.add_unless_cyclic([edge for edge in inherited if (edge[0], edge[1].ref) not in lifted])
     found.add_unless_cyclic(from_strangers)
     found.unread.update(number for number, issue in issues.items() if issue.sub_issues_unread)
-    for (number, ref), verdict in judged.items():
+    for (number, ref), judgment in judged.items():
         standing = found.of(number).get(ref)
-        if standing is None or (standing.source, verdict.answer) == ("text", "yes"):
-            found.judged.append(verdict)
-        if standing is None and verdict.answer == "no" and not verdict.corrected:
+        if standing is None or (standing.source, judgment.answer) == ("text", "yes"):
+            found.judged.append(judgment)
+        if standing is None and judgment.answer == "no" and not judgment.corrected:
             message = (
-                f"#{number} no longer waits for {ref}, going by its thread (p = {verdict.recorded.value:.2f} that it "
-                f"does). If that is wrong, run `dsh-plan feedback {verdict.question} {number} --answer yes`."
+                f"#{number} no longer waits for {ref}, going by its thread (p = {judgment.recorded.value:.2f} that it "
+                f"does). If that is wrong, run `dsh-plan feedback {judgment.question} {number} --answer yes`."
             )
             warnings[number, ref] = PlanWarning("dependency-dropped", message, number)
     found.warnings = [*([] if backlog.partial else outside.warnings()), *(warnings[key] for key in sorted(warnings))]
@@ -229,12 +228,12 @@ class _Unlisted:
                 yield PlanWarning("hidden-blocker", message, number)
 
 
-def _verdict_on(number: int, blocker: Blocker, verdicts: Verdicts) -> Verdict | None:
+def _judgment_on(number: int, blocker: Blocker, judgments: Judgments) -> Judgment | None:
     """A stranger's words lift no trusted statement, also not by way of the model."""
     if blocker.source != "text" or blocker.ref.repo:
         return None
-    verdict = verdicts.of(still_blocked(blocker.ref.number), number)
-    return verdict if verdict and (blocker.by_stranger or not verdict.by_stranger) else None
+    judgment = judgments.get(((number,), still_blocked(blocker.ref.number)))
+    return judgment if judgment and (blocker.by_stranger or not judgment.by_stranger) else None
 
 
 def _stated(

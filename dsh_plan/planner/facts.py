@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from dsh_plan.backlog import Backlog, Claim, Issue, Overrides, Reading
+from dsh_plan.backlog import Backlog, Claim, Issue, Judgments, Overrides, Reading
 from dsh_plan.evidence.labels import hold_of, kinds_of, priority_of, size_of
 from dsh_plan.plan.options import WEIGHTS, Options
 from dsh_plan.plan.records import Facts, Reason
 from dsh_plan.planner.trust import Trust
-from dsh_plan.planner.verdicts import Verdicts
 
 ACTIVE_PULL_REQUEST_DAYS = 14
 ACTIVE_ISSUE_DAYS = 90
@@ -22,7 +21,7 @@ def gather_facts(
     overrides: Overrides,
     options: Options,
     trust: Trust,
-    verdicts: Verdicts,
+    judgments: Judgments,
 ) -> dict[int, Facts]:
     today = (backlog.synced_at or "")[:10]
     marks = {
@@ -54,16 +53,16 @@ def gather_facts(
         size = reading.block.size if reading.block else labelled_size or "M"
         size_from = "block" if reading.block else "label" if labelled_size else "default"
         importance, priority_label = priority or ("medium", None)
-        questions = open_questions(size_from, priority_label is not None) if verdicts else ()
-        judged = {question: verdict for question in questions if (verdict := verdicts.of(question, number))}
+        questions = open_questions(size_from, priority_label is not None) if judgments else ()
+        judged = {question: found for question in questions if (found := judgments.get(((number,), question)))}
         # The model goes by the author's words, and a stranger's act on no other issue and win no place by size.
         ranked_size, lent_importance = size if trusted else labelled_size or "M", importance
-        if verdict := judged.get("size"):
-            size, size_from = verdict.answer, "feedback" if verdict.corrected else "model"
-            ranked_size = size if trusted or verdict.corrected else ranked_size
-        if verdict := judged.get("importance"):
-            importance = verdict.answer
-            lent_importance = importance if trusted or verdict.corrected else lent_importance
+        if judgment := judged.get("size"):
+            size, size_from = judgment.answer, "feedback" if judgment.corrected else "model"
+            ranked_size = size if trusted or judgment.corrected else ranked_size
+        if judgment := judged.get("importance"):
+            importance = judgment.answer
+            lent_importance = importance if trusted or judgment.corrected else lent_importance
         linked = pull_requests.get(number, [])
         # A bot can open a pull request only where the project has let it in.
         vouched = (pr for pr in linked if pr.author.bot or trust.trusts(pr.author))

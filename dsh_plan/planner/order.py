@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from dsh_plan.backlog import Judgment
 from dsh_plan.model import LEVELS
 from dsh_plan.plan.keys import KEYS, Candidate
 from dsh_plan.plan.options import WEIGHTS, Options
@@ -20,7 +21,6 @@ from dsh_plan.planner.graph import (
     spread,
 )
 from dsh_plan.planner.packing import Bundle
-from dsh_plan.planner.verdicts import Verdict
 
 _LEVEL = {level: index for index, level in enumerate(LEVELS)}
 
@@ -35,11 +35,11 @@ class Ordering:
         graph: Graph,
         cycles: list[Cycle],
         options: Options,
-        hints: Sequence[Verdict] = (),
+        hints: Sequence[Judgment] = (),
     ) -> None:
         self._facts, self._dependencies, self._graph = facts, dependencies, graph
         self.keys = ("tier", *(key for key in options.order if hints or key != "hint"))
-        self._hints: dict[int, list[tuple[int, int, Verdict]]] = {}
+        self._hints: dict[int, list[tuple[int, int, Judgment]]] = {}
         for hint in hints:
             first, then = hint.issues if hint.answer == "a-first" else hint.issues[::-1]
             for number in hint.issues:
@@ -145,7 +145,7 @@ class Ordering:
         else:
             tier = "deferred" if all(own.deferred for own in members) else "normal"
         hints = sorted({hint for number in issues for hint in self._hints.get(number, ())}) if self._hints else ()
-        advice = [Reason("decision-order", {"first": a, "then": b} | verdict.evidence()) for a, b, verdict in hints]
+        advice = [Reason("decision-order", {"first": a, "then": b} | judgment.evidence()) for a, b, judgment in hints]
         return Candidate(members, tier, pinned[0] if pinned else None, leading, importance, unblocks, advice, make_up)
 
     def _score(self, candidate: Candidate) -> tuple[Rank, list[Reason]]:

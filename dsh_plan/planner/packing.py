@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, filterfalse
 
-from dsh_plan.backlog import Overrides
+from dsh_plan.backlog import Judgment, Overrides
 from dsh_plan.model import Ref
 from dsh_plan.plan.options import WEIGHTS, Options
 from dsh_plan.plan.records import Facts
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.graph import Graph, contract, cyclic_groups, in_order, reverse
 from dsh_plan.planner.overlap import Overlap
-from dsh_plan.planner.verdicts import Verdict
 
 # Up to this many pairs meet on an entry, each is weighed. A larger crowd is packed in the order of its numbers.
 _MAX_PAIRS = 1024
@@ -29,7 +28,7 @@ _Meeting = tuple[list[int], list[int]]
 class Bundle:
     """A package in the making. `waits` is what it waits for outside itself; `shared` the entries that joined it.
 
-    `grouped` are the issues that the user joined, and `judged` the verdicts that join two of its issues.
+    `grouped` are the issues that the user joined, and `judged` the judgments that join two of its issues.
     """
 
     issues: list[int]
@@ -39,7 +38,7 @@ class Bundle:
     deferred: str | None = None
     shared: frozenset[str] = frozenset()
     grouped: frozenset[int] = frozenset()
-    judged: tuple[Verdict, ...] = ()
+    judged: tuple[Judgment, ...] = ()
 
     @property
     def lowest(self) -> int:
@@ -53,14 +52,14 @@ def pack(
     graph: Graph,
     overrides: Overrides,
     options: Options,
-    merges: Sequence[Verdict] = (),
+    merges: Sequence[Judgment] = (),
 ) -> list[Bundle]:
     """A bundle for every issue that is not `outside` the packages."""
     # A stranger's files are left out altogether, so that they can neither cause a merge nor prevent one.
     files = {number: own.reading.files for number, own in facts.items() if own.reading.files and own.trusted}
     overlap = Overlap(files, options.ignore_files)
     joinable = {number for number, entries in overlap.entries.items() if entries}.union(*overrides.groups)
-    joinable.update(number for verdict in merges if verdict.answer == "yes" for number in verdict.issues)
+    joinable.update(number for judgment in merges if judgment.answer == "yes" for number in judgment.issues)
     free = {
         n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), overlap.entries_of(n), _deferral(own))
         for n in sorted(joinable.difference(outside, dependencies.unread, overrides.apart))
@@ -69,11 +68,11 @@ def pack(
     packer = _Packer(free, overlap, options.max_package_size)
     for group in sorted(map(sorted, overrides.groups)):
         packer.group(in_order((number for number in group if number in free), graph, int))
-    merges = [verdict for verdict in merges if all(number in free for number in verdict.issues)]
+    merges = [judgment for judgment in merges if all(number in free for number in judgment.issues)]
     packer.run(merges)
-    for verdict in merges:
-        if verdict.answer == "yes" and (bundle := free[verdict.issues[0]]) is free[verdict.issues[1]]:
-            bundle.judged += (verdict,)
+    for judgment in merges:
+        if judgment.answer == "yes" and (bundle := free[judgment.issues[0]]) is free[judgment.issues[1]]:
+            bundle.judged += (judgment,)
     bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
     placed = outside.union(*(bundle.issues for bundle in bundles))
     return bundles + [Bundle([number]) for number in facts if number not in placed]
@@ -132,9 +131,9 @@ class _Packer:
                 return
             numbers = heads
 
-    def run(self, merges: Sequence[Verdict]) -> None:
-        self._together = [verdict.issues for verdict in merges if verdict.answer == "yes"]
-        for one, other in (verdict.issues for verdict in merges if verdict.answer == "no"):
+    def run(self, merges: Sequence[Judgment]) -> None:
+        self._together = [judgment.issues for judgment in merges if judgment.answer == "yes"]
+        for one, other in (judgment.issues for judgment in merges if judgment.answer == "no"):
             self._apart.setdefault(one, []).append(other)
             self._apart.setdefault(other, []).append(one)
         meetings = list(self._overlap.meetings())

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsh_plan.backlog import Answer, Override
+from dsh_plan.backlog import Answer, Judgment, Override
 from dsh_plan.plan.diff import Outline, Place
 from dsh_plan.plan.next import Cut, Narrowing, Next, Standing, Tag, select_next, standing, tags_of
 from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
@@ -55,27 +55,14 @@ def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, .
         "standing": standing(plan.rank_keys, [package.rank for package in plan.ready]).to_json(),
     }
     database.set("plan", head)
-    # Apart from the head, which `next` reads, since there may be several verdicts for each issue.
-    verdicts = [
-        (
-            one.question,
-            one.issues,
-            one.answer,
-            (one.recorded.value, one.recorded.choice),
-            one.corrected,
-            one.by_stranger,
-        )
-        for one in plan.verdicts
-    ]
+    # Apart from the head, which `next` reads, since there may be several judgments for each issue.
     marks = [mark.to_json() for mark in plan.overrides]
-    database.set("plan_rest", {"generatedAt": plan.generated_at, "overrides": marks, "verdicts": verdicts})
+    database.set("plan_rest", {"generatedAt": plan.generated_at, "overrides": marks, "verdicts": plan.verdicts})
 
 
 @decoding()
 def read_plan(database: Database) -> Plan:
     """The plan as it was written. That is quicker than making it again."""
-    from dsh_plan.planner.verdicts import Verdict
-
     head, rest = database.get("plan"), database.get("plan_rest")
     issues = database.run("SELECT number, data FROM plan_issues ORDER BY number")
     return Plan(
@@ -92,7 +79,7 @@ def read_plan(database: Database) -> Plan:
         summary=Summary.from_json(head["summary"]),
         rank_keys=tuple(head["rankKeys"]),
         verdicts=tuple(
-            Verdict(question, tuple(numbers), answer, Answer(*recorded), *flags)
+            Judgment(question, tuple(numbers), answer, Answer(*recorded), *flags)
             for question, numbers, answer, recorded, *flags in rest["verdicts"]
         ),
     )

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dsh_plan.backlog import Judgment
 from dsh_plan.cli.cells import cut, safe
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.rows import number, show_more, show_needs_human
 from dsh_plan.model import LEVELS, Ref
 from dsh_plan.plan.records import Blocker, Package
+from dsh_plan.plan.why import Why
 from dsh_plan.plan.wording import STATUS_WORDS, STEPS_SHOWN, origin, package_note, reasons, whole_origin
 from dsh_plan.text.wording import listed
 
-if TYPE_CHECKING:
-    from dsh_plan.plan.why import Why
-    from dsh_plan.planner.verdicts import Verdict
-
 _WAITERS_SHOWN = 5
 # By kind of question: each answer as a statement, in which 0 and 1 are the issues, and `other` is a blocker.
-_VERDICTS = {
+_STATEMENTS = {
     "size": {size: f"Its size is {size}" for size in "SML"},
     "actionable": {"yes": "It says enough to act on", "no": "It is too unclear to act on"},
     "importance": {level: f"Its importance is {level}" for level in LEVELS},
@@ -60,14 +56,16 @@ def show_why(console: Console, why: Why, *, everything: bool) -> None:
         console.line(Span("If one is wrong, correct it, as in: ", "dim"), correct)
 
 
-def _statement(verdict: Verdict) -> str:
-    return _VERDICTS[verdict.kind][verdict.answer].format(*verdict.issues, other=verdict.question.rpartition("_")[2])
+def _statement(judgment: Judgment) -> str:
+    return _STATEMENTS[judgment.kind][judgment.answer].format(
+        *judgment.issues, other=judgment.question.rpartition("_")[2]
+    )
 
 
-def _evidence(verdict: Verdict) -> str:
-    value, choice = verdict.recorded.value, verdict.recorded.choice
-    said = f"score {value:.2f} of 2" if "score" in verdict.evidence() else f"p({choice or 'yes'}) = {value:.2f}"
-    return f"your answer; the model gave {said}" if verdict.corrected else said
+def _evidence(judgment: Judgment) -> str:
+    value, choice = judgment.recorded.value, judgment.recorded.choice
+    said = f"score {value:.2f} of 2" if "score" in judgment.evidence() else f"p({choice or 'yes'}) = {value:.2f}"
+    return f"your answer; the model gave {said}" if judgment.corrected else said
 
 
 def _show_place(console: Console, why: Why, package: Package) -> None:
