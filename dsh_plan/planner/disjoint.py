@@ -1,3 +1,0 @@
-from dsh_plan.planner.overlap import disjoint
-
-__all__ = ["disjoint"]
