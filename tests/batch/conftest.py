@@ -6,8 +6,3 @@ from tests.batch.author import Author
 @pytest.fixture
 def author(user):
     return Author(user)
-
-
-@pytest.fixture
-def desk(author):
-    return author

@@ -1,1 +1,0 @@
-from tests.batch.author import LIBRARY  # noqa: F401
