@@ -1,4 +1,4 @@
-"""What hooks, the linter and other onlookers ask of a store, which they never make, migrate or move.
+"""What hooks, the linter and doctor ask of a store, which they never make, migrate or move.
 
 A hook may run before any command has migrated the store, so these queries use only what every format has.
 """
@@ -8,9 +8,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from dsh_plan.backlog import Claim, Issue
+from dsh_plan.backlog import Issue
 from dsh_plan.errors import Action, RepoError, StoreError
 from dsh_plan.github.locate import find_repo
 from dsh_plan.gitrepo.git import run_git
@@ -106,49 +105,3 @@ def count_areas(database: Database) -> dict[str, int]:
     sql = """SELECT area.value, count(*) FROM items, json_each(items.reading, '$.block.areas') AS area
              WHERE NOT is_pull_request GROUP BY 1 ORDER BY 2 DESC, 1"""
     return dict(database.run(sql))
-
-
-# The former names, until their callers have moved.
-
-
-class Texts:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
-    def stamp(self) -> str:
-        return issues_stamp(self._db)
-
-    def digests(self) -> dict[int, str]:
-        return issue_digests(self._db)
-
-    def issues(self, numbers: Iterable[int]) -> Iterator[Issue]:
-        return stored_issues(self._db, numbers)
-
-    def listed(self) -> tuple[set[int], int] | None:
-        return listed_numbers(self._db)
-
-    def areas(self) -> dict[str, int]:
-        return count_areas(self._db)
-
-
-@contextmanager
-def reading_texts(store: Path) -> Iterator[Texts | None]:
-    with reading_only(store) as database:
-        yield Texts(database) if database else None
-
-
-class Glance(NamedTuple):
-    names: tuple[str, ...]
-    claims: tuple[Claim, ...]
-    blockers: dict[int, tuple[Ref, ...]]
-
-
-def glance(store: Path, numbers: Collection[int] = ()) -> Glance:
-    with suppress(StoreError), reading_only(store) as database:
-        if database:
-            names = tuple(read_state(database).names)
-            return Glance(names, read_overrides(database).claims, open_blockers(database, numbers))
-    return Glance((), (), {})
-
-
-examine = check_integrity
