@@ -231,10 +231,6 @@ class Tier:
     at: str = ""
     corrects: tuple[Tier, ...] = ()
 
-    def to_json(self) -> Json:
-        row = {"issue": self.issue, "tier": self.tier, "source": self.source, "stage": self.stage, "at": self.at}
-        return row | {"scores": dict(self.scores), "corrects": [one.to_json() for one in self.corrects]}
-
     @classmethod
     def from_json(cls, row: Json) -> Tier:
         corrects = tuple(map(cls.from_json, row["corrects"]))

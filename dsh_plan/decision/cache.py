@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from dsh_plan.backlog import Answer, Backlog, Judgment
-from dsh_plan.decision.inputs import Inputs, Topic, read_inputs, read_thread, read_topics
+from dsh_plan.decision.inputs import Inputs, read_inputs, read_thread, write_inputs
 from dsh_plan.decision.providers import Endpoint
-from dsh_plan.decision.questions import cache_key, digest, meaning
+from dsh_plan.decision.questions import Topic, cache_key, digest, meaning
 from dsh_plan.decision.state import STATE_VERSION, Thread, View
 from dsh_plan.model import Json
 from dsh_plan.plan.options import Options
 from dsh_plan.planner.trust import Trust
 from dsh_plan.store.database import Database, decoding
-from dsh_plan.store.state import read_state
 from dsh_plan.text.references import RepoNames
 
+# The key under which the store keeps how the last round of questions ended.
+JUDGING = "judging"
 # One trusted comment may state a dependency, and it takes a second to withdraw it.
 _LEAST_TO_VOUCH = 2
 
@@ -23,40 +25,51 @@ _LEAST_TO_VOUCH = 2
 class AnswerCache:
     """Make and use it inside the `reading` that gave the backlog. `changed` has the inputs still to be stored."""
 
-    def __init__(self, database: Database, backlog: Backlog, options: Options, endpoint: Endpoint) -> None:
+    def __init__(
+        self, database: Database, backlog: Backlog, names: Sequence[str], options: Options, endpoint: Endpoint
+    ) -> None:
         self._database, self._endpoint, self._trusts = database, endpoint, Trust(backlog, options).trusts
-        self._names = RepoNames(tuple(read_state(database).names), backlog.repo.host)
-        self._stored, self._answers = read_inputs(database), read_answers(database)
+        self._backlog = backlog
+        self._names = RepoNames(tuple(names), backlog.repo.host)
+        self._stored, self._answers = read_inputs(database), _read_answers(database)
         self._current: dict[int, Inputs] = {}
         self.changed: dict[int, Inputs] = {}
-        self.topics = read_topics(database)
+        self.topics = _read_topics(database)
         self.trusted = {one.number for one in backlog.issues if not one.is_pull_request and self._trusts(one.author)}
 
-    def judgments(self) -> tuple[Judgment, ...]:
+    def judged(self) -> Backlog:
+        """The backlog with its judgments."""
         found = []
         for topic in self.topics:
             if answer := self.answer(topic):
                 question, issues, vouched = topic
                 by_stranger = not (vouched or self.trusted.issuperset(issues))
                 found.append(Judgment(question, issues, meaning(question, answer), answer, by_stranger=by_stranger))
-        return tuple(found)
+        return replace(self._backlog, judgments=tuple(found))
+
+    def save(self, asked: Iterable[Topic]) -> None:
+        """Store the changed inputs, and these new topics. Call it inside `writing`."""
+        write_inputs(self._database, self.changed)
+        if rows := [(topic.issues[0], topic.issues[-1], topic.question, topic.vouched) for topic in asked]:
+            self._database.run_many("INSERT OR REPLACE INTO topics VALUES (?, ?, ?, ?)", rows)
+            self._database.revise()
 
     def answer(self, topic: Topic) -> Answer | None:
         return self._answers.get(self.key(topic))
 
     def key(self, topic: Topic) -> str:
-        view = self.view(topic)
+        view = self._view(topic)
         state = " ".join(self.inputs(number).views.get(view, "") for number in topic.issues)
         return cache_key(self._endpoint, topic.question, state)
 
-    def view(self, topic: Topic) -> View:
+    def _view(self, topic: Topic) -> View:
         """Two issues that mention each other are shown whole, so that both questions about them share a request."""
         if topic.vouched:
             return "vouched"
         return "full" if len(topic.issues) == 1 or self.mention_each_other(*topic.issues) else "brief"
 
     def state(self, topic: Topic) -> Json:
-        states = [Thread(read_thread(self._database, n), self._trusts).state(self.view(topic)) for n in topic.issues]
+        states = [Thread(read_thread(self._database, n), self._trusts).state(self._view(topic)) for n in topic.issues]
         return states[0] if len(states) == 1 else dict(zip("ab", states, strict=True))
 
     def mention_each_other(self, one: int, other: int) -> bool:
@@ -87,14 +100,21 @@ class AnswerCache:
         return new
 
 
+def _read_topics(database: Database) -> set[Topic]:
+    """Those about issues that are open. The others are kept for the day that one is reopened."""
+    # Not `IN`, for which SQLite would look up every pair of open numbers in the primary key.
+    is_open = "EXISTS (SELECT 1 FROM items WHERE number = {})".format
+    rows = database.run(f"SELECT * FROM topics WHERE {is_open('one')} AND {is_open('other')}")
+    return {Topic(question, tuple(sorted({one, other})), bool(vouched)) for one, other, question, vouched in rows}
+
+
 @decoding()
-def read_answers(database: Database) -> dict[str, Answer]:
-    """The cache, by the hash of provider, model, question and state."""
+def _read_answers(database: Database) -> dict[str, Answer]:
+    """By the hash of provider, model, question and state."""
     return {key: Answer(float(value), choice) for key, value, choice in database.run("SELECT * FROM answers")}
 
 
 def cache_answers(database: Database, answers: Iterable[tuple[str, Answer]]) -> None:
-    rows = [(key, *answer) for key, answer in answers]
-    if rows:
+    if rows := [(key, *answer) for key, answer in answers]:
         database.run_many("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
         database.revise()

@@ -1,23 +1,14 @@
-"""What has been put to a decision model, and what was worked out about each issue on the way. All can be made again."""
+"""What was worked out about each issue, so that a cache key needs no text parsed again. All of it can be made anew."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
 
 from dsh_plan.backlog import Comment, Issue
 from dsh_plan.store.codec import load_author, load_fields, load_reading
 from dsh_plan.store.database import Database, decoding, dumps
-
-
-class Topic(NamedTuple):
-    """A question about one issue, or two with the lower first. If `vouched`, it is asked without a stranger's words."""
-
-    question: str
-    issues: tuple[int, ...]
-    vouched: bool = False
 
 
 @dataclass(slots=True)
@@ -44,20 +35,6 @@ def read_inputs(database: Database) -> dict[int, Inputs]:
 def write_inputs(database: Database, by_issue: Mapping[int, Inputs]) -> None:
     rows = ((dumps(asdict(inputs)), number) for number, inputs in by_issue.items())
     database.run_many("INSERT OR REPLACE INTO dossiers SELECT number, ? FROM items WHERE number = ?", rows)
-
-
-def read_topics(database: Database) -> set[Topic]:
-    """Those about issues that are open. The others are kept for the day that one is reopened."""
-    # Not `IN`, for which SQLite would look up every pair of open numbers in the primary key.
-    is_open = "EXISTS (SELECT 1 FROM items WHERE number = {})".format
-    rows = database.run(f"SELECT * FROM topics WHERE {is_open('one')} AND {is_open('other')}")
-    return {Topic(question, tuple(sorted({one, other})), bool(vouched)) for one, other, question, vouched in rows}
-
-
-def write_topics(database: Database, topics: Iterable[Topic]) -> None:
-    if rows := [(topic.issues[0], topic.issues[-1], topic.question, topic.vouched) for topic in topics]:
-        database.run_many("INSERT OR REPLACE INTO topics VALUES (?, ?, ?, ?)", rows)
-        database.revise()
 
 
 @decoding()

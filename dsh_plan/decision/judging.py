@@ -6,14 +6,11 @@ import time
 from collections import Counter
 from collections.abc import Callable, Set
 from contextlib import closing
-from dataclasses import replace
 
-from dsh_plan.decision.cache import AnswerCache, cache_answers
+from dsh_plan.decision.cache import JUDGING, AnswerCache, cache_answers
 from dsh_plan.decision.client import ModelClient, ask_all, connect
-from dsh_plan.decision.inputs import write_inputs, write_topics
 from dsh_plan.decision.pending import Pending, Request
 from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of, is_allowed
-from dsh_plan.decision.questions import wire_question
 from dsh_plan.decision.wire import Judging, Rehearsal, request_body
 from dsh_plan.model import Json, Repo
 from dsh_plan.plan.options import Options
@@ -25,18 +22,12 @@ from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
 from dsh_plan.text.wording import count
 
-# The key under which the store keeps how the last round of questions ended.
-JUDGING = "judging"
 _MOST_ROUNDS = 4
 _NEAREST = 8
 # These may be the fault of one issue's text, which must not stand in the way of all below it in every sync.
 _ABOUT_THE_REQUEST = ("http_400", "http_413", "http_422")
 _MOST_REFUSED = 200
 _NO_MODEL = Endpoint("none", "", "", "")
-
-
-def _questions(request: Request) -> dict[str, Json]:
-    return {question: wire_question(question) for question in request.keys}
 
 
 class Judge:
@@ -54,11 +45,11 @@ class Judge:
         self._repo, self._settings, self._database, self._progress = repo, settings, database, progress
         self._deadline, self._may_index = deadline, may_index
         self._endpoint, self._options = endpoint_of(settings) or _NO_MODEL, Options.from_settings(settings)
-        self._known = IssueSearch(database.path)
+        self._search = IssueSearch(database.path)
         self._tried: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._error: DecisionError | None = None
-        self.budget = int(self._settings["decision"]["maxQuestions"])
+        self._budget = int(self._settings["decision"]["maxQuestions"])
         with self._database.reading():
             self._refused: list[str] = self._database.get(JUDGING, {}).get("refused", [])
 
@@ -66,47 +57,46 @@ class Judge:
         """It goes in rounds, because the answers about each issue decide which pairs could be merged at all."""
         for round_number in range(_MOST_ROUNDS):
             if (is_complete := self._round(early=not round_number)) is not None:
-                return self.finish(is_complete)
-        return self.finish(False)
+                return self._finish(is_complete)
+        return self._finish(False)
 
     def rehearse(self) -> Rehearsal:
         """The requests that the next sync would send if no answer changed the plan. It needs no consent."""
-        requests, is_complete = self.agenda(early=True)
-        bodies = [request_body(self._endpoint.model, one.state, _questions(one)) for one in requests]
+        requests, is_complete = self._pending(early=True)
+        bodies = [request_body(self._endpoint.model, one.state, one.questions) for one in requests]
         allowed = self._endpoint is not _NO_MODEL and is_allowed(self._settings, self._repo)
         return Rehearsal(bodies, not is_complete, self._endpoint.host, allowed)
 
     def _round(self, early: bool) -> bool | None:
         """Whether all has been asked; or None if its answers may raise more questions."""
-        requests, is_complete = self.agenda(early)
+        requests, is_complete = self._pending(early)
         due = [request for request in requests if not request.is_early]
-        if not due or not self.ask(due):
+        if not due or not self._ask(due):
             return is_complete and not requests
-        if not self.budget or all(len(request.issues) == 2 for request in requests):
+        if not self._budget or all(len(request.issues) == 2 for request in requests):
             return is_complete and len(due) == len(requests)
         return None
 
-    def agenda(self, early: bool) -> tuple[list[Request], bool]:
+    def _pending(self, early: bool) -> tuple[list[Request], bool]:
         if not self._in_time():
             return [], False
-        database = self._database
-        threshold = self._settings["similarityThreshold"]
+        database, options = self._database, self._options
 
         def nearest(number: int, exclude: Set[int]) -> dict[int, float] | None:
-            return self._known.nearest(number, limit=_NEAREST, exclude=exclude) if self._may_index else None
+            return self._search.nearest(number, limit=_NEAREST, exclude=exclude) if self._may_index else None
 
         with database.reading():
-            backlog, overrides = read_backlog(database, self._repo, read_state(database)), read_overrides(database)
-            casebook = AnswerCache(database, backlog, self._options, self._endpoint)
-            plan = plan_backlog(replace(backlog, judgments=casebook.judgments()), overrides, self._options)
-            agenda = Pending(casebook, backlog, plan, overrides, self._options, nearest, threshold)
-            requests = agenda.requests(self.budget, self._tried, self._in_time, early)
+            state, overrides = read_state(database), read_overrides(database)
+            backlog = read_backlog(database, self._repo, state)
+            cache = AnswerCache(database, backlog, state.names, options, self._endpoint)
+            plan = plan_backlog(cache.judged(), overrides, options)
+            pending = Pending(cache, backlog, plan, overrides, options, nearest, self._settings["similarityThreshold"])
+            requests = pending.requests(self._budget, self._tried, self._in_time, early)
         with database.writing():
-            write_inputs(database, casebook.changed)
-            write_topics(database, agenda.topics)
-        return requests, agenda.is_complete
+            cache.save(pending.topics)
+        return requests, pending.is_complete
 
-    def ask(self, requests: list[Request]) -> bool:
+    def _ask(self, requests: list[Request]) -> bool:
         """Whether all got a reply. Each is stored as it comes, so that what has been paid for is never lost."""
         try:
             client = connect(self._settings, self._repo, deadline=self._deadline)
@@ -118,7 +108,7 @@ class Judge:
                 self._send(client, sorted(requests, key=lambda one: min(one.keys.values()) in self._refused))
         return self._error is None and self._in_time()
 
-    def finish(self, is_complete: bool) -> Judging:
+    def _finish(self, is_complete: bool) -> Judging:
         counts, failure = self._counts, None
         if self._error:
             failure = f"The decision model is not answering, so rules decide the rest. {self._error}"
@@ -136,10 +126,10 @@ class Judge:
         counts = self._counts
         total = counts["questions"] + sum(len(request.keys) for request in requests)
         self._progress("judgments", counts["questions"], total)
-        for place, outcome in ask_all(client, [(request.state, _questions(request)) for request in requests]):
+        for place, outcome in ask_all(client, [(request.state, request.questions) for request in requests]):
             keys = requests[place].keys
             self._tried.update(keys.values())
-            self.budget -= len(keys)
+            self._budget -= len(keys)
             counts.update(questions=len(keys), requests=1)
             if isinstance(outcome, DecisionError):
                 # Running out of the caller's time is no fault of the model's.
@@ -148,7 +138,7 @@ class Judge:
                     self._refused.append(key)
                 continue
             counts.update(missing=len(keys) - len(outcome.answers))
-            counts.update(input_tokens=outcome.usage.input_tokens, output_tokens=outcome.usage.output_tokens)
+            counts.update(input_tokens=outcome.input_tokens, output_tokens=outcome.output_tokens)
             with self._database.writing():
                 cache_answers(self._database, ((keys[name], answer) for name, answer in outcome.answers.items()))
             self._progress("judgments", counts["questions"], total)

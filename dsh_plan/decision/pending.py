@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from dsh_plan.backlog import Backlog, Overrides, still_blocked
 from dsh_plan.decision.cache import AnswerCache
-from dsh_plan.decision.inputs import Topic
 from dsh_plan.decision.pairs import Candidates
+from dsh_plan.decision.questions import Topic, wire_question
 from dsh_plan.evidence.labels import priority_of
 from dsh_plan.model import Json, Ref
 from dsh_plan.plan.options import Options
@@ -30,6 +30,10 @@ class Request:
     keys: dict[str, str] = field(default_factory=dict)
     # Answers still to come about one of its issues may make it pointless.
     is_early: bool = False
+
+    @property
+    def questions(self) -> dict[str, Json]:
+        return {question: wire_question(question) for question in self.keys}
 
 
 class Pending:

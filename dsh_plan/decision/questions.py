@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 from functools import cache
+from typing import NamedTuple
 
 from dsh_plan.backlog import STILL_BLOCKED, Answer, kind_of
 from dsh_plan.decision.providers import Endpoint
@@ -54,6 +55,14 @@ SCALES = {
     "direction": ((0.6,), ("a-first", "b-first", "none")),
     STILL_BLOCKED: ((0.5,), ("no", "yes")),
 }
+
+
+class Topic(NamedTuple):
+    """A question about one issue, or two with the lower first. If `vouched`, it is asked without a stranger's words."""
+
+    question: str
+    issues: tuple[int, ...]
+    vouched: bool = False
 
 
 def wire_question(question: str) -> Json:

@@ -1,4 +1,4 @@
-"""System One's requests and replies."""
+"""System One's requests and replies, and the totals that a sync reports of them."""
 
 from __future__ import annotations
 
@@ -27,17 +27,12 @@ _CREDENTIAL = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-
-@dataclass(frozen=True, slots=True)
 class ModelReply:
     """`answers` has only those that are valid, by question id."""
 
     answers: Mapping[str, Answer]
-    usage: Usage
+    input_tokens: int
+    output_tokens: int
 
 
 def request_body(model: str, state: Json, questions: Questions) -> Json:
@@ -61,7 +56,7 @@ def read_reply(content: bytes, questions: Questions) -> ModelReply | None:
     answers = {name: _answer(question, reply["answers"].get(name)) for name, question in questions.items()}
     usage = reply["usage"] if isinstance(reply.get("usage"), dict) else {}
     tokens = (int(_within(usage.get(key), _MOST_TOKENS) or 0) for key in ("input_tokens", "output_tokens"))
-    return ModelReply({name: answer for name, answer in answers.items() if answer}, Usage(*tokens))
+    return ModelReply({name: answer for name, answer in answers.items() if answer}, *tokens)
 
 
 def _answer(question: Mapping[str, Any], given: Any) -> Answer | None:

@@ -43,11 +43,14 @@ def write_overrides(database: Database, overrides: Overrides, serial: int | None
     return True
 
 
-def mend_overrides(database: Database) -> None:
+def restore_overrides(database: Database) -> None:
     """Have them in both places again, after either was lost. Call inside `writing`."""
     newest, copy = _read_both(database)
     if not database.read_only and database.get("overrides") != copy:
         _keep(database, newest, copy)
+
+
+mend_overrides = restore_overrides
 
 
 def _keep(database: Database, values: Json, copy: Json | None) -> None:
@@ -102,7 +105,7 @@ def _to_json(overrides: Overrides) -> Json:
         "groups": overrides.groups,
         "apart": overrides.apart,
         "corrections": [_correction_json(one) for one in overrides.corrections],
-        "tiers": [tier.to_json() for tier in overrides.tiers],
+        "tiers": [asdict(tier) for tier in overrides.tiers],
     }
 
 

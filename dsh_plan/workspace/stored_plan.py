@@ -15,7 +15,8 @@ from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.database import Database, StoreDamaged
-from dsh_plan.store.overrides import mend_overrides
+from dsh_plan.store.overrides import restore_overrides
+from dsh_plan.store.tiers import too_large
 from dsh_plan.sync.rereading import reader_stamp, reread_if_outdated
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.context import Context
@@ -105,14 +106,13 @@ def load_backlog(context: Context) -> tuple[Backlog, dict[str, str]]:
         with database.reading():
             if database.revision == state.revision:
                 backlog = read_backlog(database, context.repo, state.sync)
-                backlog = replace(backlog, too_large=_too_large(database, state.overrides))
+                backlog = replace(backlog, too_large=too_large(database, state.overrides))
                 if context.endpoint is None:
                     return backlog, {}
-                from dsh_plan.decision.cache import AnswerCache
-                from dsh_plan.decision.judging import JUDGING
+                from dsh_plan.decision.cache import JUDGING, AnswerCache
 
-                judgments = AnswerCache(database, backlog, context.options, context.endpoint).judgments()
-                return replace(backlog, judgments=judgments), database.get(JUDGING, {})
+                cache = AnswerCache(database, backlog, state.sync.names, context.options, context.endpoint)
+                return cache.judged(), database.get(JUDGING, {})
         context.forget()
 
 
@@ -127,18 +127,10 @@ def _storing(context: Context, plan: Plan) -> Iterator[None]:
     database, stamp, rows = context.database, _stamp(context), plans.plan_rows(plan)
     with database.writing(derived=True):
         if not context.state.copy_agrees:
-            mend_overrides(database)
+            restore_overrides(database)
         if plans.plan_stamp(database) != stamp:
             plans.write_plan(database, plan, rows, stamp)
         yield
-
-
-def _too_large(database: Database, overrides: Overrides) -> frozenset[int]:
-    if not overrides.tiers and not database.column("SELECT 1 FROM tiers LIMIT 1"):
-        return frozenset()
-    from dsh_plan.store.tiers import read_tiers
-
-    return frozenset(issue for issue, record in read_tiers(database).latest.items() if record.tier == "XL")
 
 
 def _stamp(context: Context) -> str:

@@ -125,7 +125,7 @@ def test_only_passing_faults_are_tried_again(server, client, status, attempts):
 )
 def test_a_retry_waits_as_long_as_it_is_asked_to(server, client, pauses, header, pause):
     server.intercept = lambda call: Raw(429, headers={"Retry-After": header}) if len(server.calls) == 1 else None
-    assert client.ask({}, TWO).usage.input_tokens == 100
+    assert client.ask({}, TWO).input_tokens == 100
     assert pauses == [pause]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from dsh_plan.backlog import Answer
 from dsh_plan.decision.questions import wire_question
-from dsh_plan.decision.wire import Usage, encode, read_reply, request_body
+from dsh_plan.decision.wire import encode, read_reply, request_body
 
 QUESTIONS = {name: wire_question(name) for name in ("merge", "size", "direction")}
 
@@ -50,7 +50,7 @@ def test_a_reply_built_from_the_published_models_is_read(models):
     sent = models.SystemOneResponse(model="m", answers={n: models.Answer(a) for n, a in answers.items()}, usage=usage)
     reply = read_reply(sent.model_dump_json().encode(), QUESTIONS)
     assert reply.answers == {"merge": Answer(0.25), "size": Answer(1.75), "direction": Answer(0.7, "b-first")}
-    assert reply.usage == Usage(31, 4)
+    assert (reply.input_tokens, reply.output_tokens) == (31, 4)
 
 
 def test_a_question_goes_without_keys_of_the_callers_own():
@@ -88,7 +88,7 @@ def test_no_json_makes_the_reader_fail_or_pass_a_bad_value():
         content = json.dumps({"answers": {name: anything(2) for name in QUESTIONS}, "usage": anything(1)})
         reply = read_reply(content.encode(), QUESTIONS)
         assert all(0 <= one.value <= (2 if name == "size" else 1) for name, one in reply.answers.items())
-        assert reply.usage.input_tokens in (0, 2)
+        assert reply.input_tokens in (0, 2)
         valid += len(reply.answers)
     assert valid > 50
 

@@ -7,7 +7,7 @@ from dsh_plan.backlog import Claim, Override, Overrides
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Ref
 from dsh_plan.store.database import Database
-from dsh_plan.store.overrides import mend_overrides, read_overrides, write_overrides
+from dsh_plan.store.overrides import read_overrides, restore_overrides, write_overrides
 
 TOLD = Overrides(
     marks=(Override(1, "pin", "2027-01-01T00:00:00Z"), Override(2, "defer", until="2027-02-01")),
@@ -39,7 +39,7 @@ def test_the_store_and_the_copy_restore_each_other(store, copy, order):
     for lost in [store, copy][::order]:
         lost.unlink()
         assert within(store, read_overrides) == TOLD
-        within(store, mend_overrides)
+        within(store, restore_overrides)
 
 
 def test_a_store_that_has_gone_back_in_time_gives_way_to_the_copy(store):
@@ -62,14 +62,14 @@ def test_a_damaged_copy_matters_only_when_it_is_the_last(store, copy, junk):
 def test_a_copy_from_a_later_version_is_refused_untouched(store, copy):
     copy.write_text(json.dumps({"format": 2}))
     with pytest.raises(StoreError, match="Upgrade"):
-        within(store, mend_overrides)
+        within(store, restore_overrides)
     assert json.loads(copy.read_text()) == {"format": 2}
 
 
 def test_a_damaged_copy_is_kept_aside_when_it_is_written_again(store, copy):
     copy.write_text("{ half an edit")
     for _ in range(2):
-        within(store, mend_overrides)
+        within(store, restore_overrides)
     assert [path.read_text() for path in store.parent.glob("*.damaged-*")] == ["{ half an edit"]
     store.unlink()
     assert within(store, read_overrides) == TOLD
