@@ -209,7 +209,6 @@ class Judgment(NamedTuple):
         return {"question": self.question, "issues": list(self.issues), "answer": self.answer} | self.evidence()
 
 
-Correction = Judgment
 # By issues and question.
 Judgments = Mapping[tuple[tuple[int, ...], str], Judgment]
 

@@ -55,16 +55,15 @@ mend_overrides = restore_overrides
 
 def _keep(database: Database, values: Json, copy: Json | None) -> None:
     path = _copy_path(database)
-    if path and path.exists() and copy is None:
+    if path.exists() and copy is None:
         write_atomically(aside := aside_path(path), path.read_bytes())
         database.warn("damaged-store", f"The damaged copy of the overrides is kept as {aside}.")
     database.set("overrides", values)
-    if path:
-        write_atomically(path, json.dumps(values, indent=1) + "\n")
+    write_atomically(path, json.dumps(values, indent=1) + "\n")
 
 
-def _copy_path(database: Database) -> Path | None:
-    return database.path and database.path.with_suffix(".overrides.json")
+def _copy_path(database: Database) -> Path:
+    return database.path.with_suffix(".overrides.json")
 
 
 def _read_both(database: Database) -> tuple[Json, Json | None]:
@@ -76,7 +75,7 @@ def _read_both(database: Database) -> tuple[Json, Json | None]:
 
 def _read_copy(database: Database, stored: Json) -> Json | None:
     path = _copy_path(database)
-    if not path or not path.exists():
+    if not path.exists():
         return None
     try:
         copy: Json = json.loads(decode(path.read_bytes()))
