@@ -6,9 +6,8 @@ import os
 import re
 import time
 from contextlib import closing
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from dsh_plan.decision.client import connect
 from dsh_plan.decision.providers import DecisionError, endpoint_of
@@ -18,8 +17,7 @@ from dsh_plan.github.client import Client
 from dsh_plan.github.hosts import api_url, find_token, how_to_log_in
 from dsh_plan.github.locate import find_repo
 from dsh_plan.gitrepo.git import find_root, git_output
-from dsh_plan.gitrepo.hook_folder import find_hook_folder
-from dsh_plan.install.hooks import place_of
+from dsh_plan.install.hooks import find_hook_folder, place_of
 from dsh_plan.install.launcher import HOOKS, authorship, is_a_managers, python_of
 from dsh_plan.model import Json, Repo
 from dsh_plan.programs import find_program
@@ -33,71 +31,59 @@ _MANAGERS_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.to
 # The hooks that pre-commit and prek can run, and the git hook that each needs.
 _STAGES = {"lint": "pre-commit", "fix": "pre-commit", "commit-msg": "commit-msg", "closes": "prepare-commit-msg"}
 _INSTALL = "Run `dsh-plan install hooks`."
-
-
 # About what two syncs of a small repo take.
 _FEW_REQUESTS = 15
-
-
 # The first with `git switch`.
 _OLDEST_GIT = (2, 23)
-
-
 _CHECKS = ("git", "settings", "remote", "token", "rate limit", "store", "hooks", "model")
 
 
-@dataclass(frozen=True, slots=True)
-class CheckResult:
+class CheckResult(NamedTuple):
     """An `error` stops some command from working. A `note` is something optional that is off, or went unchecked."""
 
-    check: str
     status: Literal["ok", "note", "warning", "error"]
     message: str
     remedy: str = ""
 
-    @classmethod
-    def of(cls, check: str, error: DshPlanError) -> CheckResult:
-        return cls(check, "error", error.cause, error.remedy)
 
-    def to_json(self) -> Json:
-        return asdict(self)
-
-
-def check_all(name: str | None, folder: Path, *, offline: bool = False) -> list[CheckResult]:
-    about_settings, settings = check_settings(folder)
-    verdicts = [check_git(folder), about_settings, check_hooks(folder)]
+def check_all(name: str | None, folder: Path, *, offline: bool = False) -> dict[str, CheckResult]:
+    found = dict.fromkeys(_CHECKS, CheckResult("note", "Not checked."))
+    found["settings"], settings = check_settings(folder)
+    found |= {"git": check_git(folder), "hooks": check_hooks(folder)}
     try:
         repo = find_repo(name, folder)
     except DshPlanError as error:
-        verdicts.append(CheckResult.of("remote", error))
-    else:
-        verdicts += [CheckResult("remote", "ok", f"The repo is {repo}."), check_store(repo)]
-        verdicts += [] if offline else check_github(repo)
-        verdicts += [check_model(settings, repo)] if settings else []
-    found = {verdict.check: verdict for verdict in verdicts}
-    return [found.get(check) or CheckResult(check, "note", "Not checked.") for check in _CHECKS]
+        return found | {"remote": _failed(error)}
+    found |= {"remote": CheckResult("ok", f"The repo is {repo}."), "store": check_store(repo)}
+    if not offline:
+        found |= check_github(repo)
+    if settings:
+        found["model"] = check_model(settings, repo)
+    return found
+
+
+def _failed(error: DshPlanError) -> CheckResult:
+    return CheckResult("error", error.cause, error.remedy)
 
 
 def check_git(folder: Path) -> CheckResult:
     version = re.search(r"(\d+)\.(\d+)\S*", git_output(folder, "--version") or "")
     if not version:
-        return CheckResult("git", "error", "It is not installed, or does not run.", "Install git, and put it on PATH.")
+        return CheckResult("error", "It is not installed, or does not run.", "Install git, and put it on PATH.")
     if (int(version[1]), int(version[2])) < _OLDEST_GIT:
-        return CheckResult(
-            "git", "warning", f"Version {version[0]} cannot start a package.", "Upgrade to 2.23 or later."
-        )
-    return CheckResult("git", "ok", f"Version {version[0]}.")
+        return CheckResult("warning", f"Version {version[0]} cannot start a package.", "Upgrade to 2.23 or later.")
+    return CheckResult("ok", f"Version {version[0]}.")
 
 
 def check_settings(folder: Path) -> tuple[CheckResult, Json | None]:
     try:
         settings = read_settings(find_root(folder)).checked()
     except DshPlanError as error:
-        return CheckResult.of("settings", error), None
+        return _failed(error), None
     if settings.warnings:
-        return CheckResult("settings", "warning", " ".join(settings.warnings)), settings.values
+        return CheckResult("warning", " ".join(settings.warnings)), settings.values
     files = listed([str(layer.path) for layer in settings.layers])
-    return CheckResult("settings", "ok", f"Read from {files}." if files else "The defaults apply."), settings.values
+    return CheckResult("ok", f"Read from {files}." if files else "The defaults apply."), settings.values
 
 
 def check_store(repo: Repo) -> CheckResult:
@@ -105,46 +91,44 @@ def check_store(repo: Repo) -> CheckResult:
     nearest = next(folder for folder in path.parents if os.path.lexists(folder))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         remedy = "Make it one, or name another folder in DSH_PLAN_HOME."
-        return CheckResult("store", "error", f"{nearest} is not a folder that you can write to.", remedy)
+        return CheckResult("error", f"{nearest} is not a folder that you can write to.", remedy)
     for file in sorted(path.parent.glob(f"{path.name}*")):
         if not os.access(file, os.R_OK | os.W_OK) and file.exists():
             remedy = "Make it yours, and run `chmod 600` on it."
-            return CheckResult("store", "error", f"You cannot read and write {file}.", remedy)
+            return CheckResult("error", f"You cannot read and write {file}.", remedy)
     try:
         state = check_integrity(path)
     except DshPlanError as error:
-        return CheckResult.of("store", error)
+        return _failed(error)
     if state is None or not state.has_issues:
-        return CheckResult("store", "note", "Nothing is stored yet.", "Run `dsh-plan sync`.")
+        return CheckResult("note", "Nothing is stored yet.", "Run `dsh-plan sync`.")
     if os.name == "posix" and path.stat().st_mode & 0o077:
-        return CheckResult("store", "warning", f"Other users can open {path}.", "Run `chmod 600` on it.")
+        return CheckResult("warning", f"Other users can open {path}.", "Run `chmod 600` on it.")
     if state.running or state.finished_at is None:
-        return CheckResult("store", "warning", f"The last sync into {path} has not finished.", "Run `dsh-plan sync`.")
-    return CheckResult(
-        "store", "ok", f"{path} is sound, and was synced {duration(time.time() - state.finished_at)} ago."
-    )
+        return CheckResult("warning", f"The last sync into {path} has not finished.", "Run `dsh-plan sync`.")
+    return CheckResult("ok", f"{path} is sound, and was synced {duration(time.time() - state.finished_at)} ago.")
 
 
 def check_model(settings: Json, repo: Repo) -> CheckResult:
     if not (endpoint := endpoint_of(settings)):
-        return CheckResult("model", "note", "None is chosen, and no issue text leaves this machine.")
+        return CheckResult("note", "None is chosen, and no issue text leaves this machine.")
     try:
         connect(settings, repo).close()
     except DecisionError as error:
-        return CheckResult("model", "note" if error.reason == "not_allowed" else "warning", error.cause, error.remedy)
-    return CheckResult(
-        "model", "ok", f"A sync will ask {endpoint.model} at {endpoint.host}. This check sent it nothing."
-    )
+        return CheckResult("note" if error.reason == "not_allowed" else "warning", error.cause, error.remedy)
+    return CheckResult("ok", f"A sync will ask {endpoint.model} at {endpoint.host}. This check sent it nothing.")
 
 
-def check_github(repo: Repo) -> list[CheckResult]:
+def check_github(repo: Repo) -> dict[str, CheckResult]:
     try:
         client = Client(api_url(repo.host), repo.host, find_token(repo.host))
     except DshPlanError as error:
-        return [CheckResult.of("token", error)]
+        return {"token": _failed(error)}
     with closing(client):
         token = _check_token(repo, client)
-        return [token] if token.status == "error" and not client.allowance else [token, _check_limit(client)]
+    if token.status == "error" and not client.allowance:
+        return {"token": token}
+    return {"token": token, "rate limit": _check_limit(client)}
 
 
 def _check_token(repo: Repo, client: Client) -> CheckResult:
@@ -153,65 +137,57 @@ def _check_token(repo: Repo, client: Client) -> CheckResult:
         kind, viewer = "private" if api.repo().private else "public", api.viewer()
     except DshPlanError as error:
         if client.allowance and not client.allowance.left:
-            return CheckResult("token", "note", "Not checked, since no requests are left.")
-        return CheckResult.of("token", error)
+            return CheckResult("note", "Not checked, since no requests are left.")
+        return _failed(error)
     if not client.token:
         message = "There is none. The repo is public, but dsh-plan cannot tell which issues are assigned to others."
-        return CheckResult("token", "warning", message, how_to_log_in(repo.host))
+        return CheckResult("warning", message, how_to_log_in(repo.host))
     owner = f"belongs to {viewer}" if viewer else "names no user"
-    return CheckResult("token", "ok", f"The one from {client.token.source} {owner}, and can see the {kind} repo.")
+    return CheckResult("ok", f"The one from {client.token.source} {owner}, and can see the {kind} repo.")
 
 
 def _check_limit(client: Client) -> CheckResult:
     if not (allowance := client.allowance):
-        return CheckResult("rate limit", "note", "GitHub named none.")
+        return CheckResult("note", "GitHub named none.")
     message = f"{count(allowance.left, 'request is', 'requests are')} left; more come in {duration(allowance.seconds)}."
     if allowance.left >= _FEW_REQUESTS:
-        return CheckResult("rate limit", "ok", message)
+        return CheckResult("ok", message)
     remedy = "Until then, add --offline." + ("" if client.token else " A login raises the limit.")
-    return CheckResult("rate limit", "warning" if allowance.left else "error", message, remedy)
+    return CheckResult("warning" if allowance.left else "error", message, remedy)
 
 
 def check_hooks(folder: Path) -> CheckResult:
     try:
         found = find_hook_folder(folder)
-        return _check(found.path, found.usual, _configured(find_root(folder) or folder))
+        return _check_scripts(found.path, found.usual, _configured(find_root(folder) or folder))
     except DshPlanError as error:
-        return CheckResult("hooks", "note", f"Not checked. {error.cause}")
+        return CheckResult("note", f"Not checked. {error.cause}")
     except OSError as error:
         remedy = "Check its owner and permissions."
-        return CheckResult("hooks", "warning", f"Cannot read {error.filename}: {error.strerror}.", remedy)
+        return CheckResult("warning", f"Cannot read {error.filename}: {error.strerror}.", remedy)
 
 
-def _check(hooks: Path, usual: Path, wanted: set[str]) -> CheckResult:
+def _check_scripts(hooks: Path, usual: Path, wanted: set[str]) -> CheckResult:
     scripts = _scripts(hooks)
     managed = {name for name in HOOKS if is_a_managers(hooks / name)}
     plain = {name for name, path in scripts.items() if os.access(path, os.X_OK)}
     if idle := sorted(wanted - managed - plain):
         remedy = f"Run `pre-commit install {' '.join(f'--hook-type {name}' for name in idle)}`, or the same with prek."
-        return CheckResult(
-            "hooks", "warning", f"They are configured, but git calls none at {listed(idle, 'or')}.", remedy
-        )
+        return CheckResult("warning", f"They are configured, but git calls none at {listed(idle, 'or')}.", remedy)
     if scripts and (lost := sorted(HOOKS.keys() - plain - wanted)):
         message = f"{listed(lost)} in {hooks} no longer {'runs' if len(lost) == 1 else 'run'} dsh-plan."
-        return CheckResult("hooks", "warning", message, _INSTALL)
+        return CheckResult("warning", message, _INSTALL)
     for path in scripts.values():
         if authorship(path) == "edited":
             remedy = "If it fails, delete it and run `dsh-plan install hooks`."
-            return CheckResult("hooks", "warning", f"{path} has been edited since dsh-plan wrote it.", remedy)
+            return CheckResult("warning", f"{path} has been edited since dsh-plan wrote it.", remedy)
         if not os.access(python := python_of(path), os.X_OK) and not find_program("dsh-plan"):
-            return CheckResult("hooks", "warning", f"They check nothing, since {python} is gone.", _INSTALL)
+            return CheckResult("warning", f"They check nothing, since {python} is gone.", _INSTALL)
     if plain or wanted:
-        return CheckResult(
-            "hooks", "ok", f"dsh-plan runs at {listed([name for name in HOOKS if name in plain | wanted])}."
-        )
+        return CheckResult("ok", f"dsh-plan runs at {listed([name for name in HOOKS if name in plain | wanted])}.")
     if _scripts(usual):
-        return CheckResult(
-            "hooks", "warning", f"They are in {usual}, but core.hooksPath sends git to {hooks}.", _INSTALL
-        )
-    return CheckResult(
-        "hooks", "note", "None is set up.", "To check drafts at each commit, run `dsh-plan install hooks`."
-    )
+        return CheckResult("warning", f"They are in {usual}, but core.hooksPath sends git to {hooks}.", _INSTALL)
+    return CheckResult("note", "None is set up.", "To check drafts at each commit, run `dsh-plan install hooks`.")
 
 
 def _scripts(hooks: Path) -> dict[str, Path]:

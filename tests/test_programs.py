@@ -14,7 +14,7 @@ from tests.support.programs import write_script
 @pytest.fixture(params=["", ".", "tools"], ids=["empty", "dot", "relative"])
 def unsafe(request, user, home):
     """A PATH that leads into the clone first, where each program would leave its name in a file."""
-    for name in ("git", "gh", "ssh", "dirname", "grep", "cat", "dsh-plan"):
+    for name in ("git", "gh", "ssh", "dirname", "grep", "cat", "xdg-open", "dsh-plan"):
         write_script(user.clone / request.param / name, f'echo {name} >>"$HOME/ran"')
     yield {"PATH": os.pathsep.join([request.param, os.environ["PATH"]])}
     assert not (home / "ran").exists(), (home / "ran").read_text()
@@ -44,6 +44,16 @@ def test_nor_does_a_program_that_was_started_for_us(user, unsafe, home, monkeypa
     tool = write_script(home / "tool", 'cat "$1"')
     monkeypatch.setenv("PATH", unsafe["PATH"])
     assert output_of(str(tool), [str(user.write("note", "fine"))], 60) == "fine"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the system opens its own browser")
+def test_nor_does_the_board_open_a_browser_of_the_clone(user, unsafe, home):
+    write_script(home / "bin/xdg-open", 'echo "$1" >"$HOME/opened"')
+    first = unsafe["PATH"].split(os.pathsep)[0]
+    variables = {"PATH": os.pathsep.join([first, str(home / "bin")]), "BROWSER": "xdg-open"}
+    program = "from dsh_plan.cli.commands.board import _open_browser; _open_browser('about:blank')"
+    user.shell(sys.executable, "-c", program, env=variables)
+    assert (home / "opened").read_text() == "about:blank\n"
 
 
 def test_a_path_with_no_full_entry_finds_nothing(user, monkeypatch):

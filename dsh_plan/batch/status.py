@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -69,7 +69,7 @@ class Status:
     def to_json(self) -> Json:
         return {
             "may_execute": not self.gates,
-            "gates": [{"gate": one.gate, "message": one.message} for one in self.gates],
+            "gates": [asdict(gate) for gate in self.gates],
             "branch": self.clone and self.clone.branch,
             "modules": [module.to_json() for module in self.modules],
             "warnings": self.warnings,

@@ -23,8 +23,11 @@ _SECTIONS = {
     "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
     "Set up": ("sync", "watch", "notify", "config", "doctor", "install", "uninstall", "completion", "mcp", "hook"),
 }
-# These are a few lines each, and share the module `steer`.
-_STEERING = ("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "done", "stop")
+# These share a module, in which each has its own name.
+_SHARED = {
+    **dict.fromkeys(("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "done", "stop"), "steer"),
+    **dict.fromkeys(("install", "uninstall"), "install"),
+}
 COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130
@@ -43,7 +46,7 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            module, name = ("steer", cmd_name) if cmd_name in _STEERING else (cmd_name, "command")
+            module, name = (_SHARED[cmd_name], cmd_name) if cmd_name in _SHARED else (cmd_name, "command")
             command: click.Command = getattr(import_module(f"dsh_plan.cli.commands.{module}"), name)
             return command
         if not ctx.resilient_parsing and (close := nearest(cmd_name, COMMANDS)):

@@ -17,7 +17,6 @@ from dsh_plan.text.wording import listed, nearest, quoted
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-
 _MASK = "***"
 _AFTER_SCHEME = re.compile(r"""(?<=://)\S*[^\s"']""")
 _SCHEME = re.compile(r"\s*[\w+.-]+://|")

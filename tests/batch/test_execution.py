@@ -350,6 +350,26 @@ def test_the_user_is_told_of_their_work_that_the_workers_will_lack(author, bench
     assert f"1 commit that {BRANCH} lacks" in bench.run(status=1).err
 
 
+def test_no_program_of_the_clone_is_taken_for_git_or_the_worker(author, bench, home, monkeypatch):
+    for name in ("git", "true"):
+        write_script(author.root / name, 'echo "$0" >>"$HOME/ran"')
+    author.user.git("add", ".")
+    author.user.git("commit", "-m", "Add programs")
+    monkeypatch.setenv("PATH", f".{os.pathsep}{os.environ['PATH']}")
+    assert "3 of 3 merged" in bench.run("--verify", "true").out
+    assert not (home / "ran").exists()
+
+
+def test_a_submodules_worktrees_are_beside_the_project_that_holds_it(author, bench, home, monkeypatch):
+    outer = home / "outer"
+    author.user.git("init", outer)
+    author.user.git("-c", "protocol.file.allow=always", "submodule", "add", author.root, "shop", cwd=outer)
+    monkeypatch.chdir(outer / "shop")
+    bench.does("members", "exit 1")
+    kept = {one["slug"]: one["worktree"] for one in bench.run("--json", status=1).json["modules"]}
+    assert kept["members"] == str(home / "outer.worktrees/shop/batch-needs/members")
+
+
 def test_a_run_from_within_a_kept_worktree_is_refused(author, bench, monkeypatch):
     bench.does("members", "exit 1")
     bench.run(status=1)

@@ -15,19 +15,19 @@ _STYLES = {"ok": "green", "note": "dim", "warning": "bold yellow", "error": "bol
 @json_option
 @click.option("--offline", is_flag=True, help="Leave out the checks that ask GitHub.")
 def command(repo: str | None, as_json: bool, offline: bool) -> int:
-    """Check the set-up, and say how to mend it.
+    """Check the set-up, and say how to fix it.
 
     It looks at git, the settings, the remote, the token, the rate limit, the store, the hooks and the model, and
     changes nothing. It exits 1 if one of them has an error.
     """
     from dsh_plan.doctor import check_all
 
-    console, verdicts = stdout(), check_all(repo, Path.cwd(), offline=offline)
+    console, results = stdout(), check_all(repo, Path.cwd(), offline=offline)
     if as_json:
-        console.json({"checks": [verdict.to_json() for verdict in verdicts]})
-    for verdict in () if as_json else verdicts:
-        lead = (Span(f"{verdict.status:<9}", _STYLES[verdict.status]), Span(f"{verdict.check:<12}", "bold"))
-        console.paragraph(verdict.message, *lead)
-        if verdict.remedy:
-            console.paragraph(verdict.remedy, " " * sum(len(span.text) for span in lead))
-    return int(any(verdict.status == "error" for verdict in verdicts))
+        console.json({"checks": [{"check": check, **result._asdict()} for check, result in results.items()]})
+    for check, result in () if as_json else results.items():
+        lead = (Span(f"{result.status:<9}", _STYLES[result.status]), Span(f"{check:<12}", "bold"))
+        console.paragraph(result.message, *lead)
+        if result.remedy:
+            console.paragraph(result.remedy, " " * sum(len(span.text) for span in lead))
+    return int(any(result.status == "error" for result in results.values()))
