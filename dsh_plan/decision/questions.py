@@ -47,6 +47,7 @@ _QUESTIONS: dict[str, Json] = {
 }
 
 # By kind of question: the values from which the next answer holds, and the answers. None of these is tuned.
+# A change here changes plans, so raise `PLANNER_VERSION` with it.
 SCALES = {
     "size": ((0.5, 1.5), ("S", "M", "L")),
     "actionable": ((0.35,), ("no", "yes")),
