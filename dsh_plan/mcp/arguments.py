@@ -38,7 +38,8 @@ def about(subject: str) -> Iterator[None]:
     try:
         yield
     except (ArgumentError, RefusalError) as error:
-        raise RefusalError(f"{subject}: {error.cause}", error.remedy) from None
+        cause, remedy = error.parts
+        raise RefusalError((f"{subject}: ", *((cause,) if isinstance(cause, str) else cause)), remedy) from None
 
 
 def shown(value: object) -> str:

@@ -20,8 +20,8 @@ def _plain(rules: Json) -> Json:
     return {key: _plain(value) if key == "items" else value for key, value in rules.items() if key not in _LEFT_OUT}
 
 
-def _draft(place: Target, arguments: Json) -> Json:
-    around, rows = look_around(place.repo, place.folder), Rows()
+def _draft(target: Target, arguments: Json) -> Json:
+    around, rows = look_around(target.repo, target.folder), Rows()
     values = {key: value for key, value in arguments.items() if key in _BLOCK["properties"]}
     draft = new_draft(arguments["title"], arguments.get("body", ""), values, around)
     warnings = [PlanWarning("ignored-setting", message) for message in around.settings.warnings]

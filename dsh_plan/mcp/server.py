@@ -19,8 +19,7 @@ from mcp.shared.message import SessionMessage
 from dsh_plan import __version__
 from dsh_plan.disk import MIB
 from dsh_plan.errors import DshPlanError
-from dsh_plan.mcp.calls import TOOLS, call
-from dsh_plan.mcp.replies import ToolReply, failure
+from dsh_plan.mcp.calls import TOOLS, ToolReply, call, failure
 from dsh_plan.mcp.tool import Tool
 
 # Hosts give up at 60 seconds. A sync stops long before that, but a git hook or a trickling answer may not.

@@ -27,10 +27,10 @@ _ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 _ROWS = Rows()
 
 
-def _update(place: Target, arguments: Json) -> Json:
+def _update(target: Target, arguments: Json) -> Json:
     action, issue = arguments["action"], arguments.get("issue")
     _check_fit(action, arguments)
-    with place.open() as workspace:
+    with target.open() as workspace:
         subject = f"action {quoted(action)} with {f'issue {shown(issue)}' if issue else 'no issue'}"
         if action == "start":
             with about(subject):

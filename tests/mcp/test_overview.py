@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from mcp.types import CallToolResult, TextContent
 
-from dsh_plan.mcp.overview import overview
-from dsh_plan.mcp.replies import success
+from dsh_plan.mcp.calls import success
+from dsh_plan.mcp.read import overview
 from dsh_plan.plan.records import PlanWarning, Reason
 from tests.support.backlogs import issue, overrides, plan_of
 

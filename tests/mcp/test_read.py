@@ -22,7 +22,7 @@ def test_with_nothing_ready_it_says_why(agent, github):
     github.open(1, "Depends on #2")
     github.open(2, "Depends on #1")
     read = agent.read(issues=[1])
-    assert (read["next"], read["nothingReady"]) == (None, "Nothing is ready: 2 issues for a human.")
+    assert (read["next"], read["nothingReady"]) == (None, "Nothing is ready: 2 issues need a human.")
     assert [step["issue"] for step in read["issues"][0]["cycle"]] == [1, 2]
 
 
