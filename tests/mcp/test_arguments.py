@@ -1,6 +1,8 @@
 import pytest
 
+from dsh_plan.errors import COMMAND_WORDS
 from dsh_plan.mcp.calls import TOOLS, call
+from dsh_plan.mcp.rows import TOOL_WORDS
 from dsh_plan.schemas import schema
 
 GOOD = {
@@ -40,7 +42,7 @@ def test_a_value_of_the_wrong_kind_is_an_error_that_names_its_field(agent, tool)
         ("issue_plan_update", {"action": "start", "worktree": True, "noBranch": True}, "not both"),
     ],
 )
-def test_a_bad_call_says_what_to_mend(agent, github, tool, change, words):
+def test_a_bad_call_says_what_to_fix(agent, github, tool, change, words):
     github.open(1)
     assert words in agent.error(tool, **GOOD[tool] | change)
 
@@ -60,3 +62,10 @@ def test_a_draft_takes_each_key_of_the_block_schema():
     for key, own in schema("block")["properties"].items():
         assert [rules["properties"][key][word] for word in ("type", "description")] == [own["type"], own["description"]]
     assert rules["required"] == ["title", "areas", "size"]
+
+
+def test_each_action_is_worded_for_agents_with_the_same_values():
+    def values(words):
+        return {name: text.count("{}") for name, text in words.items()}
+
+    assert values(TOOL_WORDS) == values(COMMAND_WORDS)
