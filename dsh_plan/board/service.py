@@ -19,7 +19,6 @@ from dsh_plan.plan.records import PlanWarning
 from dsh_plan.sync.report import Progress, no_progress
 from dsh_plan.watch.rounds import Alarm, look, play_round
 from dsh_plan.workspace.repo import Workspace
-from dsh_plan.workspace.stamp import stamp
 
 Result = TypeVar("Result")
 
@@ -128,7 +127,7 @@ class Service:
 
     def _current(self, workspace: Workspace) -> Snapshot:
         """Call in one's turn. The demo has no links, and sends no notifications."""
-        is_complete, now = workspace.age() is not None, stamp(workspace)
+        is_complete, now = workspace.age() is not None, workspace.stamp()
         if self._snapshot is None or now != self._stamp:
             self._snapshot = None
             plan = workspace.plan(offline=True) if self.source.demo else look(workspace)

@@ -13,9 +13,8 @@ from dsh_plan.plan.next import standing
 from dsh_plan.plan.records import Plan, PlanWarning
 from dsh_plan.plan.wording import nothing_ready
 from dsh_plan.watch.rounds import announce_proposal
-from dsh_plan.workspace.brief import MOST_CHARACTERS
+from dsh_plan.workspace.brief import MOST_CHARACTERS, IssueText
 from dsh_plan.workspace.repo import Workspace
-from dsh_plan.workspace.viewing import IssueText
 
 # 8 KB, less room for the protocol's envelope.
 _MOST_BYTES = 7500

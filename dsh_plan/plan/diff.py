@@ -160,30 +160,3 @@ class Outline:
     @classmethod
     def of(cls, plan: Plan) -> Outline:
         return cls(list(plan.issues), [package.id for package in plan.packages])
-
-
-def changes_between(old: Outline, new: Outline) -> Changes:
-    before, after = set(old.issues), set(new.issues)
-    was_at = {package: position for position, package in enumerate(old.packages)}
-    kept = [package for package in new.packages if package in was_at]
-    unmoved = _longest_rise([was_at[package] for package in kept])
-    moved = tuple(package for index, package in enumerate(kept) if index not in unmoved)
-    return Changes(tuple(sorted(after - before)), tuple(sorted(before - after)), moved)
-
-
-def moves_between(before: Mapping[int, Place], after: Mapping[int, Place], named: Collection[int]) -> list[Move]:
-    """The `named` issues that moved at all, and then the others that did more than make room, in the new order."""
-    own = {side[number].package for side in (before, after) for number in named if number in side}
-    reordered = set(changes_between(_outline(before, own), _outline(after, own)).reordered)
-    moves = [
-        Move(number, old, new)
-        for number, new in after.items()
-        if (old := before.get(number, new)) != new
-        and (new.package in own or new.package in reordered or (old.status, old.package) != (new.status, new.package))
-    ]
-    return sorted(moves, key=lambda move: (move.issue not in named, move.after.position or len(after) + 1, move.issue))
-
-
-def _outline(place_of: Mapping[int, Place], left_out: set[str | None]) -> Outline:
-    packages = {place.position: place.package for place in place_of.values() if place.position and place.package}
-    return Outline([], [packages[position] for position in sorted(packages) if packages[position] not in left_out])

@@ -56,13 +56,12 @@ def read_seen(database: Database, repo_id: int | None) -> Places | None:
     return seen
 
 
-@decoding()
 def write_seen(database: Database, repo_id: int | None, seen: Places) -> None:
     """It takes the store for writing only if something differs. Titles are kept, since a closed issue leaves it."""
     states = [[number, _state(place)] for number, place in sorted(seen.items())]
     started = [[list(pair) for pair in titles.items()] for titles in claimed_titles(seen)]
     stored = {"repoId": repo_id, "states": states, "started": started}
-    with database.reading():
+    with database.reading(), decoding():
         if database.get("seen") == stored:
             return
     with database.writing():
@@ -84,24 +83,23 @@ def keep_closed_start(database: Database, numbers: Sequence[int]) -> None:
 
 
 def swap_failing(database: Database, failing: bool) -> bool:
-    """Note whether the user knows that syncs fail, and return what was noted before. Call inside `writing`."""
-    before = bool(database.get("failing"))
-    if before != failing:
-        database.set("failing", failing)
+    """Note whether the user knows that syncs fail, and return what was noted before."""
+    with database.writing():
+        before = bool(database.get("failing"))
+        if before != failing:
+            database.set("failing", failing)
     return before
 
 
-@decoding()
 def note_proposal(database: Database, package_id: str) -> bool:
-    """Whether this is the first time. Call inside `writing`."""
-    proposed = database.get("proposed", [])
-    if package_id in proposed:
-        return False
-    database.set("proposed", [*proposed, package_id][-_MOST_PROPOSALS:])
-    return True
+    """Whether this is the first time."""
+    with database.writing(), decoding():
+        proposed = database.get("proposed", [])
+        if is_first := package_id not in proposed:
+            database.set("proposed", [*proposed, package_id][-_MOST_PROPOSALS:])
+    return is_first
 
 
-@decoding()
 def forget_proposal(database: Database, package_id: str) -> None:
-    """Call inside `writing`."""
-    database.set("proposed", [one for one in database.get("proposed", []) if one != package_id])
+    with database.writing(), decoding():
+        database.set("proposed", [one for one in database.get("proposed", []) if one != package_id])

@@ -18,12 +18,10 @@ from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.state import read_state
 from dsh_plan.watch.events import events_in, proposal, syncs_failing, with_claims
-from dsh_plan.workspace.direct import with_store
+from dsh_plan.workspace.context import operation
 from dsh_plan.workspace.repo import Workspace
 
 _BUSY_SECONDS = 5.0
-
-
 _PATIENCE_SECONDS = 30
 
 
@@ -46,29 +44,27 @@ class Round:
         return bool(self.delivery and self.delivery.worth_retrying)
 
 
+@operation
 def play_round(workspace: Workspace) -> Round:
     """Sync, and notify the user of what is new since any process's last round."""
-    return with_store(workspace, lambda database: _play(workspace, database))
-
-
-def look(workspace: Workspace) -> Plan:
-    """The plan as stored. The user is notified of what other commands have synced or changed."""
-    return with_store(workspace, lambda database: _compare(workspace, database, 0)[0])
-
-
-def _play(workspace: Workspace, database: Database) -> Round:
-    _look_before_sync(workspace, database)
+    _look_before_sync(workspace)
     try:
         workspace.sync()
     except (SyncError, LoginError, RepoError) as failure:
-        return _failed(workspace, database, failure)
-    with database.writing():
-        swap_failing(database, False)
-    return Round(*_compare(workspace, database, _PATIENCE_SECONDS))
+        return _failed(workspace, failure)
+    swap_failing(workspace.database, False)
+    return Round(*_compare(workspace, _PATIENCE_SECONDS))
 
 
-def _look_before_sync(workspace: Workspace, database: Database) -> None:
+@operation
+def look(workspace: Workspace) -> Plan:
+    """The plan as stored. The user is notified of what other commands have synced or changed."""
+    return _compare(workspace, 0)[0]
+
+
+def _look_before_sync(workspace: Workspace) -> None:
     """Keep what the sync would wipe out: the stored plan at the first round, and starts since the last."""
+    database = workspace.database
     with _between_syncs(workspace, _PATIENCE_SECONDS) as alone:
         with database.reading():
             state = read_state(database)
@@ -81,9 +77,10 @@ def _look_before_sync(workspace: Workspace, database: Database) -> None:
 
 
 def _compare(
-    workspace: Workspace, database: Database, patience: float, alarm: tuple[Event, ...] = ()
+    workspace: Workspace, patience: float, alarm: tuple[Event, ...] = ()
 ) -> tuple[Plan, tuple[Event, ...], Delivery | None]:
     """The plan is made under the lock, so that no process compares an older plan with a newer one."""
+    database = workspace.database
     with _between_syncs(workspace, patience) as alone:
         plan = workspace.plan(offline=True)
         with database.reading():
@@ -99,17 +96,15 @@ def _compare(
     return plan, events, delivery
 
 
-def _failed(workspace: Workspace, database: Database, failure: DshPlanError) -> Round:
-    with database.writing():
-        was_told = swap_failing(database, True)
+def _failed(workspace: Workspace, failure: DshPlanError) -> Round:
+    was_told = swap_failing(workspace.database, True)
     alarm = () if was_told else (syncs_failing(failure),)
     if workspace.has_issues():
-        done = Round(*_compare(workspace, database, 0, alarm), failure)
+        done = Round(*_compare(workspace, 0, alarm), failure)
     else:
         done = Round(None, alarm, send(alarm, workspace.repo.slug) if alarm else None, failure)
     if alarm and done.is_held:
-        with database.writing():
-            swap_failing(database, False)
+        swap_failing(workspace.database, False)
     return done
 
 
@@ -142,11 +137,10 @@ class Alarm:
 def announce_proposal(workspace: Workspace, package_id: str, titles: Mapping[int, str]) -> None:
     """Send `approval`, if no agent was handed this package before. `titles` are its issues'. It never raises."""
     try:
+        # The workspace's connection would wait for a locked store for longer than an agent's call may take.
         with closing(Database(workspace.store, _BUSY_SECONDS)) as database:
-            with database.writing():
-                first = note_proposal(database, package_id)
+            first = note_proposal(database, package_id)
             if first and send([proposal(package_id, titles)], workspace.repo.slug).worth_retrying:
-                with database.writing():
-                    forget_proposal(database, package_id)
+                forget_proposal(database, package_id)
     except StoreError as error:
         write_log(log_path(), f"failed: {error} [approval] {package_id}")

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from mcp.types import CallToolResult, TextContent
 
+from dsh_plan.errors import Action, worded
 from dsh_plan.mcp.calls import success
 from dsh_plan.mcp.read import overview
 from dsh_plan.plan.records import PlanWarning, Reason
@@ -38,6 +39,13 @@ def size_on_the_wire(data):
     reply = success(data)
     result = CallToolResult(content=[TextContent(type="text", text=reply.text)], structured_content=reply.data)
     return len(json.dumps({"jsonrpc": "2.0", "id": 1, "result": result.model_dump(by_alias=True, exclude_none=True)}))
+
+
+def test_an_idle_claim_is_given_back_by_a_tool_call():
+    parts = "To give it back, run ", Action("stop", "wp-1"), "."
+    plan = replace(plan_of(issue(1)), warnings=(PlanWarning("idle-claim", worded(parts), 1, parts),))
+    [warning] = overview(plan, None)["warnings"]
+    assert warning["message"] == 'To give it back, run issue_plan_update with action "stop" and issue "wp-1".'
 
 
 def test_a_default_read_of_a_huge_plan_is_under_8_kb_and_counts_what_it_leaves_out(crowded):

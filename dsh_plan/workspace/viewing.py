@@ -1,1 +1,0 @@
-from dsh_plan.workspace.brief import IssueText as IssueText
