@@ -88,17 +88,11 @@ class Api:
 
     # Lists go by creation, so that an edit during a walk moves nothing onto a page already read.
 
-    def open_items_url(self) -> str:
-        return self._list_url("/issues", state="open", sort="created", direction="asc")
+    def items_url(self, state: str, since: str = "") -> str:
+        return self._list_url("/issues", state=state, since=since, sort="created", direction="asc")
 
     def newest_items_url(self) -> str:
         return self._list_url("/issues", state="all", sort="created", direction="desc")
-
-    def closed_items_url(self) -> str:
-        return self._list_url("/issues", state="closed", sort="created", direction="asc")
-
-    def changed_items_url(self, since: str) -> str:
-        return self._list_url("/issues", state="all", since=since, sort="created", direction="asc")
 
     def comments_url(self, since: str) -> str:
         return self._list_url("/issues/comments", since=since, sort="created", direction="desc")

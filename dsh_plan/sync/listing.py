@@ -24,7 +24,7 @@ def list_open_items(session: Session) -> None:
 
 
 def _walk_listing(session: Session) -> None:
-    state, items, first_url = session.state, session.items, session.api.open_items_url()
+    state, items, first_url = session.state, session.items, session.api.items_url("open")
     while True:
         url = session.cursor(LISTING, first_url)
         with session.database.reading():
@@ -94,7 +94,7 @@ def _check(session: Session, number: int, check: int) -> None:
 
 def _walk_changes(session: Session) -> None:
     state = session.state
-    url: str | None = session.cursor(CHANGES, session.api.changed_items_url(since(state.items_until or 0)))
+    url: str | None = session.cursor(CHANGES, session.api.items_url("all", since(state.items_until or 0)))
     while url:
         page = session.api.items(url)
         intake, url = Intake(session, session.own_items(page), page.date), page.next_url

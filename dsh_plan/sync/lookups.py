@@ -13,7 +13,6 @@ from dsh_plan.model import Ref
 from dsh_plan.plan.options import Options
 from dsh_plan.planner.dependencies import find_dependencies, stated_blockers
 from dsh_plan.planner.trust import Trust, same_person
-from dsh_plan.planner.verdicts import Verdicts
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.elsewhere import Sighting
 from dsh_plan.sync.intake import Intake
@@ -78,7 +77,7 @@ class Lookups:
         items = {item.number: item for item in backlog.issues}
         issues = {number: item for number, item in items.items() if not item.is_pull_request}
         self._trust = Trust(backlog, self._options)
-        found = find_dependencies(backlog, items, issues, session.overrides, self._trust, Verdicts((), ()))
+        found = find_dependencies(backlog, items, issues, session.overrides, self._trust, {})
         self._parents = found.parents_elsewhere
         return found.named
 
@@ -102,7 +101,7 @@ class Lookups:
         if pages >= min(len(numbers), self._spare) or self._listed_closed:
             return False
         self._listed_closed = True
-        url: str | None = session.api.closed_items_url()
+        url: str | None = session.api.items_url("closed")
         while url and pages and last in numbers:
             page, pages = session.api.items(url), pages - 1
             with session.step():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from dsh_plan.items import Item
 from dsh_plan.model import Ref
 from dsh_plan.store.items import Relation
@@ -9,15 +11,9 @@ from dsh_plan.sync.session import Session
 
 
 def fetch_relations(session: Session) -> None:
-    def fetch_blockers(number: int) -> None:
-        _fetch(session, Relation.BLOCKERS, number, session.api.blockers(number))
-
-    def fetch_children(number: int) -> None:
-        _fetch(session, Relation.CHILDREN, number, session.api.children(number))
-
     with session.database.reading():
         numbers = session.items.due(Relation.BLOCKERS)
-    session.each("blockers", numbers, fetch_blockers)
+    session.each("blockers", numbers, partial(_fetch, session, Relation.BLOCKERS))
     asked: set[int] = set()
     # A child that turns out to have moved leaves its old parent with a count that no longer adds up.
     while True:
@@ -26,22 +22,21 @@ def fetch_relations(session: Session) -> None:
         if not numbers:
             return
         asked.update(numbers)
-        session.each("sub-issues", numbers, fetch_children)
+        session.each("sub-issues", numbers, partial(_fetch, session, Relation.CHILDREN))
 
 
-def _fetch(session: Session, relation: Relation, number: int, related: list[Item] | None) -> None:
+def _fetch(session: Session, relation: Relation, number: int) -> None:
+    are_blockers = relation is Relation.BLOCKERS
+    related = session.api.blockers(number) if are_blockers else session.api.children(number)
     counted = sum(item.is_open for item in related or ())
     with session.database.reading():
         falls_short = related is None or session.items.expects_more(relation, number, counted, len(related))
     if falls_short:
         # Either the stored count is out of date, or the list leaves out what this login may not see.
-        counts = (
-            item.open_blockers if relation is Relation.BLOCKERS else item.open_children
-            for item in session.api.item(number).rows
-        )
+        counts = (item.open_blockers if are_blockers else item.open_children for item in session.api.item(number).rows)
         counted = max(counted, next(counts, counted + 1))
     with session.step():
-        refs = None if related is None else _refs(session, related, relation is Relation.BLOCKERS)
+        refs = None if related is None else _refs(session, related, are_blockers)
         session.items.set_related(relation, number, refs, counted, falls_short)
 
 

@@ -17,7 +17,7 @@ from dsh_plan.model import Ref, Repo
 from dsh_plan.plan.options import Options
 from dsh_plan.store.database import Database
 from dsh_plan.store.items import Relation
-from dsh_plan.store.overrides import mend_overrides, overrides_serial, read_overrides, write_overrides
+from dsh_plan.store.overrides import overrides_serial, read_overrides, restore_overrides, write_overrides
 from dsh_plan.store.readonly import reading_only
 from dsh_plan.store.state import LISTING, SyncState, read_state
 from dsh_plan.sync.comments import fetch_changed_comments, fetch_threads, fill_gaps
@@ -204,7 +204,7 @@ def _set_overrides_aside(session: Session) -> None:
     """Another repo has taken over the name, and the same numbers mean other issues there. Call inside `writing`."""
     database, session.overrides = session.database, Overrides()
     if read_overrides(database) != Overrides():
-        mend_overrides(database)
+        restore_overrides(database)
         copy = database.path.with_suffix(".overrides.json")
         kept = copy.with_name(f"{copy.name}.former-{overrides_serial(database)}")
         write_atomically(kept, copy.read_bytes())

@@ -60,4 +60,4 @@ def test_blockers_are_read_past_the_first_page(api, github):
 def test_an_object_in_place_of_a_list_is_an_error(api, github):
     github.fail(lambda seen: True, Answer(200, {"items": []}))
     with pytest.raises(SyncError, match="other than a list"):
-        api.items(api.open_items_url())
+        api.items(api.items_url("open"))
