@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dsh_plan.backlog import Answer, Judgment, Override
-from dsh_plan.plan.diff import Outline, Place
+from dsh_plan.plan.diff import Place
 from dsh_plan.plan.next import Cut, Narrowing, Next, Standing, Tag, select_next, standing, tags_of
 from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.store.database import Database, decoding, dumps
@@ -83,16 +83,6 @@ def read_plan(database: Database) -> Plan:
             for question, numbers, answer, recorded, *flags in rest["verdicts"]
         ),
     )
-
-
-@decoding()
-def shown_outline(database: Database) -> Outline | None:
-    shown = database.get("shown")
-    return Outline(shown["issues"], shown["packages"]) if shown else None
-
-
-def mark_shown(database: Database, outline: Outline) -> None:
-    database.set("shown", {"issues": outline.issues, "packages": outline.packages})
 
 
 @decoding()
