@@ -52,7 +52,7 @@ def require_open(context: Context, numbers: Iterable[int], known: Mapping[int, o
     """Refuse a number that is not in `known`, and say what it is instead."""
     if unknown := [number for number in numbers if number not in known]:
         with context.database.reading():
-            stored = Items(context.database).known(unknown)
+            stored = Items(context.database).last_seen(unknown)
         # Only what is open is stored, and every open issue is planned.
         if pull := min(stored, default=None):
             raise RefusalError(f"#{pull} is a pull request, and only issues are planned.", "Name its issue instead.")

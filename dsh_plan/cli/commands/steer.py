@@ -1,4 +1,4 @@
-"""What the commands that change the plan share."""
+"""The commands that change the plan on this machine, and what they print."""
 
 from __future__ import annotations
 
