@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsh_plan.block.normal import normal_area
 from dsh_plan.model import Json
@@ -13,16 +13,15 @@ from dsh_plan.model import Json
 _WORD = re.compile(r"[^\s,，、､]+")
 
 
-@dataclass(frozen=True, slots=True)
-class Area:
-    """A word of the vocabulary, and how many open issues have it in their block."""
+class Area(NamedTuple):
+    """A word of the vocabulary, and how many open issues have it in their block. A dataclass would slow the hooks."""
 
     area: str
-    count: int
+    count: int  # type: ignore[assignment]
     configured: bool
 
     def to_json(self) -> Json:
-        return {"area": self.area, "count": self.count, "configured": self.configured}
+        return self._asdict()
 
 
 def vocabulary(setting: Iterable[str], counts: Mapping[str, int]) -> list[Area]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Set
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dsh_plan.block.canonical import Rewrite, canonical_rewrite
 from dsh_plan.block.source import Piece
@@ -13,30 +13,26 @@ from dsh_plan.lint.linter import Report
 from dsh_plan.lint.typos import TrackedFiles, shared_start
 from dsh_plan.text.wording import nearest, quoted
 
+if TYPE_CHECKING:
+    from dsh_plan.backlog import Match
+
 _NEXT_TEXT = re.compile(r"[^\s\x1a\ufeff].*")
-
-
-class Duplicate(NamedTuple):
-    """An open issue that looks like the same work as a draft, whose own title is `draft_title`."""
-
-    issue: int
-    title: str
-    score: float
-    draft_title: str
+_BEFORE_TITLE = r"""(?im)^(?:\s{0,3}#+ +|title *[:：] *["']?)?"""
 
 
 class LintFacts(NamedTuple):
     """What the warnings are told of a work tree. A fact that is missing raises no warning.
 
     `open_numbers` are the open issues and pull requests at the last sync, and `highest_number` is the highest that a
-    sync has seen. `duplicates` are by path. `notices` say why facts are missing.
+    sync has seen. `duplicates` has, by path, a draft's title and the open issue that looks like the same work.
+    `notices` say why facts are missing.
     """
 
     checkout: TrackedFiles | None = None
     vocabulary: frozenset[str] = frozenset()
     open_numbers: Set[int] = frozenset()
     highest_number: int | None = None
-    duplicates: Mapping[str, Duplicate] = {}
+    duplicates: Mapping[str, tuple[str, Match]] = {}
     notices: tuple[str, ...] = ()
 
 
@@ -111,9 +107,9 @@ def unknown_dependency(number: int, facts: LintFacts) -> str | None:
 
 
 def similar_issue(report: Report, facts: LintFacts) -> Messages:
-    if (other := facts.duplicates.get(report.path)) and report.typed:
-        title = re.escape(other.draft_title)
-        found = title and re.search(rf"""(?im)^(?:\s{{0,3}}#+ +|title *[:：] *["']?)?({title})""", report.text)
+    if report.path in facts.duplicates and report.typed:
+        title, other = facts.duplicates[report.path]
+        found = title and re.search(_BEFORE_TITLE + f"({re.escape(title)})", report.text)
         place = Piece.at(report.text, *found.span(1)) if found else report.typed.located.marker
         name = f"open issue #{other.issue} {quoted(other.title)}"
         cause = f"{name} looks like the same work (similarity {other.score:.2f})"

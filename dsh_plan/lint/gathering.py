@@ -15,7 +15,7 @@ from dsh_plan.block.vocabulary import vocabulary
 from dsh_plan.disk import is_inside
 from dsh_plan.errors import StoreError
 from dsh_plan.gitrepo.git import git_output
-from dsh_plan.lint.checks import Duplicate, LintFacts
+from dsh_plan.lint.checks import LintFacts
 from dsh_plan.lint.inputs import WorkTree
 from dsh_plan.lint.linter import Report
 from dsh_plan.lint.rules import severity_of
@@ -24,6 +24,7 @@ from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 
 if TYPE_CHECKING:
+    from dsh_plan.backlog import Match
     from dsh_plan.drafts.ledger import Ledger
     from dsh_plan.drafts.records import Draft
     from dsh_plan.store.database import Database
@@ -80,8 +81,8 @@ def _find_store(root: Path) -> tuple[Repo, Path] | None:
     return find_store(root)
 
 
-def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[Report]) -> dict[str, Duplicate]:
-    """By path, the likeliest issue. One that the draft was published as, or that it depends on, is no duplicate."""
+def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[Report]) -> dict[str, tuple[str, Match]]:
+    """An issue that a draft was published as, or that it depends on, is no duplicate."""
     from dsh_plan.similar.search import find_duplicates
 
     # Few drafts have a duplicate, so few runs need the ledger.
@@ -92,7 +93,7 @@ def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[R
     found = {}
     for report, draft, matches in zip(reports, drafts, find_duplicates(store, database, texts), strict=True):
         if best := next((match for match in matches if match.issue != ledger().issue_of(draft)), None):
-            found[report.path] = Duplicate(best.issue, best.title, best.score, draft.title)
+            found[report.path] = draft.title, best
     return found
 
 
