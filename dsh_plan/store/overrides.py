@@ -50,9 +50,6 @@ def restore_overrides(database: Database) -> None:
         _keep(database, newest, copy)
 
 
-mend_overrides = restore_overrides
-
-
 def _keep(database: Database, values: Json, copy: Json | None) -> None:
     path = _copy_path(database)
     if path.exists() and copy is None:

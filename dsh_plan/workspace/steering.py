@@ -78,7 +78,7 @@ def depend(context: Context, number: int, blockers: Sequence[Ref]) -> Outcome:
     require_open(context, [number], before)
     with context.database.reading():
         # An open pull request can block too.
-        stored = Items(context.database).known(here)
+        stored = Items(context.database).last_seen(here)
     require_open(context, here, stored)
     if number in here:
         raise RefusalError(f"#{number} cannot wait for itself: that is a cycle.", "Name another issue.")
