@@ -147,16 +147,3 @@ def _longest_rise(values: list[int]) -> set[int]:
         rise.add(index)
         index = previous[index]
     return rise
-
-
-# OLD
-@dataclass(frozen=True, slots=True)
-class Outline:
-    """As much of a plan as a later one is compared with."""
-
-    issues: list[int]
-    packages: list[str]
-
-    @classmethod
-    def of(cls, plan: Plan) -> Outline:
-        return cls(list(plan.issues), [package.id for package in plan.packages])
