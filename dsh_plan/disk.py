@@ -18,15 +18,16 @@ _TEMPORARY = ".dsh-plan.tmp"
 _ABANDONED_SECONDS = 3600
 
 
+def encoding_of(data: bytes) -> str:
+    """The codec that a byte order mark names, or UTF-8. It keeps the mark, so it encodes back to the same bytes."""
+    name = json.detect_encoding(data)
+    # Its other answers are guesses from zero bytes, by which one stray NUL would turn UTF-8 into nonsense.
+    return f"{name}-{'le' if data[0] == 0xFF else 'be'}" if name in ("utf-16", "utf-32") else "utf-8"
+
+
 def decode(data: bytes, errors: str = "strict") -> str:
     """UTF-8, with a byte order mark or without, or the UTF-16 that PowerShell's `>` writes."""
-    return data.decode(json.detect_encoding(data), errors)
-
-
-def encoding_of(data: bytes) -> str:
-    """The codec for writing back: it neither drops nor adds a mark, and keeps the byte order."""
-    name = json.detect_encoding(data).removesuffix("-sig")
-    return f"{name}-{'le' if data[0] == 0xFF else 'be'}" if name in ("utf-16", "utf-32") else name
+    return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
 
 
 def read_stream(stream: IO[bytes], name: str, most: int = 2 * MIB) -> bytes:
