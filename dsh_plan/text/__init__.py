@@ -1,1 +1,1 @@
-"""Text, with no knowledge of blocks or plans: Markdown, references, prose, globs and wording."""
+"""Text, with no knowledge of blocks or plans: Markdown, references, globs and wording."""

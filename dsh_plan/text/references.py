@@ -45,11 +45,11 @@ class RepoNames:
         return self.ref(int(reference["number"] or reference["url_number"]), repo)
 
 
-def closed_by(text: str, home: RepoNames) -> list[int]:
+def closed_by(text: str, repo_names: RepoNames) -> list[int]:
     """The issues of this repo that GitHub's closing words name. Each word closes one issue."""
     numbers: dict[int, None] = {}
     for reference in REFERENCE.finditer(text):
-        ref = home.resolve(reference)
+        ref = repo_names.resolve(reference)
         spelled_out = (
             reference[0][0].isalpha() and not reference["repo"] and reference[0][:2].lower() in ("is", "pr", "pu")
         )

@@ -34,7 +34,7 @@ def duration(seconds: float) -> str:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that the word is most likely a slip for."""
+    """The choice that the word is most likely a typo for."""
     import difflib
 
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -4,11 +4,11 @@ import pytest
 
 from dsh_plan.text.references import REFERENCE, RepoNames, closed_by
 
-HOME = RepoNames(("shop/api", "shop/old-api"))
+REPO_NAMES = RepoNames(("shop/api", "shop/old-api"))
 
 
-def named(text, home=HOME):
-    return [str(ref) for ref in map(home.resolve, REFERENCE.finditer(text)) if ref]
+def named(text, repo_names=REPO_NAMES):
+    return [str(ref) for ref in map(repo_names.resolve, REFERENCE.finditer(text)) if ref]
 
 
 @pytest.mark.parametrize(
@@ -43,14 +43,14 @@ def test_another_repo_is_named_in_lower_case():
 def test_a_url_counts_only_on_the_host_of_the_repo():
     text = "https://git.example.com/shop/api/issues/7 https://github.com/shop/api/issues/8"
     assert named(text) == ["#8"]
-    assert named(text, RepoNames(HOME.names, "git.example.com")) == ["#7"]
+    assert named(text, RepoNames(REPO_NAMES.names, "git.example.com")) == ["#7"]
 
 
 @pytest.mark.parametrize(
     "word", ["close", "Closes", "closed", "fix", "FIXES", "fixed:", "resolve", "resolves", "Resolved"]
 )
 def test_each_closing_word_closes(word):
-    assert closed_by(f"Round once. {word} #7.", HOME) == [7]
+    assert closed_by(f"Round once. {word} #7.", REPO_NAMES) == [7]
 
 
 @pytest.mark.parametrize(
@@ -66,4 +66,4 @@ def test_each_closing_word_closes(word):
     ],
 )
 def test_a_closing_word_closes_only_the_issue_of_this_repo_right_after_it(text, numbers):
-    assert closed_by(text, HOME) == numbers
+    assert closed_by(text, REPO_NAMES) == numbers
