@@ -61,7 +61,7 @@ class Case:
         trusted = {number for number, own in self.issues.items() if own.author != STRANGER}
         sure = {
             (question, a, b): answer.value >= 0.6 and (answer.choice or "yes")
-            for question, issues, answer, _ in self.backlog.judgments
+            for question, issues, _, answer, *_ in self.backlog.judgments
             if len(issues) == 2 and trusted.issuperset(issues)
             for a, b in [issues]
         }

@@ -5,7 +5,10 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from dsh_plan.backlog import Answer, Backlog, Claim, Comment, Judgment, Override, Overrides, Reading, Statement
+from dsh_plan.decision.questions import meaning
 from dsh_plan.model import Block, Ref
+from dsh_plan.plan.options import Options
+from dsh_plan.planner.build import plan_backlog
 from tests.support.backlogs import MEMBER, NOW, REPO, STRANGER, days_ago, issue, pull_request
 
 _ELSEWHERE = {Ref(1, "octo/lib"): "open", Ref(2, "octo/lib"): "closed", Ref(3, "octo/vault"): "unreadable"}
@@ -60,6 +63,9 @@ def planner_inputs(draw):
     return backlog, told, settings
 
 
+any_plan = planner_inputs().map(lambda inputs: plan_backlog(*inputs[:2], Options.from_settings(inputs[2])))
+
+
 def _item(pick, numbers, index, files, density):
     def targets(percent):
         """Mostly earlier items, so that cycles are the exception; 99 is closed."""
@@ -104,7 +110,8 @@ def _judgments(pick, items):
     found = []
 
     def judge(question, issues, most=1, choice=None):
-        found.append(Judgment(question, issues, Answer(most * pick.draw(_PERCENTS) / 99, choice)))
+        answer = Answer(most * pick.draw(_PERCENTS) / 99, choice)
+        found.append(Judgment(question, issues, meaning(question, answer), answer))
 
     numbers = sorted(item.number for item in items)
     for item in items:
