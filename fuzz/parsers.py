@@ -28,7 +28,7 @@ from dsh_plan.text.markdown import inline_spans, leaves, unix_lines
 from dsh_plan.text.references import RepoNames, closed_by
 from dsh_plan.text.untrusted import fenced, without_hidden
 
-HOME = RepoNames(("acme/shop",))
+REPO_NAMES = RepoNames(("acme/shop",))
 FACTS = LintFacts(TrackedFiles(["src/auth/token.ts", "README.md"]), frozenset({"auth"}))
 
 
@@ -62,7 +62,7 @@ def markdown(text: str) -> None:
 
 def prose(text: str) -> None:
     text = unix_lines(text)
-    assert all(one.ref is None or one.ref.number > 0 for one in read_statements(text, HOME, 9))
+    assert all(one.ref is None or one.ref.number > 0 for one in read_statements(text, REPO_NAMES, 9))
     named_files(text)
 
 
@@ -79,10 +79,10 @@ def message(text: str) -> None:
     """What is dropped moves no line."""
     text = unix_lines(text)
     for prefix in ("#", "auto"):
-        kept = Conventions(prefix, is_sure=True, drops_comments=True, encoding=None).as_committed(text)
+        kept = Conventions(prefix, drops_comments=True, encoding=None).as_committed(text)
         assert all(line in ("", typed) for line, typed in zip(kept.split("\n"), text.split("\n"), strict=False))
-    closings = {HOME.resolve(one.reference) for one in find_closings(text)}
-    assert {HOME.ref(number) for number in closed_by(text, HOME)} <= closings
+    closings = {REPO_NAMES.resolve(one.reference) for one in find_closings(text)}
+    assert {REPO_NAMES.ref(number) for number in closed_by(text, REPO_NAMES)} <= closings
 
 
 def front_matter(text: str) -> None:
