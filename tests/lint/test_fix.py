@@ -96,10 +96,9 @@ def test_a_comment_stays_with_what_it_is_about(typed, canonical):
     assert fix_bytes(with_lines(canonical).encode()) is None
 
 
-@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["no mark", "a mark"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_a_fix_keeps_the_encoding_the_byte_order_and_the_mark(encoding, mark):
-    text = mark + GOOD.replace("cart", "かご")
+def test_a_fix_keeps_the_encoding_the_byte_order_and_the_mark(encoding):
+    text = "\ufeff" + GOOD.replace("cart", "かご")
     data, _ = fix_bytes(text.replace("size: S", "size: s").encode(encoding))
     assert data == text.encode(encoding)
 

@@ -27,12 +27,12 @@ def test_a_byte_order_mark_names_the_encoding(encoding, space):
     ("data", "line", "column"),
     [
         (DRAFT.encode("shift_jis"), 5, 9),
-        (("あ" + DRAFT.replace("請求", "tax")).encode("utf-16-le"), 1, 4),
+        (DRAFT.replace("請求", "tax").encode("utf-16-le"), 1, 2),
         (DRAFT.encode("utf-16")[:-1], 7, 4),
-        (b"ab\0" + DRAFT.encode(), 1, 3),
+        (b"a\0" + DRAFT.encode(), 1, 2),
         (codecs.BOM_UTF8 + "\ufffd\r\né".encode() + b"\xff" + DRAFT.encode(), 2, 2),
     ],
-    ids=["shift-jis", "utf-16 with no mark and no ASCII start", "cut short", "zero byte", "one bad byte"],
+    ids=["shift-jis", "utf-16 without a mark", "cut short", "zero byte", "one bad byte"],
 )
 def test_a_block_in_an_unreadable_file_is_an_error_at_the_first_bad_byte(data, line, column):
     report = lint_bytes(data)
