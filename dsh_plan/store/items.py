@@ -75,8 +75,6 @@ class Items:
         sql = f"SELECT number, digest, seen_at, updated_at, all_blockers FROM items WHERE number {AMONG}"
         return {number: LastSeen(*rest) for number, *rest in self._db.run(sql, dumps(list(numbers)))}
 
-    known = last_seen
-
     def put(self, item: Item, reading: Reading, digest: str, seen_at: float) -> None:
         issue = item.issue
         values = {

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from dsh_plan.backlog import Backlog, Overrides
-from dsh_plan.errors import StoreError
+from dsh_plan.errors import Action, StoreError
 from dsh_plan.plan.records import Plan, PlanWarning
 from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.store import plans
@@ -118,7 +118,8 @@ def load_backlog(context: Context) -> tuple[Backlog, dict[str, str]]:
 
 def require_issues(context: Context) -> None:
     if not context.state.sync.has_issues:
-        raise StoreError(f"No issues of {context.repo} are stored yet.", "Run `dsh-plan sync` once, with a network.")
+        remedy = ("Run ", Action("sync"), " once, with a network.")
+        raise StoreError(f"No issues of {context.repo} are stored yet.", remedy)
 
 
 @contextmanager
