@@ -1,4 +1,4 @@
-"""Failures that a user can mend. Each names its cause and the way out, and carries its exit status."""
+"""Failures that a user can fix. Each names its cause and the way out, and carries its exit status."""
 
 from __future__ import annotations
 

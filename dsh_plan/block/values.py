@@ -87,7 +87,7 @@ def _list_value(entry: Entry, place: Piece, pieces: list[Piece], comments: tuple
     for piece in pieces:
         # A path can hold nearly any character, so the schema would take these typos for names.
         if holds_paths and (typo := _typo_in(piece)):
-            message = f"{entry.name} {quoted(piece.text)} {typo}; mend it, or put it in quotes if that is its name"
+            message = f"{entry.name} {quoted(piece.text)} {typo}; fix it, or put it in quotes if that is its name"
             errors.append(piece.error("syntax", message))
         else:
             text = _path_in(piece) if holds_paths else unquote(piece)

@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
-from dsh_plan.board.layout import lay_out
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
 from dsh_plan.board.snapshot import Entry, Snapshot, numbers_of
 from dsh_plan.model import Json
 from dsh_plan.plan.records import Package
+
+Pair = tuple[str, str]
+Spot = tuple[int, float]
+# A node, or the place where an edge crosses a column.
+_Slot = str | tuple[Pair, int]
+
+_CROSSING_HEIGHT = 0.2
+_SWEEPS = 2
 
 _PLACES_SHOWN = 8
 
@@ -57,3 +69,98 @@ def _node(snapshot: Snapshot, name: str) -> Json:
 
 def _held_up(entry: Entry) -> int:
     return entry.unblocks if isinstance(entry, Package) else entry.waiting
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """A spot is a column, and the height of its middle, where a node is 1 high.
+
+    `routes` has the edges to draw, with the spots that each passes through; None for one that closes a cycle, and so
+    points left. An edge that a longer path implies is left out.
+    """
+
+    spots: dict[str, Spot]
+    routes: dict[Pair, list[Spot] | None]
+    height: float
+
+
+def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
+    order = _blockers_first(names, pairs)
+    backward = [pair for pair in pairs if order.index(pair[0]) > order.index(pair[1])]
+    forward = _without_shortcuts(order, [pair for pair in pairs if pair not in backward])
+    column = _columns(order, forward)
+    paths: dict[Pair, list[_Slot]] = {
+        pair: [pair[0], *((pair, at) for at in range(column[pair[0]] + 1, column[pair[1]])), pair[1]]
+        for pair in forward
+    }
+    stacks: list[list[_Slot]] = [[name for name in names if column[name] == at] for at in range(len(order))]
+    for path in paths.values():
+        for slot in path[1:-1]:
+            stacks[int(slot[1])].append(slot)
+    _reduce_crossings(stacks, [step for path in paths.values() for step in pairwise(path)])
+    height = max(sum(map(_height, stack)) for stack in stacks)
+    spots = {
+        slot: (at, round(height / 2 + middle, 3))
+        for at, stack in enumerate(stacks)
+        for slot, middle in _middles(stack).items()
+    }
+    routes = {pair: [spots[slot] for slot in path[1:-1]] for pair, path in paths.items()}
+    return Layout({name: spots[name] for name in names}, {**routes, **dict.fromkeys(backward)}, round(height, 3))
+
+
+def _blockers_first(names: Sequence[str], pairs: Sequence[Pair]) -> list[str]:
+    """Where all that are left wait for each other, one on a cycle goes first."""
+    order: list[str] = []
+    while left := [name for name in names if name not in order]:
+        blocker_of = {waiter: blocker for blocker, waiter in pairs if blocker in left}
+        name, passed = next((one for one in left if one not in blocker_of), left[0]), set()
+        while name in blocker_of and name not in passed:
+            passed.add(name)
+            name = blocker_of[name]
+        order.append(name)
+    return order
+
+
+def _without_shortcuts(order: Sequence[str], pairs: Sequence[Pair]) -> list[Pair]:
+    direct = {name: {waiter for blocker, waiter in pairs if blocker == name} for name in order}
+    in_turn: dict[str, set[str]] = {}
+    for name in reversed(order):
+        in_turn[name] = {far for near in direct[name] for far in direct[near] | in_turn[near]}
+    return [(blocker, waiter) for blocker, waiter in pairs if waiter not in in_turn[blocker]]
+
+
+def _columns(order: Sequence[str], pairs: Sequence[Pair]) -> dict[str, int]:
+    column: dict[str, int] = {}
+    for name in order:
+        column[name] = max((column[blocker] + 1 for blocker, waiter in pairs if waiter == name), default=0)
+    # Each blocker then moves up to its nearest waiter, which keeps the arrows short.
+    for name in reversed(order):
+        column[name] = min((column[waiter] - 1 for blocker, waiter in pairs if blocker == name), default=column[name])
+    return column
+
+
+def _reduce_crossings(stacks: list[list[_Slot]], steps: Sequence[tuple[_Slot, _Slot]]) -> None:
+    """Sort each column by the mean height of its neighbours, sweeping to the right and back."""
+    neighbours: defaultdict[_Slot, list[_Slot]] = defaultdict(list)
+    for left, right in steps:
+        neighbours[left].append(right)
+        neighbours[right].append(left)
+    for fixed, loose in [*pairwise(stacks), *pairwise(stacks[::-1])] * _SWEEPS:
+        there, wanted = _middles(fixed), _middles(loose)
+        for slot in loose:
+            if heights := [there[other] for other in neighbours[slot] if other in there]:
+                wanted[slot] = sum(heights) / len(heights)
+        loose.sort(key=wanted.__getitem__)
+
+
+def _middles(stack: Sequence[_Slot]) -> dict[_Slot, float]:
+    """Measured from the middle of the stack."""
+    top, middles = -sum(map(_height, stack)) / 2, {}
+    for slot in stack:
+        middles[slot] = top + _height(slot) / 2
+        top += _height(slot)
+    return middles
+
+
+def _height(slot: _Slot) -> float:
+    return 1 if isinstance(slot, str) else _CROSSING_HEIGHT

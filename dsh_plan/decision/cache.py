@@ -2,24 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 
-from dsh_plan.backlog import Answer, Backlog, Judgment
-from dsh_plan.decision.inputs import Inputs, read_inputs, read_thread, write_inputs
+from dsh_plan.backlog import Answer, Backlog, Comment, Issue, Judgment
 from dsh_plan.decision.providers import Endpoint
 from dsh_plan.decision.questions import Topic, cache_key, digest, meaning
 from dsh_plan.decision.state import STATE_VERSION, Thread, View
 from dsh_plan.model import Json
 from dsh_plan.plan.options import Options
 from dsh_plan.planner.trust import Trust
-from dsh_plan.store.database import Database, decoding
+from dsh_plan.store.codec import load_author, load_fields, load_reading
+from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.text.references import RepoNames
 
 # The key under which the store keeps how the last round of questions ended.
 JUDGING = "judging"
 # One trusted comment may state a dependency, and it takes a second to withdraw it.
 _LEAST_TO_VOUCH = 2
+
+
+@dataclass(slots=True)
+class Inputs:
+    """`source` is a digest of the stored texts, `wording` of the title and body, and `views` of each state.
+
+    `similar` has the number, score and `wording` of the issues most like it, once they have been looked for.
+    `partners` are those that it has put forward for merging.
+    """
+
+    source: str
+    wording: str
+    views: dict[str, str]
+    mentions: list[int]
+    similar: list[tuple[int, float, str]] | None = None
+    partners: list[int] = field(default_factory=list)
+
+
+@decoding()
+def read_inputs(database: Database) -> dict[int, Inputs]:
+    return {number: Inputs(**json.loads(data)) for number, data in database.run("SELECT number, data FROM dossiers")}
+
+
+def write_inputs(database: Database, by_issue: Mapping[int, Inputs]) -> None:
+    rows = ((dumps(asdict(inputs)), number) for number, inputs in by_issue.items())
+    database.run_many("INSERT OR REPLACE INTO dossiers SELECT number, ? FROM items WHERE number = ?", rows)
+
+
+@decoding()
+def read_thread(database: Database, number: int) -> Issue:
+    """A stored item with its body, its reading and the bodies of all its comments."""
+    body, fields, reading = database.run("SELECT body, fields, reading FROM items WHERE number = ?", number).fetchone()
+    rows = database.run("SELECT body, id, author, created_at FROM comments WHERE number = ? ORDER BY id", number)
+    comments = tuple(Comment(text, id=key, author=load_author(who), created_at=at) for text, key, who, at in rows)
+    return Issue(number, body=body, **load_fields(fields), comments=comments, reading=load_reading(reading))
 
 
 class AnswerCache:

@@ -11,8 +11,7 @@ from dsh_plan.backlog import Comment
 from dsh_plan.errors import DshPlanError, LoginError, RepoError, SyncError
 from dsh_plan.github.client import Client, Reply
 from dsh_plan.github.hosts import how_to_log_in
-from dsh_plan.github.parse import count, parse_comment, parse_item, text
-from dsh_plan.items import IssueComment, Item
+from dsh_plan.github.parse import IssueComment, Item, count, parse_comment, parse_item, text
 
 PAGE_SIZE = 100
 _GONE = (404, 410)

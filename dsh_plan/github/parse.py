@@ -3,16 +3,47 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from dsh_plan.backlog import Author, Comment, Issue
-from dsh_plan.items import IssueComment, Item
 from dsh_plan.model import Json, Ref
 from dsh_plan.text.forms import encodable
 
 _REPO = re.compile(r"/repos/([^/]+/[^/]+)/?$")
 _PLACE = re.compile(r"/([^/]+/[^/]+)/(?:issues|pull)/([0-9]{1,15})/?$")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    """An issue or pull request as GitHub lists it: with counts in place of its blockers and sub-issues.
+
+    One that `may_be_duplicate` was closed as a duplicate or as not planned. `open_waiters` counts the issues that it
+    blocks, if the server does.
+    """
+
+    issue: Issue
+    repo: str
+    is_open: bool
+    reopened: bool = False
+    closed_at: str = ""
+    merged: bool = False
+    is_duplicate: bool = False
+    may_be_duplicate: bool = False
+    open_waiters: int | None = None
+    open_blockers: int = 0
+    all_blockers: int = 0
+    open_children: int = 0
+    all_children: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class IssueComment:
+    """A comment, and the number of the issue or pull request that it is on."""
+
+    number: int
+    comment: Comment
 
 
 def text(value: Any) -> str:

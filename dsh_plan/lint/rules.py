@@ -35,7 +35,7 @@ _ROWS = (
     Rule("non-canonical", "warning", "The block is not in canonical form, or not last.", checks.non_canonical),
     Rule("size-large", "warning", "The work takes a day or more.", checks.size_large),
     Rule("unknown-area", "warning", "An area is outside the repo's vocabulary.", checks.unknown_area),
-    Rule("no-such-file", "warning", "A path looks like a slip for a tracked one.", checks.no_such_file),
+    Rule("no-such-file", "warning", "A path looks like a typo for a tracked one.", checks.no_such_file),
     Rule("closed-dependency", "warning", "A dependency is not open.", checks.closed_dependency),
     Rule("unknown-dependency", "warning", "A dependency is above every stored number.", checks.unknown_dependency),
     Rule("similar-issue", "warning", "An open issue looks like the same work.", checks.similar_issue),

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dsh_plan.backlog import Reading
-from dsh_plan.items import IssueComment
 from dsh_plan.store.codec import NOTHING_READ, dump_author, dump_reading
 from dsh_plan.store.database import Database, dumps
 from dsh_plan.store.items import AMONG
+
+if TYPE_CHECKING:
+    from dsh_plan.github.parse import IssueComment
 
 _CONFIRMED = "(SELECT count(*) FROM comments WHERE comments.number = items.number AND confirmed)"
 

@@ -6,12 +6,15 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, IntEnum
+from typing import TYPE_CHECKING
 
 from dsh_plan.backlog import Reading
-from dsh_plan.items import Item
 from dsh_plan.model import Ref
 from dsh_plan.store.codec import NOTHING_READ, dump_fields, dump_reading, dump_ref, dump_refs
 from dsh_plan.store.database import Database, dumps
+
+if TYPE_CHECKING:
+    from dsh_plan.github.parse import Item
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 

@@ -87,7 +87,7 @@ def _read_copy(database: Database, stored: Json) -> Json | None:
         raise StoreError(f"Cannot read {path}: {error.strerror}.", "Check its owner and permissions.") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         if not stored:
-            raise StoreError(f"{path} is damaged, and is the only copy.", "Mend it, or move it away.") from None
+            raise StoreError(f"{path} is damaged, and is the only copy.", "Fix it, or move it away.") from None
     database.warn("damaged-store", f"{path} was damaged or edited, so the overrides in the store are used instead.")
     return None
 

@@ -9,7 +9,7 @@ from dsh_plan.backlog import Reading
 from dsh_plan.evidence.reading import read_comment
 from dsh_plan.github.api import PAGE_SIZE, Page
 from dsh_plan.github.client import ServerFault
-from dsh_plan.items import IssueComment
+from dsh_plan.github.parse import IssueComment
 from dsh_plan.store.comments import Gap
 from dsh_plan.sync.session import Session, since
 

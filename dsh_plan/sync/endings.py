@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from dsh_plan.backlog import Claim, Overrides
 from dsh_plan.evidence.reading import read_body
-from dsh_plan.items import Item
+from dsh_plan.github.parse import Item
 from dsh_plan.store.announced import keep_closed_start
 from dsh_plan.store.database import Database, decoding
 from dsh_plan.store.overrides import read_overrides, write_overrides

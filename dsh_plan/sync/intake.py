@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 
 from dsh_plan.evidence.reading import read_body
-from dsh_plan.items import Item
+from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref
 from dsh_plan.store.items import LastSeen, Relation
 from dsh_plan.sync.endings import note_endings

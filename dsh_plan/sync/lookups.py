@@ -8,7 +8,7 @@ from dataclasses import replace
 from dsh_plan.backlog import Backlog, Comment, Outside
 from dsh_plan.evidence.reading import read_issue
 from dsh_plan.github.api import PAGE_SIZE
-from dsh_plan.items import Item
+from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref
 from dsh_plan.plan.options import Options
 from dsh_plan.planner.dependencies import find_dependencies, stated_blockers

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from dsh_plan.items import Item
+from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref
 from dsh_plan.store.items import Relation
 from dsh_plan.sync.session import Session

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from dsh_plan.backlog import Outside
 from dsh_plan.github.api import Api, Page
 from dsh_plan.github.client import ServerFault
-from dsh_plan.items import Item
+from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref, Repo
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database

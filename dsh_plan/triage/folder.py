@@ -72,7 +72,7 @@ class IssueFolder:
             write_atomically(self._path / RECORD, text.encode(errors="backslashreplace"))
         except OSError as error:
             cause = f"Cannot write {self.name}/{RECORD}: {error.strerror}."
-            raise RefusalError(cause, "Nothing was recorded. Mend that, and run this again.") from None
+            raise RefusalError(cause, "Nothing was recorded. Fix that, and run this again.") from None
 
     def _keep_out_of_commits(self) -> None:
         path = self._path.parent / ".gitignore"

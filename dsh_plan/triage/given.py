@@ -39,7 +39,7 @@ def json_values(data: bytes, name: str) -> Iterator[tuple[int, Any]]:
         except KeyError as error:
             raise InputError(f"{name}:{line}: {quoted(error.args[0])} is given twice.", "Keep one.") from None
         except (ValueError, RecursionError):
-            raise InputError(f"{name}:{line}: a value is too long or too deeply nested.", "Mend it.") from None
+            raise InputError(f"{name}:{line}: a value is too long or too deeply nested.", "Fix it.") from None
         yield line, value
 
 

@@ -82,7 +82,7 @@ def unless_committed_to(
 
 def _has_new_commit(package: Package, now: str | None) -> bool:
     from dsh_plan.gitrepo.branches import last_commit_time
-    from dsh_plan.planner.reminders import IDLE_DAYS
+    from dsh_plan.planner.build import IDLE_DAYS
 
     facts = started.facts if (started := package.reason("started")) else {}
     committed = last_commit_time(Path(facts["worktree"]), facts["branch"]) if "branch" in facts else None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.block import render_block
-from dsh_plan.items import IssueComment, Item
+from dsh_plan.github.parse import IssueComment, Item
 from dsh_plan.model import Block, Ref, Repo
 from dsh_plan.settings.layers import Settings
 from dsh_plan.store.comments import Comments

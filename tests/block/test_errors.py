@@ -58,7 +58,7 @@ def only_error(text):
         ("files: [a, b", (5, 8), "syntax", '"files" is not closed', 'end it with "]"'),
         ("files: a, b]", (5, 11), "syntax", '"b]" has a bracket', "put it in quotes"),
         ("files: lib/{a.go", (5, 8), "syntax", "has a bracket", "put it in quotes"),
-        ("files: ['a, b]", (5, 9), "syntax", "stray quotation mark", "mend it"),
+        ("files: ['a, b]", (5, 9), "syntax", "stray quotation mark", "fix it"),
         ("files = a", (5, 1), "syntax", '"files = a"', '"key: value"'),
         ("acceptance: " + "é" * 301, (5, 13), "invalid-value", "301 characters", "shorten it to 300"),
         ("acceptance: >\n  folded", (6, 3), "invalid-value", '"acceptance" must be one line', "join"),
@@ -66,7 +66,7 @@ def only_error(text):
         ("acceptance: ends in -->", (5, 21), "invalid-value", '"acceptance"', "reword it"),
         ("size: !!str S", (5, 7), "invalid-value", '"!!str S"', "use S"),
         ("areas: *shared", (5, 8), "invalid-value", '"*shared"', "leave out"),
-        ("files: &shared [a]", (5, 8), "syntax", "tag or anchor", "mend it"),
+        ("files: &shared [a]", (5, 8), "syntax", "tag or anchor", "fix it"),
     ],
 )
 def test_one_typo_gives_one_error(typed, place, rule, cause, remedy):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_plan.mcp.calls import call
+from dsh_plan.mcp.server import call
 from tests.support.drafts import GOOD, GOOD_BLOCK
 
 USED = ["cart", "search", "請求", "stock", "shipping"]

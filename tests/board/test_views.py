@@ -6,8 +6,7 @@ from itertools import combinations
 import pytest
 
 from dsh_plan.backlog import Issue, Reading
-from dsh_plan.board.graph import graph
-from dsh_plan.board.layout import lay_out
+from dsh_plan.board.graph import graph, lay_out
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.views import detail, overview
 from dsh_plan.model import Ref

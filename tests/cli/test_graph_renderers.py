@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from dsh_plan.cli.cells import safe
-from dsh_plan.cli.views.graph import as_dot, as_mermaid
+from dsh_plan.cli.commands.graph import as_dot, as_mermaid
 from dsh_plan.plan.diagram import diagram_of
 from tests.support.backlogs import issue, overrides, plan_of, pull_request, touching
 from tests.support.programs import needs

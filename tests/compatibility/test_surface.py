@@ -15,7 +15,7 @@ import pytest
 import dsh_plan
 from dsh_plan.board.api import ROUTES
 from dsh_plan.cli.app import app
-from dsh_plan.mcp.calls import TOOLS
+from dsh_plan.mcp.server import TOOLS
 from dsh_plan.schemas import FILES, schema
 from tests.support.backlogs import block
 from tests.support.docs import USER_PAGES, code_in, passages, read, words_in

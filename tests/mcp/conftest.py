@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.mcp.calls import call
+from dsh_plan.mcp.server import call
 
 
 class Agent:

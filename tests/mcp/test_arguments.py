@@ -1,8 +1,8 @@
 import pytest
 
 from dsh_plan.errors import COMMAND_WORDS
-from dsh_plan.mcp.calls import TOOLS, call
 from dsh_plan.mcp.rows import TOOL_WORDS
+from dsh_plan.mcp.server import TOOLS, call
 from dsh_plan.schemas import schema
 
 GOOD = {

@@ -5,8 +5,8 @@ import pytest
 from mcp.types import CallToolResult, TextContent
 
 from dsh_plan.errors import Action, worded
-from dsh_plan.mcp.calls import success
 from dsh_plan.mcp.read import overview
+from dsh_plan.mcp.server import success
 from dsh_plan.plan.records import PlanWarning, Reason
 from tests.support.backlogs import issue, overrides, plan_of
 

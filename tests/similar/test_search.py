@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from dsh_plan.backlog import Issue, Reading
-from dsh_plan.items import Item
+from dsh_plan.github.parse import Item
 from dsh_plan.model import Block
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.database import Database

@@ -1,13 +1,45 @@
 from __future__ import annotations
 
 import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from dsh_plan.cli.console import complain, stderr, stdout
+from dsh_plan.cli.console import Cell, Console, Span, complain, stderr, stdout
 from dsh_plan.cli.options import idle_offline_option, json_option, within
-from dsh_plan.cli.views.batch import Ticker, show_planning, show_run, show_status
+from dsh_plan.text.wording import count, listed
+
+if TYPE_CHECKING:
+    from dsh_plan.batch.actions import Decision
+    from dsh_plan.batch.execution import Run
+    from dsh_plan.batch.planning import PlanRun
+    from dsh_plan.batch.status import ModuleStatus, Status
+
+
+_ACTIONS = {
+    "new-plan": ("new", "green"),
+    "revise-plan": ("revised", "yellow"),
+    "obsolete-plan": ("obsolete", "red"),
+    "no-op": ("unchanged", "dim"),
+}
+_REASONS = {
+    "returned": "back in the source",
+    "renamed": "renamed",
+    "text": "text changed",
+    "dependencies": "dependencies changed",
+    "constraints": "constraints changed",
+    "edited": "its edited after is reset",
+    "review": "review notes",
+    "removed": "left the source",
+}
+_STYLES = {"merged": "green", "failed": "red", "conflict": "red", "stopped": "yellow", "blocked": "yellow"}
+_LOG_LINES, _LOG_BYTES = 5, 4000
 
 _INTERRUPTED = 130
 
@@ -98,3 +130,111 @@ def execute_plans(plans: str, worker: str, verify: str | None, jobs: int, as_jso
 def _warn(warnings: list[str]) -> None:
     for warning in warnings:
         complain("warning", warning)
+
+
+def show_planning(console: Console, run: PlanRun) -> None:
+    shown = [one for one in run.decisions if one.plan.lineage.is_active or one.action != "no-op"]
+    tally = Counter[str](one.action for one in shown)
+    counts = ", ".join(f"{tally[action]:,} {word}" for action, (word, _) in _ACTIONS.items() if tally[action])
+    console.line(Span(count(len(shown), "module"), "bold"), f" in {run.folder}: {counts}")
+    console.line()
+    layers = _layers([one.relations.layer for one in shown])
+    rows: list[list[Cell]] = [
+        [layer, Span(*_ACTIONS[one.action]), Path(one.plan.draft.name).name, Span(_explanation(one), "dim")]
+        for layer, one in zip(layers, shown, strict=True)
+    ]
+    console.table(rows, stretch=3)
+    console.line()
+    owners = {path: owner for one in shown for path, owner in one.relations.shared_files.items()}
+    if owners:
+        console.paragraph(listed([f"{path} ({owner} owns it)" for path, owner in owners.items()], most=5), "Shared: ")
+    if run.constraints:
+        console.paragraph(listed(run.constraints), "Constraints: ")
+    console.line("Checklist: ", str(run.checklist or "not refreshed, since the source is gone"))
+    if tally.keys() - {"no-op"}:
+        advice = "To review a plan, add <!-- a note --> to it and plan again. Then run `dsh-plan publish` or"
+        console.paragraph(Span(f"{advice} `dsh-plan batch execute` on {run.folder}.", "dim"))
+
+
+def show_status(console: Console, status: Status) -> None:
+    _show_modules(console, status.modules)
+    console.line()
+    if status.gates:
+        console.line(Span("Not ready to execute", "bold red"))
+        for gate in status.gates:
+            console.paragraph(gate.message, "  ")
+    elif status.clone and all(one.state in ("merged", "obsolete") for one in status.modules):
+        console.line(Span("Nothing is left to execute.", "bold green"), f" The work is on {status.clone.branch}.")
+    elif status.clone:
+        console.line(Span("Ready to execute", "bold green"), f" into {status.clone.branch}.")
+    for module in status.modules:
+        if module.worktree:
+            console.line(f"The worktree of {module.plan.slug} is {module.worktree}")
+
+
+def show_run(console: Console, run: Run) -> None:
+    _show_modules(console, run.modules)
+    for module in (one for one in run.modules if one.worktree or one.state in ("failed", "conflict", "stopped")):
+        console.heading(module.plan.slug, ": ", module.detail or module.state.capitalize() + ".")
+        for line in _last_lines(module.log) if module.log and module.state == "failed" else ():
+            console.line(Span(f"  | {line}", "dim"))
+        for label, path in (("Worktree", module.worktree), ("Log", module.log)):
+            if path:
+                console.line(f"  {label}: {path}")
+    console.heading(run.summary, "" if run.succeeded else " Run the same command again to go on.")
+
+
+class Ticker:
+    """A line for each step of each module, with the time since the start. Workers take too long for a bar."""
+
+    def __init__(self, console: Console, status: Status) -> None:
+        self._console, self._start, self._lock = console, time.monotonic(), threading.Lock()
+        self._logs = status.clone.folder if status.clone else None
+        self._total = sum(one.state in ("waiting", "kept") for one in status.modules)
+        self._ended = 0
+
+    def __call__(self, slug: str, event: str) -> None:
+        # A terminal that has gone must not fail a module.
+        with self._lock, suppress(OSError):
+            if logs := self._logs:
+                self._logs = None
+                self._console.line(f"Executing {count(self._total, 'module')}. Logs and worktrees are in {logs}")
+            self._ended += event in _STYLES
+            minutes, seconds = divmod(int(time.monotonic() - self._start), 60)
+            lead = Span(f"{minutes:>3}:{seconds:02} [{self._ended}/{self._total}] ", "dim")
+            self._console.line(lead, f"{slug}: ", Span(event, _STYLES.get(event, "")))
+
+
+def _explanation(decision: Decision) -> str:
+    after = decision.relations.depends_on
+    return "; ".join([*(_REASONS[one] for one in decision.reasons), *([f"after {', '.join(after)}"] if after else [])])
+
+
+def _layers(layers: Sequence[int | None]) -> list[Span]:
+    """Each is named on its first row only."""
+    return [
+        Span("" if layer is None or layer in layers[:at] else f"Layer {layer}", "bold")
+        for at, layer in enumerate(layers)
+    ]
+
+
+def _show_modules(console: Console, modules: Sequence[ModuleStatus]) -> None:
+    def detail(module: ModuleStatus) -> str:
+        if module.plan.pending:
+            return count(len(module.plan.pending), "review note")
+        return module.detail if module.state in ("merged", "blocked") else ""
+
+    rows: list[list[Cell]] = [
+        [layer, Path(one.plan.draft.name).name, Span(one.state, _STYLES.get(one.state, "")), Span(detail(one), "dim")]
+        for layer, one in zip(_layers([one.relations.layer for one in modules]), modules, strict=True)
+    ]
+    console.table(rows, stretch=3)
+
+
+def _last_lines(log: Path) -> list[str]:
+    """The end of what the last command printed."""
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_BYTES))
+        text = file.read().decode(errors="replace")
+    output = text.rpartition("[exit status")[0].rpartition("\n$ ")[2].partition("\n")[2]
+    return [line for line in output.splitlines() if line.strip()][-_LOG_LINES:]

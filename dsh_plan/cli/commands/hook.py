@@ -36,7 +36,7 @@ def pre_commit() -> int:
         complain("warning", notice)
     show_findings(stdout(), run.reports)
     if failed := run.fails():
-        complain("error", "dsh-plan found errors in what is staged. Mend them, `git add` the files, and commit again.")
+        complain("error", "dsh-plan found errors in what is staged. Fix them, `git add` the files, and commit again.")
     return int(failed)
 
 
@@ -69,6 +69,6 @@ def commit_msg(file: Path) -> int:
 
     show_findings(stdout(), [report])
     if report.has_errors:
-        remedy = f"To mend it, with any -a or --amend that you gave, run: {command_to_reopen(file)}"
+        remedy = f"To fix it, with any -a or --amend that you gave, run: {command_to_reopen(file)}"
         complain("error", f"dsh-plan refused the message. {remedy}")
     return int(report.has_errors)
