@@ -1,11 +1,10 @@
 from itertools import pairwise
 
-import pytest
+from hypothesis import given
 
 from dsh_plan.plan.diagram import diagram_of
-from dsh_plan.plan.options import Options
-from dsh_plan.planner.build import plan_backlog
-from tests.support.backlogs import block, issue, plan_of, pull_request, random_case, touching
+from tests.support.backlogs import block, issue, plan_of, pull_request, touching
+from tests.support.strategies import any_plan
 
 
 def arrows(diagram):
@@ -67,10 +66,8 @@ def test_a_chain_of_twenty_thousand_is_followed_to_its_end():
     assert diagram.longest_chain == tuple(f"wp-{n}" for n in range(20_000, 0, -1))
 
 
-@pytest.mark.parametrize("seed", range(100))
-def test_any_diagram_agrees_with_its_plan(seed):
-    backlog, told, settings = random_case(seed)
-    plan = plan_backlog(backlog, told, Options.from_settings(settings))
+@given(any_plan)
+def test_any_diagram_agrees_with_its_plan(plan):
     diagram, waits_for = diagram_of(plan), {package.id: package.depends_on for package in plan.packages}
 
     def depth(package):

@@ -1,23 +1,22 @@
 """Groups, issues kept apart and disjoint packages, on random backlogs."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
-from random import Random
 
-import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dsh_plan import build_plan
 from dsh_plan.planner.overlap import disjoint
 from dsh_plan.text.globs import covers, spelled_out
-from tests.support.backlogs import random_case
-
-SEEDS = range(120)
+from tests.support.strategies import any_plan, planner_inputs
 
 
-def steered(seed):
-    backlog, told, settings = random_case(seed)
-    rng, numbers = Random(seed), [issue.number for issue in backlog.issues]
-    rng.shuffle(numbers)
+@st.composite
+def steered(draw):
+    backlog, told, settings = draw(planner_inputs())
+    numbers = draw(st.permutations([issue.number for issue in backlog.issues]))
     groups = (tuple(numbers[:2]), tuple(numbers[2:6]))
     return backlog, replace(told, groups=groups, apart=tuple(numbers[6:8])), settings
 
@@ -26,16 +25,21 @@ def plan(backlog, told, settings):
     return build_plan(backlog, overrides=told, settings=settings)
 
 
-def test_the_cases_make_groups_that_hold_and_groups_that_do_not():
-    plans = [plan(*steered(seed)) for seed in SEEDS]
-    assert sum(any(package.reason("grouped") for package in one.packages) for one in plans) > 20
-    assert sum(any(warning.kind == "split-group" for warning in one.warnings) for one in plans) > 20
+def test_a_group_delays_nothing_and_keeps_blockers_first():
+    seen = Counter()
+
+    @given(steered())
+    def check(inputs):
+        made = plan(*inputs)
+        seen["held"] += any(package.reason("grouped") for package in made.packages)
+        seen["split"] += any(warning.kind == "split-group" for warning in made.warnings)
+        check_groups(made, *inputs)
+
+    check()
+    assert min(seen["held"], seen["split"]) > 10
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_group_delays_nothing_and_keeps_blockers_first(seed):
-    backlog, told, settings = steered(seed)
-    made = plan(backlog, told, settings)
+def check_groups(made, backlog, told, settings):
     order = [number for package in made.packages for number in package.issues]
     assert sorted([*order, *(row.issue for row in made.needs_human)]) == sorted(made.issues)
     for package in (one for one in made.packages if one.status in ("ready", "blocked")):
@@ -49,10 +53,8 @@ def test_a_group_delays_nothing_and_keeps_blockers_first(seed):
     assert plan(replace(backlog, issues=backlog.issues[::-1]), turned, settings) == made
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_disjoint_packages_clash_with_nothing_and_leave_out_only_what_does(seed):
-    made = plan(*random_case(seed))
-
+@given(any_plan)
+def test_disjoint_packages_clash_with_nothing_and_leave_out_only_what_does(made):
     def clash(one, other):
         own, theirs = (spelled_out(f for n in package.issues for f in made.issues[n].files) for package in (one, other))
         return any(covers(a, b) or covers(b, a) for a in own for b in theirs)

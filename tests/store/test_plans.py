@@ -2,14 +2,13 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
 
 from dsh_plan import Narrowing, choose_next
-from dsh_plan.plan.options import Options
-from dsh_plan.planner.build import plan_backlog
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
-from tests.support.backlogs import days_ago, issue, overrides, plan_of, random_case
-from tests.support.judgments import random_judgments
+from tests.support.backlogs import days_ago, issue, overrides, plan_of
+from tests.support.strategies import any_plan
 
 NARROWINGS = (
     Narrowing(),
@@ -31,30 +30,32 @@ def written(database, plan):
     return plan
 
 
-def random_plan(seed):
-    backlog, told, settings = random_case(seed)
-    backlog = replace(backlog, judgments=random_judgments(seed, backlog) if seed % 2 else ())
-    return plan_backlog(backlog, told, Options.from_settings(settings))
-
-
 def test_a_stored_plan_reads_back_equal(database):
     parts = set()
-    for seed in range(200):
-        plan = written(database, random_plan(seed))
+
+    @given(any_plan)
+    def check(plan):
+        written(database, plan)
         stored = plans.read_plan(database)
-        assert (stored, list(stored.issues)) == (plan, list(plan.issues)), seed
+        assert (stored, list(stored.issues)) == (plan, list(plan.issues))
         parts.update(part for part in ("cycles", "warnings", "overrides", "verdicts") if getattr(plan, part))
+
+    check()
     assert len(parts) == 4
 
 
 def test_next_is_the_same_from_the_store_and_from_memory(database):
     parts, seen = {"package", "then", "opens", "blocked", "in_progress", "needs_human", "cycles", "warnings"}, set()
-    for seed in range(100):
-        plan = written(database, random_plan(seed))
+
+    @given(any_plan)
+    def check(plan):
+        written(database, plan)
         for narrowing in NARROWINGS:
             answer = choose_next(plan, narrowing)
-            assert plans.read_next(database, narrowing) == answer, (seed, narrowing)
+            assert plans.read_next(database, narrowing) == answer, narrowing
             seen.update(part for part in parts if getattr(answer, part))
+
+    check()
     assert seen == parts
 
 
