@@ -28,13 +28,17 @@ class Statement:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """All that the planner takes from a body or a comment, so that the text is parsed only once."""
+    """All that the planner takes from a body or a comment, so that the text is parsed only once.
+
+    `mentions` are the other issues and pull requests of this repo that its visible prose names.
+    """
 
     statements: tuple[Statement, ...] = ()
     block: Block | None = None
     block_error: str | None = None
     files: tuple[str, ...] = ()
     closes: tuple[int, ...] = ()
+    mentions: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

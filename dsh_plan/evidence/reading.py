@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from dsh_plan.backlog import Issue, Reading, Statement
@@ -14,23 +15,36 @@ from dsh_plan.evidence.prose import read_statements
 from dsh_plan.model import Ref
 from dsh_plan.schemas import schema
 from dsh_plan.text.markdown import unix_lines
-from dsh_plan.text.references import RepoNames, closed_by
+from dsh_plan.text.references import RepoNames, closed_by, named_numbers
+from dsh_plan.text.untrusted import without_hidden
 from dsh_plan.text.visible import plain_spaces, spoken
+
+_MOST_MENTIONS = 100
+_MAY_NAME = re.compile(r"(?:#|/(?:issues|pulls?)/|gh-|(?:issue|pr|request)\s)[1-9]", re.IGNORECASE)
 
 
 def read_comment(body: str, names: RepoNames, number: int) -> Reading:
-    return Reading(tuple(read_statements(unix_lines(body), names, number)))
+    text = unix_lines(body)
+    mentions = [other for other in named_numbers(_prose(text), names) if other != number]
+    return Reading(tuple(read_statements(text, names, number)), mentions=tuple(mentions[:_MOST_MENTIONS]))
+
+
+def _prose(text: str) -> str:
+    """What a reader sees of the author's own words, or nothing if they name no issue."""
+    if not _MAY_NAME.search(plain_spaces(text)):
+        return ""
+    return "\n".join(line for _, lines in spoken(plain_spaces(without_hidden(text))) for line in lines).replace("*", "")
 
 
 def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool) -> Reading:
     text = unix_lines(body)
-    statements = read_comment(text, names, number).statements
+    reading = read_comment(text, names, number)
+    statements = reading.statements
     if is_pull_request:
-        visible = "\n".join(line for _, lines in spoken(plain_spaces(text)) for line in lines)
-        return Reading(statements, closes=tuple(closed_by(visible.replace("*", ""), names)))
+        return replace(reading, closes=tuple(closed_by(_prose(text), names)))
     found = read_block(text)
     if found.block:
-        return Reading(statements, found.block, files=found.block.files)
+        return replace(reading, block=found.block, files=found.block.files)
     if found.errors:
         # A typo in another key must not release the issue.
         numbers = salvaged(text).get("dependsOn", ())
@@ -38,7 +52,7 @@ def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool) -
     most = schema("block")["properties"]["files"]["maxItems"]
     paths = list(dict.fromkeys(map(normal_path, named_files(text))))[:most]
     error = f"line {found.errors[0].line}: {found.errors[0].message}" if found.errors else None
-    return Reading(statements, None, error, tuple(filter(is_path, paths)))
+    return replace(reading, statements=statements, block_error=error, files=tuple(filter(is_path, paths)))
 
 
 def read_issue(issue: Issue, names: RepoNames) -> Issue:

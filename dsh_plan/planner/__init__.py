@@ -3,4 +3,4 @@
 # Raise this with any change that could give another plan, or other rows, for the same input. Stored plans are rebuilt.
 PLANNER_VERSION = 5
 # The same for what `reading` takes from a text. Stored texts are then read again.
-READER_VERSION = 2
+READER_VERSION = 3

@@ -12,6 +12,8 @@ from dsh_plan.model import Block, Json, Ref
 from dsh_plan.store.database import dumps
 
 NOTHING_READ = "{}"
+# In SQL, whether a row's text says anything about waiting.
+HAS_STATEMENTS = "json_type(reading, '$.statements') NOT NULL"
 _EMPTY = Reading()
 _PLAIN_FIELDS = (
     "title",
@@ -75,6 +77,7 @@ def dump_reading(reading: Reading) -> str:
         "blockError": reading.block_error,
         "files": reading.files,
         "closes": reading.closes,
+        "mentions": reading.mentions,
     }
     return dumps({key: value for key, value in values.items() if value})
 
@@ -89,4 +92,5 @@ def load_reading(text: str) -> Reading:
         values.get("blockError"),
         tuple(values.get("files", ())),
         tuple(values.get("closes", ())),
+        mentions=tuple(values.get("mentions", ())),
     )

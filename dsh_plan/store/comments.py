@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dsh_plan.backlog import Reading
-from dsh_plan.store.codec import NOTHING_READ, dump_author, dump_reading
+from dsh_plan.store.codec import HAS_STATEMENTS, dump_author, dump_reading
 from dsh_plan.store.database import Database, dumps
 from dsh_plan.store.items import AMONG
 
@@ -51,7 +51,7 @@ class Comments:
     def telling(self) -> list[int]:
         """The items with a comment that states a dependency, or with a person's comment that is hidden."""
         hidden = "body = '' AND NOT json_extract(author, '$[2]')"
-        return self._db.column(f"SELECT DISTINCT number FROM comments WHERE reading != ? OR {hidden}", NOTHING_READ)
+        return self._db.column(f"SELECT DISTINCT number FROM comments WHERE {HAS_STATEMENTS} OR {hidden}")
 
     def doubt(self, number: int | None = None) -> None:
         """Have an issue's comments, or all, fetched again. Until then they still count."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dsh_plan.backlog import Reading
 from dsh_plan.model import Ref
-from dsh_plan.store.codec import NOTHING_READ, dump_fields, dump_reading, dump_ref, dump_refs
+from dsh_plan.store.codec import HAS_STATEMENTS, dump_fields, dump_reading, dump_ref, dump_refs
 from dsh_plan.store.database import Database, dumps
 
 if TYPE_CHECKING:
@@ -236,10 +236,10 @@ class Items:
 
     def name_others(self) -> bool:
         """Whether any item or comment may name a blocker, or a relative that is not stored."""
-        sql = """SELECT 1 FROM items WHERE blockers != '[]' OR children_elsewhere != '[]' OR parent_elsewhere NOT NULL
-                     OR json_type(reading, '$.statements') NOT NULL OR json_type(reading, '$.block.dependsOn') NOT NULL
-                 UNION ALL SELECT 1 FROM comments WHERE reading != ? LIMIT 1"""
-        return bool(self._db.column(sql, NOTHING_READ))
+        sql = f"""SELECT 1 FROM items WHERE blockers != '[]' OR children_elsewhere != '[]' OR parent_elsewhere NOT NULL
+                     OR {HAS_STATEMENTS} OR json_type(reading, '$.block.dependsOn') NOT NULL
+                 UNION ALL SELECT 1 FROM comments WHERE {HAS_STATEMENTS} LIMIT 1"""
+        return bool(self._db.column(sql))
 
     def with_blockers(self) -> list[int]:
         return self._db.column("SELECT number FROM items WHERE all_blockers")

@@ -45,6 +45,12 @@ class RepoNames:
         return self.ref(int(reference["number"] or reference["url_number"]), repo)
 
 
+def named_numbers(text: str, repo_names: RepoNames) -> list[int]:
+    """The issues and pull requests of this repo that a text names, each once and in order."""
+    refs = map(repo_names.resolve, REFERENCE.finditer(text))
+    return list(dict.fromkeys(ref.number for ref in refs if ref and not ref.repo))
+
+
 def closed_by(text: str, repo_names: RepoNames) -> list[int]:
     """The issues of this repo that GitHub's closing words name. Each word closes one issue."""
     numbers: dict[int, None] = {}

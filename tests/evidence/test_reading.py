@@ -45,3 +45,8 @@ def test_what_github_hides_is_neither_read_nor_quoted():
 def test_an_error_in_a_block_releases_nothing(body):
     assert read(body).block_error
     assert waits(body) == [1, 2]
+
+
+def test_mentions_are_the_other_issues_here_that_the_visible_prose_names():
+    body = "See #3, Octo/Shop#1 and https://github.com/octo/shop/pull/2, then #3 and #9. Not other/lib#4 or `#5`."
+    assert read(f"{body}\n\n> #6\n\n<!-- #7 -->\n\n[//]: # (#8)").mentions == (3, 1, 2)
