@@ -30,7 +30,8 @@ class Statement:
 class Reading:
     """All that the planner takes from a body or a comment, so that the text is parsed only once.
 
-    `mentions` are the other issues and pull requests of this repo that its visible prose names.
+    `mentions` are the other issues and pull requests of this repo that its visible prose names. A comment
+    `says_something` unless it is a mere "+1", and an issue's body `is_concrete` if it shows code, output or steps.
     """
 
     statements: tuple[Statement, ...] = ()
@@ -39,6 +40,8 @@ class Reading:
     files: tuple[str, ...] = ()
     closes: tuple[int, ...] = ()
     mentions: tuple[int, ...] = ()
+    says_something: bool = False
+    is_concrete: bool = False
 
 
 @dataclass(frozen=True, slots=True)

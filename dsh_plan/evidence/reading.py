@@ -12,6 +12,7 @@ from dsh_plan.block.placing import salvaged
 from dsh_plan.block.validate import is_path
 from dsh_plan.evidence.files import named_files
 from dsh_plan.evidence.prose import read_statements
+from dsh_plan.evidence.substance import is_concrete, says_something
 from dsh_plan.model import Ref
 from dsh_plan.schemas import schema
 from dsh_plan.text.markdown import unix_lines
@@ -25,6 +26,10 @@ _MAY_NAME = re.compile(r"(?:#|/(?:issues|pulls?)/|gh-|(?:issue|pr|request)\s)[1-
 
 def read_comment(body: str, names: RepoNames, number: int) -> Reading:
     text = unix_lines(body)
+    return replace(_references(text, names, number), says_something=says_something(text))
+
+
+def _references(text: str, names: RepoNames, number: int) -> Reading:
     mentions = [other for other in named_numbers(_prose(text), names) if other != number]
     return Reading(tuple(read_statements(text, names, number)), mentions=tuple(mentions[:_MOST_MENTIONS]))
 
@@ -38,11 +43,11 @@ def _prose(text: str) -> str:
 
 def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool) -> Reading:
     text = unix_lines(body)
-    reading = read_comment(text, names, number)
+    reading = _references(text, names, number)
     statements = reading.statements
     if is_pull_request:
         return replace(reading, closes=tuple(closed_by(_prose(text), names)))
-    found = read_block(text)
+    reading, found = replace(reading, is_concrete=is_concrete(text)), read_block(text)
     if found.block:
         return replace(reading, block=found.block, files=found.block.files)
     if found.errors:

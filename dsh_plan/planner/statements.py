@@ -39,7 +39,8 @@ def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[in
     # By the waiting issue and its blocker, which is None for all of them; then the last lift of each thread and trust.
     lifts: defaultdict[tuple[int, Ref | None], dict[tuple[int, bool], _Said]] = defaultdict(dict)
     for item in items.values():
-        if not item.comments and not (item.reading and item.reading.statements):
+        posts: tuple[Issue | Comment, ...] = item, *item.comments
+        if not any(post.reading and post.reading.statements for post in posts):
             continue
         for said in _thread(item, trust):
             waiter, blocker = item.number, said.statement.ref

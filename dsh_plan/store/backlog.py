@@ -9,7 +9,16 @@ from dataclasses import replace
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.model import Repo
-from dsh_plan.store.codec import NOTHING_READ, dump_reading, load_author, load_fields, load_reading, load_ref, load_refs
+from dsh_plan.store.codec import (
+    HAS_STATEMENTS,
+    NOTHING_READ,
+    dump_reading,
+    load_author,
+    load_fields,
+    load_reading,
+    load_ref,
+    load_refs,
+)
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
@@ -19,7 +28,9 @@ from dsh_plan.times import to_iso
 
 _ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, parent_elsewhere, blockers,
             children_elsewhere, fields, reading FROM items"""
-_COMMENTS = "SELECT number, id, created_at, author, reading FROM comments WHERE reading != ?"
+# Of one person's comments that read alike and state no dependency, only the last counts.
+_COMMENTS = f"""SELECT number, max(id), max(created_at), author, reading FROM comments WHERE reading != ?
+                GROUP BY number, author, reading, CASE WHEN {HAS_STATEMENTS} THEN id END"""
 
 
 @decoding()

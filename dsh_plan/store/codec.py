@@ -14,7 +14,6 @@ from dsh_plan.store.database import dumps
 NOTHING_READ = "{}"
 # In SQL, whether a row's text says anything about waiting.
 HAS_STATEMENTS = "json_type(reading, '$.statements') NOT NULL"
-_EMPTY = Reading()
 _PLAIN_FIELDS = (
     "title",
     "labels",
@@ -78,13 +77,15 @@ def dump_reading(reading: Reading) -> str:
         "files": reading.files,
         "closes": reading.closes,
         "mentions": reading.mentions,
+        "says": reading.says_something,
+        "concrete": reading.is_concrete,
     }
     return dumps({key: value for key, value in values.items() if value})
 
 
+# Most texts have one of a few readings.
+@lru_cache(maxsize=16)
 def load_reading(text: str) -> Reading:
-    if text == NOTHING_READ:
-        return _EMPTY
     values = json.loads(text)
     return Reading(
         tuple(Statement(kind, load_ref(ref), quote) for kind, ref, quote in values.get("statements", ())),
@@ -93,4 +94,6 @@ def load_reading(text: str) -> Reading:
         tuple(values.get("files", ())),
         tuple(values.get("closes", ())),
         mentions=tuple(values.get("mentions", ())),
+        says_something="says" in values,
+        is_concrete="concrete" in values,
     )
