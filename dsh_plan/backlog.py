@@ -40,6 +40,9 @@ class Reading:
     files: tuple[str, ...] = ()
     closes: tuple[int, ...] = ()
     mentions: tuple[int, ...] = ()
+    # Of a pull request: those of `closes` that it says it solves only in part or not at all, and what it reverts.
+    hedged: tuple[int, ...] = ()
+    reverts: tuple[int, ...] = ()
     says_something: bool = False
     is_concrete: bool = False
 
@@ -93,9 +96,37 @@ class Issue:
     parent: int | None = None
     sub_issues: tuple[Ref, ...] = ()
     sub_issues_unread: bool = False
+    sub_issue_count: int = 0
+    reopened: bool = False
     parent_elsewhere: Ref | None = None
     comments: tuple[Comment, ...] = ()
     reading: Reading | None = None
+
+
+class Closed(NamedTuple):
+    """A closed issue or pull request. Its `body` is loaded only on request.
+
+    Its `ending` is `merged`, or GitHub's reason such as `completed`, `not_planned` or `duplicate`, or empty.
+    `closed_by` is a person's login, and None for a bot. `parent` is the native one.
+    """
+
+    number: int
+    title: str = ""
+    author: Author = Author()
+    labels: tuple[str, ...] = ()
+    is_pull_request: bool = False
+    ending: str = ""
+    closed_by: str | None = None
+    created_at: str = ""
+    closed_at: str = ""
+    updated_at: str = ""
+    parent: int | None = None
+    reading: Reading = Reading()
+    body: str = ""
+
+    @property
+    def merged(self) -> bool:
+        return self.ending == "merged"
 
 
 class Outside(NamedTuple):
@@ -115,6 +146,7 @@ class Backlog:
     With `looks_up`, a sync is still to ask after those that it lacks. `viewer` owns the token.
     `listed_up_to` is set while the first listing is incomplete: higher numbers may yet turn out to be open.
     `judgments` are a decision model's answers about the issues as they stand. `too_large` were triaged XL.
+    `closed` are the most recently updated closed items, as far as they have been fetched.
     """
 
     repo: Repo
@@ -122,6 +154,7 @@ class Backlog:
     _: KW_ONLY
     elsewhere: Mapping[Ref, str] = field(default_factory=dict)
     outside: Mapping[Ref, Outside] = field(default_factory=dict)
+    closed: tuple[Closed, ...] = ()
     looks_up: bool = False
     private: bool = False
     viewer: str | None = None

@@ -20,15 +20,15 @@ class Item:
     """An issue or pull request as GitHub lists it: with counts in place of its blockers and sub-issues.
 
     One that `may_be_duplicate` was closed as a duplicate or as not planned. `open_waiters` counts the issues that it
-    blocks, if the server does.
+    blocks, if the server does. `closed_by` and `ending` are as in `Closed`.
     """
 
     issue: Issue
     repo: str
     is_open: bool
-    reopened: bool = False
     closed_at: str = ""
-    merged: bool = False
+    closed_by: str | None = None
+    ending: str = ""
     is_duplicate: bool = False
     may_be_duplicate: bool = False
     open_waiters: int | None = None
@@ -80,19 +80,22 @@ def parse_item(row: Any) -> Item | None:
         comment_count=count(row.get("comments")),
         created_at=_time(row.get("created_at")),
         updated_at=_time(row.get("updated_at")),
+        sub_issue_count=count(children.get("total")),
+        reopened=row.get("state_reason") == "reopened",
         is_pull_request=row.get("pull_request") is not None,
         parent=int(parent[2]) if parent and parent[1].lower() == repo else None,
         parent_elsewhere=Ref(int(parent[2]), parent[1].lower()) if parent and parent[1].lower() != repo else None,
     )
     reason = row.get("state_reason") if row.get("state") == "closed" else None
     is_duplicate = reason == "duplicate" or (reason is not None and "duplicate" in map(str.lower, issue.labels))
+    closer, merged = _object(row.get("closed_by")), _object(row.get("pull_request")).get("merged_at")
     return Item(
         issue=issue,
         repo=repo,
         is_open=row.get("state") != "closed",
-        reopened=row.get("state_reason") == "reopened",
         closed_at=_time(row.get("closed_at")),
-        merged=bool(_object(row.get("pull_request")).get("merged_at")),
+        closed_by=None if _is_bot(closer) else text(closer.get("login")) or None,
+        ending="merged" if merged else "duplicate" if is_duplicate else text(reason),
         is_duplicate=is_duplicate,
         may_be_duplicate=is_duplicate or reason == "not_planned",
         open_waiters=count(blockers["blocking"]) if "blocking" in blockers else None,

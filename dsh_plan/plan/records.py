@@ -52,6 +52,33 @@ class Blocker:
         return cls(ref, row["source"], row.get("quote", ""), row.get("via"), "byStranger" in row, "pullRequest" in row)
 
 
+@dataclass(frozen=True, slots=True)
+class PullRequest:
+    """An open or merged pull request that names an issue, and perhaps says that it `closes` it."""
+
+    number: int
+    title: str = ""
+    merged: bool = False
+    closes: bool = False
+    by_stranger: bool = False
+
+    def to_json(self) -> Json:
+        more = _present(merged=self.merged, closes=self.closes, byStranger=self.by_stranger)
+        return {"number": self.number, "title": self.title} | more
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored:
+    """A stranger's statement that would count if they were trusted: what it is `about`, and the item that it names."""
+
+    login: str | None
+    about: str
+    ref: str = ""
+
+    def to_json(self) -> Json:
+        return {"login": self.login, "about": self.about} | _present(ref=self.ref)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlannedIssue:
     """An open issue. `size_from` is `block`, `label`, `model`, `feedback` or `default`."""
@@ -70,6 +97,8 @@ class PlannedIssue:
     milestone: str | None = None
     assignees: tuple[str, ...] = ()
     pull_requests: tuple[int, ...] = ()
+    named_by: tuple[PullRequest, ...] = ()
+    ignored: tuple[Ignored, ...] = ()
     by_stranger: bool = False
 
     def to_json(self) -> Json:
@@ -88,11 +117,16 @@ class PlannedIssue:
             milestone=self.milestone,
             assignees=self.assignees,
             pullRequests=self.pull_requests,
+            namedBy=[one.to_json() for one in self.named_by],
+            ignored=[one.to_json() for one in self.ignored],
             byStranger=self.by_stranger,
         )
 
     @classmethod
     def from_json(cls, number: int, row: Json) -> PlannedIssue:
+        for key, record in (("namedBy", PullRequest), ("ignored", Ignored)):
+            if key in row:
+                row = row | {key: [record(**_fields(one)) for one in row[key]]}
         return cls(number=number, **_fields(row | {"blockedBy": tuple(map(Blocker.from_json, row["blockedBy"]))}))
 
 
@@ -192,7 +226,10 @@ def package_id(issues: tuple[int, ...]) -> str:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NeedsHuman:
-    """An issue outside the packages. `waiting` issues wait behind it, the most important at `waiting_importance`."""
+    """An issue outside the packages. `waiting` issues wait behind it, the most important at `waiting_importance`.
+
+    One that is probably done has the merged `pull_requests` that say so, or the number of its `parts`, all closed.
+    """
 
     issue: int
     reason: str
@@ -200,9 +237,12 @@ class NeedsHuman:
     cycle: int | None = None
     waiting: int = 0
     waiting_importance: str | None = None
+    pull_requests: tuple[int, ...] = ()
+    parts: int = 0
 
     def to_json(self) -> Json:
         more = _present(label=self.label, cycle=self.cycle, waitingImportance=self.waiting_importance)
+        more |= _present(pullRequests=self.pull_requests, parts=self.parts)
         return {"issue": self.issue, "reason": self.reason, "waiting": self.waiting} | more
 
     @classmethod

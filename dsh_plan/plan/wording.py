@@ -26,6 +26,7 @@ _MOST_NOTES = 2
 _MOST_BLOCKERS = 3
 STEPS_SHOWN = 12
 REMEDIES = {
+    "probably-done": "Close what is done. If work remains, `dsh-plan pin` puts the issue back in the plan.",
     "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
     "held-by-label": "A held issue comes back when its label is taken off.",
     "duplicate-blocker": (
@@ -40,6 +41,12 @@ _TAKEN: dict[str, Callable[[Json], str]] = {
     "marked-done": lambda facts: "marked done",
     "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
     "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
+}
+_IGNORED = {
+    "dependency": "that it waits for {}",
+    "lift": "that it no longer waits for {}",
+    "pull-request": "that pull request {} closes it",
+    "facts": "about its priority, size or files",
 }
 _ORIGINS = {
     "native": 'set as "blocked by" on GitHub',
@@ -92,9 +99,44 @@ def trouble(row: NeedsHuman, cycles: Mapping[int, Cycle]) -> str:
     """Why an issue needs a human. `cycles` go by their lowest issue."""
     if row.cycle:
         return "cycle with " + listed([f"#{other}" for other in cycles[row.cycle].issues if other != row.issue], most=2)
+    if row.pull_requests:
+        return f"probably done by {listed([f'#{number}' for number in row.pull_requests], most=2)}"
+    if row.parts:
+        return f"{row.parts:,} of {row.parts:,} done"
     if row.reason == "duplicate-blocker":
         return "waits for a duplicate"
     return f"held by {quoted(row.label, 30)}" if row.label else row.reason
+
+
+def done_evidence(row: NeedsHuman) -> str:
+    """Why an issue is probably done, as a sentence."""
+    if not row.pull_requests:
+        return f"All its parts are closed ({row.parts:,} of {row.parts:,} done)."
+    pulls = listed([f"#{number}" for number in row.pull_requests], most=3)
+    if len(row.pull_requests) > 1:
+        return f"Pull requests {pulls} were merged, and say that they close it."
+    return f"Pull request {pulls} was merged, and says that it closes it."
+
+
+def pull_request_note(issue: PlannedIssue) -> str:
+    """The pull requests that name an issue. It is empty if there are none."""
+    parts = []
+    for state, merged in (("open", False), ("merged", True)):
+        if names := [f"#{one.number}" for one in issue.named_by if one.merged == merged]:
+            parts.append(f"{state} pull request{'s' * (len(names) > 1)} {listed(names, most=3)}")
+    return "; ".join(parts)
+
+
+def ignored_notes(issue: PlannedIssue) -> list[str]:
+    """What was said of an issue and does not count for lack of trust, and how to make it count."""
+    notes = [
+        f"What {one.login or 'a deleted user'} says {_IGNORED[one.about].format(one.ref)} is ignored."
+        if one.about == "facts"
+        else f"{one.login or 'A deleted user'} says {_IGNORED[one.about].format(one.ref)}, which is ignored."
+        for one in issue.ignored
+    ]
+    remedy = "They are not known to be a maintainer. To trust someone, add their login to the setting trustedAuthors."
+    return [*notes, remedy] if notes else []
 
 
 def held_up(row: NeedsHuman) -> str:
@@ -171,6 +213,10 @@ def why_below(below: Below) -> str:
 
 def reasons(why: Why) -> list[str]:
     """Why an issue's package stands where it does, or what a human can do about the issue."""
+    return [*_place_reasons(why), *ignored_notes(why.issue)]
+
+
+def _place_reasons(why: Why) -> list[str]:
     if why.package:
         below = [why_below(why.below)] if why.below and not why.standing else []
         return [*below, *why_first(why.package, why.standing, why.issues, narrowed=False)]
@@ -178,6 +224,8 @@ def reasons(why: Why) -> list[str]:
         steps = [waits_for(*step) for step in why.cycle.path[:STEPS_SHOWN]]
         return ["It lies on a cycle. To break that, remove one of these dependencies:", *steps]
     reason = why.needs_human.reason if why.needs_human else ""
+    if why.needs_human and reason == "probably-done":
+        return [done_evidence(why.needs_human), REMEDIES[reason]]
     return [REMEDIES.get(reason, f'The planner leaves it to you, for the reason "{reason}".')]
 
 

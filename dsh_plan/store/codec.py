@@ -24,6 +24,8 @@ _PLAIN_FIELDS = (
     "assigned_to_bot",
     "votes",
     "comment_count",
+    "sub_issue_count",
+    "reopened",
 )
 # Few people write most of a repo's issues.
 _author = lru_cache(maxsize=1024)(Author)
@@ -77,6 +79,8 @@ def dump_reading(reading: Reading) -> str:
         "files": reading.files,
         "closes": reading.closes,
         "mentions": reading.mentions,
+        "hedged": reading.hedged,
+        "reverts": reading.reverts,
         "says": reading.says_something,
         "concrete": reading.is_concrete,
     }
@@ -94,6 +98,8 @@ def load_reading(text: str) -> Reading:
         tuple(values.get("files", ())),
         tuple(values.get("closes", ())),
         mentions=tuple(values.get("mentions", ())),
+        hedged=tuple(values.get("hedged", ())),
+        reverts=tuple(values.get("reverts", ())),
         says_something="says" in values,
         is_concrete="concrete" in values,
     )

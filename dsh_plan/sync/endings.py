@@ -26,13 +26,13 @@ def note_endings(session: Session, items: Iterable[Item]) -> None:
     reopened = set(database.get("reopened", []))
     for item in items:
         issue, author = item.issue, item.issue.author
-        if item.reopened and issue.number not in reopened:
+        if issue.reopened and issue.number not in reopened:
             endings.add((issue.number, "reopened", issue.updated_at))
-        (reopened.add if item.reopened else reopened.discard)(issue.number)
+        (reopened.add if issue.reopened else reopened.discard)(issue.number)
         ours = state.private or author.login == state.viewer or author.bot or author.association in _INSIDERS
-        if done and issue.is_pull_request and not item.is_open and (item.merged or ours):
+        if done and issue.is_pull_request and not item.is_open and (item.ending == "merged" or ours):
             closes = read_body(issue.body, session.names, issue.number, True).closes
-            endings.update((n, "merged" if item.merged else "given-up", item.closed_at) for n in closes)
+            endings.update((n, "merged" if item.ending == "merged" else "given-up", item.closed_at) for n in closes)
     database.set("endings", sorted(row for row in endings if row[0] in done))
     database.set("reopened", sorted(reopened))
 
