@@ -1,12 +1,13 @@
-"""A clone's remotes."""
+"""A clone's remotes, and the way to git through GitPython."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from dsh_plan.errors import Action, Message, RepoError
 from dsh_plan.gitrepo.git import cause_in
@@ -36,7 +37,25 @@ def or_name_the_repo(remedy: str) -> Message:
 
 
 def through_gitpython(folder: Path, arguments: Sequence[str]) -> tuple[int, str, str]:
-    """GitPython's command layer: its object layer fails on newer repo formats."""
+    program, git = _gitpython(folder)
+    status, out, complaint = git.execute(
+        [program, *arguments], with_extended_output=True, with_exceptions=False, env=search_variables()
+    )
+    return status, out, complaint
+
+
+def bytes_from_git(folder: Path, arguments: Sequence[str], given: bytes, variables: Mapping[str, str]) -> bytes | None:
+    """What git prints when it is `given` that input, or None if it fails."""
+    from subprocess import PIPE
+
+    program, git = _gitpython(folder)
+    process = git.execute([program, *arguments], istream=PIPE, as_process=True, env={**search_variables(), **variables})
+    printed: bytes = process.communicate(given)[0]
+    return None if process.returncode else printed
+
+
+def _gitpython(folder: Path) -> tuple[str, Any]:
+    """Git's path, and GitPython's command layer: its object layer fails on newer repo formats."""
     chosen = os.environ.get(_GITPYTHONS_GIT)
     if not (program := find_program(chosen or "git")):
         raise RepoError("git is not installed, so the repo cannot be found.", or_name_the_repo("Install git"))
@@ -49,10 +68,7 @@ def through_gitpython(folder: Path, arguments: Sequence[str]) -> tuple[int, str,
     finally:
         os.environ.pop(_GITPYTHONS_GIT, None)
         os.environ.update({_GITPYTHONS_GIT: chosen} if chosen else {})
-    status, out, complaint = git.Git(folder).execute(
-        [program, *arguments], with_extended_output=True, with_exceptions=False, env=search_variables()
-    )
-    return status, out, complaint
+    return program, git.Git(folder)
 
 
 def read_remotes(folder: Path, run_git: RunGit = through_gitpython) -> list[Remote]:

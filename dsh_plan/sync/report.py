@@ -18,6 +18,8 @@ _STAGE_WORDS = {
     "another sync": "Waiting for another sync of this repo",
     "another start": "Waiting for another start",
     "index": "Indexing the issues",
+    "commits": "Indexing the git log",
+    "files": "Indexing the files",
     "judgments": "Asking the decision model",
 }
 

@@ -1,0 +1,195 @@
+"""Score a checkout's files for one text, and say why each of the best is there."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import time
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dsh_plan.block.placing import without_blocks
+from dsh_plan.code.index import Change, Checkout, CodeIndex, Kind
+from dsh_plan.code.words import DEFINED, names_in, word_terms, words_in
+from dsh_plan.model import Json
+from dsh_plan.text.forms import encodable
+from dsh_plan.text.mentions import Tree
+from dsh_plan.text.untrusted import one_line, without_hidden
+from dsh_plan.text.wording import listed, quoted
+
+MOST_LIKELY = 5
+
+# What each clue adds to the file that it favours most.
+_WEIGHTS = {
+    ("blob", "title"): 1.0,
+    ("blob", "text"): 1.0,
+    ("path", "title"): 0.5,
+    ("path", "text"): 0.5,
+    ("commit", "title"): 0.5,
+    ("commit", "text"): 0.5,
+    ("churn", ""): 1.0,
+    ("named", ""): 1.0,
+    ("defines", ""): 0.5,
+}
+_CONFIDENT_SCORE, _CONFIDENT_SHARE = 3.5, 0.9
+_K1, _B = 1.2, 0.75
+_SIMILAR_COMMITS = 30
+_MOST_DEFINERS = 3
+_MOST_CHARACTERS, _MOST_TERMS, _MOST_NAMES = 20_000, 300, 50
+# For each kind of document. Past it the commonest terms are dropped, which say least and cost most.
+_MOST_POSTINGS = 60_000
+
+Scores = dict[int, float]
+
+
+@dataclass(frozen=True, slots=True)
+class LikelyFile:
+    """A guess. `reason` may quote the issue or a commit's subject, so it is untrusted text."""
+
+    path: str
+    reason: str
+    confident: bool
+
+    def to_json(self) -> Json:
+        return {"path": self.path, "reason": self.reason, "confident": self.confident}
+
+
+class Ranker:
+    """`repo` is `owner/name`. A file goes by its place in the checkout's lists."""
+
+    def __init__(self, index: CodeIndex, checkout: Checkout, repo: str) -> None:
+        self.index, self.checkout, self.repo = index, checkout, repo
+        self.by_path = {id: file for file, id in enumerate(checkout.path_ids)}
+        self.by_blob: defaultdict[int, list[int]] = defaultdict(list)
+        for file, id in enumerate(checkout.blob_ids):
+            self.by_blob[id].append(file)
+        self.most_churn = math.log1p(max(checkout.churn, default=0)) or 1
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.checkout.paths)
+
+    def likely(self, title: str, body: str) -> tuple[LikelyFile, ...]:
+        clues = _Clues(self, one_line(encodable(title)), without_hidden(without_blocks(encodable(body))))
+        totals: defaultdict[int, float] = defaultdict(float)
+        for clue, scores in clues.scores.items():
+            for file, score in scores.items():
+                totals[file] += _WEIGHTS[clue] * score
+        best = heapq.nsmallest(MOST_LIKELY, totals, key=lambda file: (-round(totals[file], 9), file))
+        bar = max(_CONFIDENT_SCORE, _CONFIDENT_SHARE * totals[best[0]]) if best else 0
+        return tuple(LikelyFile(self.checkout.paths[file], clues.reason(file), totals[file] >= bar) for file in best)
+
+    def matches(self, kind: Kind, terms: Iterable[str]) -> dict[str, Scores]:
+        """For each term, its BM25 score in each document that has it."""
+        lengths, (documents, total) = self.checkout.lengths, self.checkout.size(kind)
+        fixed, per_term = _K1 * (1 - _B), _K1 * _B * documents / (total or 1)
+        postings = {term: self.index.postings(kind, term) for term in terms}
+        held = {term: self._held(entries) for term, entries in postings.items()}
+        found, room = {}, _MOST_POSTINGS
+        for term in sorted(held, key=lambda term: (len(held[term]), term)):
+            if (room := room - len(held[term])) < 0:
+                break
+            rarity = math.log(1 + (documents - len(held[term]) + 0.5) / (len(held[term]) + 0.5))
+            found[term] = {
+                entry >> 8: rarity * (entry & 255) / ((entry & 255) + fixed + per_term * lengths[entry >> 8])
+                for entry in held[term]
+            }
+        return found
+
+    def _held(self, entries: Sequence[int]) -> list[int]:
+        """The postings of this checkout's own documents."""
+        lengths = self.checkout.lengths
+        return [entry for entry in entries[: bisect_left(entries, len(lengths) << 8)] if lengths[entry >> 8]]
+
+
+class _Clues:
+    """All that speaks for each file. `scores` has a row for each of `_WEIGHTS`, from 0 to 1."""
+
+    def __init__(self, ranker: Ranker, title: str, body: str) -> None:
+        self._ranker, text = ranker, f"{title}\n{body[:_MOST_CHARACTERS]}"
+        self._words = _typed_words(text)
+        self._matches: dict[Kind, dict[str, Scores]] = {}
+        self._changes: dict[int, tuple[float, Change]] = {}
+        self.scores: dict[tuple[str, str], Scores] = {}
+        kind: Kind
+        for kind in ("blob", "path", "commit"):
+            matches = self._matches[kind] = ranker.matches(kind, self._words)
+            for part, terms in (("title", _typed_words(title)), ("text", self._words)):
+                scores = self._of_files(kind, _summed(matches[term] for term in terms if term in matches))
+                most = max(scores.values(), default=1)
+                self.scores[kind, part] = {file: score / most for file, score in scores.items()}
+        paths = ranker.checkout.paths
+        places = ((bisect_left(paths, path), path) for path in ranker.tree.named_in(text, ranker.repo))
+        self.scores["named", ""] = {file: 1 for file, path in places if file < len(paths) and paths[file] == path}
+        self._defined: dict[int, str] = {}
+        for name in names_in(text)[:_MOST_NAMES]:
+            blobs = ranker.matches("blob", [DEFINED + name]).get(DEFINED + name, {})
+            if len(files := self._of_files("blob", blobs)) <= _MOST_DEFINERS:
+                self._defined = dict.fromkeys(files, name) | self._defined
+        self.scores["defines", ""] = dict.fromkeys(self._defined, 1)
+        # Churn alone would offer the same files for any text.
+        matched, churn = set().union(*self.scores.values()), ranker.checkout.churn
+        self.scores["churn", ""] = {file: math.log1p(churn[file]) / ranker.most_churn for file in matched}
+
+    def reason(self, file: int) -> str:
+        if file in self.scores["named", ""]:
+            return "named in the issue"
+        if file in self._defined:
+            return f"defines `{self._defined[file]}`"
+
+        def strength(kind: Kind) -> float:
+            return sum(self.scores[kind, part].get(file, 0) for part in ("title", "text"))
+
+        kinds: tuple[Kind, ...] = ("path", "commit", "blob")
+        kind, checkout = max(kinds, key=strength), self._ranker.checkout
+        if kind == "commit":
+            change = self._changes[file][1]
+            return f"changed by {quoted(one_line(change.subject), 60)} in {_month(change.time)}"
+        id = (checkout.path_ids if kind == "path" else checkout.blob_ids)[file]
+        shares = {term: scores[id] for term, scores in self._matches[kind].items() if id in scores}
+        words = dict.fromkeys(self._words[term] for term in sorted(shares, key=lambda term: -shares[term]))
+        some = listed([quoted(word, 30) for word in list(words)[:2]])
+        return f"its path matches {some}" if kind == "path" else f"its text matches {some}"
+
+    def _of_files(self, kind: Kind, scores: Scores) -> Scores:
+        ranker = self._ranker
+        if kind == "path":
+            return {ranker.by_path[id]: score for id, score in scores.items()}
+        if kind == "blob":
+            return {file: score for id, score in scores.items() for file in ranker.by_blob[id]}
+        files: defaultdict[int, float] = defaultdict(float)
+        for id in heapq.nlargest(_SIMILAR_COMMITS, scores, key=scores.__getitem__):
+            change = ranker.index.change(id)
+            share = scores[id] ** 2 / math.sqrt(len(change.paths))
+            for file in (ranker.by_path[path] for path in change.paths if path in ranker.by_path):
+                files[file] += share
+                if share > self._changes.get(file, (0,))[0]:
+                    self._changes[file] = share, change
+        return files
+
+
+def _typed_words(text: str) -> dict[str, str]:
+    """The first terms of a text, each with the first word that gave it."""
+    words: dict[str, str] = {}
+    for word in words_in(text.encode()):
+        for term in word_terms(word):
+            words.setdefault(term, word.decode() if word.isascii() else term)
+        if len(words) >= _MOST_TERMS:
+            break
+    return words
+
+
+def _summed(rows: Iterable[Mapping[int, float]]) -> Scores:
+    total: Scores = {}
+    for row in rows:
+        for id, score in row.items():
+            total[id] = total.get(id, 0) + score
+    return total
+
+
+def _month(seconds: int) -> str:
+    # A commit may claim any date.
+    return time.strftime("%B %Y", time.gmtime(min(max(seconds, 0), 2**32)))

@@ -1,0 +1,146 @@
+"""The way in: likely files for any text, from an index that is built, repaired or done without as need be."""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+import time
+import weakref
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
+
+from dsh_plan.code.building import build_checkout
+from dsh_plan.code.clone import CloneReader
+from dsh_plan.code.index import CodeIndex
+from dsh_plan.code.ranking import LikelyFile, Ranker
+from dsh_plan.errors import RepoError
+from dsh_plan.github.locate import find_clone
+from dsh_plan.model import Repo
+from dsh_plan.settings.places import data_folder
+from dsh_plan.store.database import create_private, store_path
+
+__all__ = ["FileSearch", "LikelyFile", "index_path"]
+
+_BUSY_SECONDS, _BRIEF_SECONDS = 3.0, 0.05
+# The index starts afresh once it holds this many documents that the checkout has no use for.
+_MOST_UNUSED = 200_000
+_GARBLED = (sqlite3.DatabaseError, ValueError, LookupError, TypeError, zlib.error)
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def index_path(repo: Repo) -> Path:
+    return store_path(data_folder(), repo).with_suffix(".code")
+
+
+class FileSearch:
+    """For the clone that holds `folder`. Whatever is wrong with the clone or the index, it raises nothing.
+
+    Its first use brings the index up to date. After `patience` seconds of that, it keeps what is done and answers for
+    the last commit that was indexed, if any. With a patience of 0, it writes nothing and waits for nothing.
+    """
+
+    def __init__(
+        self,
+        repo: Repo | None,
+        folder: Path,
+        progress: Callable[[str, int, int | None], None] | None = None,
+        patience: float = math.inf,
+    ) -> None:
+        self._repo, self._folder, self._progress = repo, folder, progress
+        self._may_build, self._deadline = patience > 0, time.monotonic() + patience
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether there is an index to answer from."""
+        return self._ranker is not None
+
+    def likely(self, title: str, body: str = "") -> tuple[LikelyFile, ...]:
+        """Up to five tracked files, best first."""
+        for _ in range(2):
+            try:
+                return self._ranker.likely(title, body) if self._ranker else ()
+            except _GARBLED as fault:
+                self._discard(fault)
+                del self._ranker
+        self._ranker = None
+        return ()
+
+    @cached_property
+    def _ranker(self) -> Ranker | None:
+        repo = self._repo
+        if not repo or not (self._may_build or os.path.lexists(index_path(repo))):
+            return None
+        if not (root := find_clone(repo, self._folder)):
+            return None
+        for connect in (self._on_disk, self._on_disk, self._in_memory) if self._may_build else (self._on_disk,):
+            try:
+                return self._opened(connect(index_path(repo)), root, repo)
+            except RepoError:
+                break
+            except (OSError, *_GARBLED) as fault:
+                self._discard(fault)
+        return None
+
+    def _opened(self, connection: sqlite3.Connection, root: Path, repo: Repo) -> Ranker | None:
+        weakref.finalize(self, connection.close)
+        index, clone = CodeIndex(connection), CloneReader(root)
+        try:
+            head, shallow = clone.head()
+            key, place = f"{head} {zlib.crc32(shallow)}", root.as_uri()
+            index.prepare(may_write=self._may_build)
+            checkout = index.checkout(key)
+            if not checkout and self._may_build:
+                with suppress(_OutOfTime):
+                    checkout = build_checkout(index, clone, head, self._report)
+                    if index.last_id() - sum(checkout.totals[::2]) > _MOST_UNUSED:
+                        raise ValueError("The index has outgrown the clone.")
+                    index.save(key, place, checkout)
+            checkout = checkout or index.latest_checkout(place)
+        except BaseException:
+            connection.close()
+            raise
+        return Ranker(index, checkout, repo.slug) if checkout else None
+
+    def _on_disk(self, path: Path) -> sqlite3.Connection:
+        if self._may_build:
+            create_private(path)
+        seconds = max(_BRIEF_SECONDS, min(_BUSY_SECONDS, self._deadline - time.monotonic()))
+        return _connect(f"{path.as_uri()}?mode=rw", seconds)
+
+    def _in_memory(self, path: Path) -> sqlite3.Connection:
+        """For an index that is locked or cannot be written. What can be read of it need not be worked out again."""
+        with (
+            suppress(sqlite3.Error, ValueError),
+            closing(_connect(f"{path.as_uri()}?mode=ro", _BRIEF_SECONDS)) as stored,
+        ):
+            # A backup would wait for a lock for ever, so a read takes it first.
+            stored.execute("BEGIN")
+            CodeIndex(stored).prepare(may_write=False)
+            stored.backup(copy := _connect(":memory:", 0))
+            return copy
+        return _connect(":memory:", 0)
+
+    def _discard(self, fault: Exception) -> None:
+        """Delete the index, unless it is merely locked, read-only or on a full disk."""
+        is_sound = isinstance(fault, OSError | sqlite3.OperationalError) and "no such" not in str(fault).lower()
+        if self._repo and self._may_build and not is_sound:
+            with suppress(OSError):
+                index_path(self._repo).unlink()
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
+        if self._progress:
+            self._progress(stage, done, total)
+
+
+def _connect(address: str, busy_seconds: float) -> sqlite3.Connection:
+    # Any thread may be the one that lets go of a search, and so closes this.
+    return sqlite3.connect(address, timeout=busy_seconds, isolation_level=None, uri=True, check_same_thread=False)
