@@ -26,6 +26,18 @@ class Statement:
     quote: str = ""
 
 
+class Stated(NamedTuple):
+    """A `priority`, `size` or `parent`, and the words that give it. Its `source` is `field`, `label`, `title`, `form`,
+    `block` or `text`. It is `ignored` if it needs a trusted author and has none.
+    """
+
+    fact: str
+    value: str
+    source: str
+    quote: str = ""
+    ignored: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """All that the planner takes from a body or a comment, so that the text is parsed only once.
@@ -45,6 +57,15 @@ class Reading:
     reverts: tuple[int, ...] = ()
     says_something: bool = False
     is_concrete: bool = False
+    # Of an issue: what its title and then its form state, and whether a bot's own words call it a dashboard.
+    stated: tuple[Stated, ...] = ()
+    is_dashboard: bool = False
+    # The issue that it says it is part of, and the unticked and ticked issues of its task lists, open or closed.
+    parent: int | None = None
+    parts: tuple[Ref, ...] = ()
+    ticked: tuple[Ref, ...] = ()
+    # Beside those, it has unticked items that are no issue.
+    more_to_do: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +93,8 @@ class Comment:
 class Issue:
     """An open issue or pull request. Give `body`, or `reading` where the body has been read before.
 
-    Times are UTC, written `2026-10-22T05:00:00Z`. `due` is the date of an open milestone.
+    Times are UTC, written `2026-10-22T05:00:00Z`. `due` is the date of an open milestone. `fields` are GitHub's issue
+    fields, each a name and a value.
     """
 
     number: int
@@ -82,6 +104,7 @@ class Issue:
     author: Author = Author()
     labels: tuple[str, ...] = ()
     type: str | None = None
+    fields: tuple[tuple[str, str], ...] = ()
     milestone: str | None = None
     due: str | None = None
     assignees: tuple[str, ...] = ()

@@ -178,9 +178,8 @@ def _folder_areas(files: list[Evidence], tree: Tree | None) -> Iterator[Evidence
 
 def _sizes(issue: Issue, similar: list[tuple[Issue, Block]]) -> Iterator[Evidence]:
     """The best founded first."""
-    if size := size_of(issue):
-        label = next(label for label in issue.labels if size_of(Issue(issue.number, labels=(label,))) == size)
-        yield Evidence("size", size, "label", label)
+    if labelled := size_of(issue):
+        yield Evidence("size", labelled[0], "label", labelled[1])
     yield from (Evidence("size", block.size, "similar", other.title, other.number) for other, block in similar)
     yield Evidence("size", "M", "default")
 

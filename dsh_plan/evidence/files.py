@@ -1,4 +1,4 @@
-"""The paths on an explicit `File:` or `Files:` line. A path mentioned in passing is not read."""
+"""The paths on a `Files:` line, or under a heading such as "Files to modify", and none in passing."""
 
 from __future__ import annotations
 
@@ -7,14 +7,27 @@ from collections.abc import Iterator
 
 from dsh_plan.text.visible import plain_spaces, spoken
 
-_HINT = re.compile(r"(?:files?|file\(s\)|ファイル|文件)[*_ ]{0,4}[:：]", re.IGNORECASE)
+_HINT = re.compile(r"file|ファイル|文件", re.IGNORECASE)
+_CHANGE = (
+    r"(?:modif(?:y|ied)|(?:chang|updat|creat|delet|remov)ed?|(?:edit|touch|add|affect|impact|fix)(?:ed)?|involved)"
+)
+# Files that are only "related", "relevant" or "to read" are not the work.
+_NAME = (
+    rf"(?:(?:likely|expected|key|main|primary) )?(?:(?:{_CHANGE}|new|target) )?(?:files?|file\(s\))"
+    rf"(?: (?:likely |expected )?(?:to (?:be )?)?{_CHANGE}(?:(?: ?[/&,] ?| or | and ){_CHANGE}){{0,2}}"
+    r"| in scope| changes)?"
+    r"|(?:(?:変更|修正|編集)(?:対象|する|予定)?の?|対象)?ファイル|(?:涉及|需?要?修改|改动)?的?文件"
+)
+_HEADING = re.compile(rf"[\W\d]{{0,8}}(?:{_NAME})(?: \([^()]{{1,30}}\))?\W{{0,4}}", re.IGNORECASE)
+_LEFT_ALONE = re.compile(r"\b(?:not|no changes?|don't|unchanged|read[ -]only|references?|related)\b", re.IGNORECASE)
+_ACTION = re.compile(rf"^[*_\[(]{{0,2}}(?:{_CHANGE}|new)[*_\]):]{{0,3}} |^\| ?", re.IGNORECASE)
 _CHECKBOX = r"(?:\[[ xX]\] )?"
 # Emphasis closes after the colon only where it opened: in `Files:**/*.ts`, the stars are a glob.
-_LABEL = re.compile(rf"{_CHECKBOX}([*_]{{0,2}}){_HINT.pattern}\1?\s*", re.IGNORECASE)
+_LABEL = re.compile(rf"{_CHECKBOX}([*_]{{0,2}})(?:{_NAME})[*_ ]{{0,4}}[:：]\1?\s*", re.IGNORECASE)
 _WRAPPING = re.compile(rf"{_CHECKBOX}(?:\[(.*)\]$)?")
 _WORD = re.compile(
     r"(?P<aside>(?:(?<=\s)\(|（)[^()（）]*[)）](?!/))"
-    r'|`(?P<code>[^`]+)`|"(?P<string>[^"]+)"|\*\*(?P<bold>[^\s*/][^\s*]*)\*\*'
+    r'|`(?P<code>[^`]+)`|"(?P<string>[^"]+)"|\*\*`?(?P<bold>[^\s*/`][^\s*`]*)`?:?\*\*'
     r"|\[`?(?P<link>[^\[\]`]+)`?\]\([^()\s]*\)"
     r"|(?P<bare>(?:\{[^{}\s]*\}|[^\s,;、，。（`])+|。)"
 )
@@ -28,23 +41,43 @@ _MAX_LINE = 4000
 
 
 def named_files(text: str) -> list[str]:
-    """The paths as typed, from the line itself or from a list right under it."""
+    """The paths as typed: on the line itself, in a list right under it, or opening the lines under the heading."""
     text = plain_spaces(text)
     if not _HINT.search(text):
         return []
     paths: list[str] = []
     list_below: int | None = None
+    # The level of the heading about files, and whether the lines at hand are in a part of it that is to be changed.
+    level, wanted = 0, False
     for leaf, lines in spoken(text, keep_code=True):
-        if list_below is not None and leaf.list_depth > list_below:
-            paths += _paths(lines[0]) if leaf.opens_item else ()
+        if leaf.kind in ("heading", "rule"):
+            heading, list_below = " ".join(lines), None
+            if leaf.kind == "rule" or not level or leaf.level <= level:
+                level = leaf.level if _HEADING.fullmatch(heading) else 0
+            wanted = bool(level) and not _LEFT_ALONE.search(heading)
+            paths += _paths(heading) if wanted else ()
+            lines = lines if not wanted else []
+        elif list_below is not None and leaf.list_depth > list_below:
+            paths += _entry(lines[0]) if leaf.opens_item else ()
             continue
         list_below = None
         for line in filter(None, lines):
             label = _LABEL.match(line)
-            list_below = leaf.list_depth if label and not line[label.end() :] else None
+            rest = line[label.end() :] if label else line
+            is_bold = line.startswith("**") and _HEADING.fullmatch(line)
+            list_below = leaf.list_depth if not rest or is_bold else None
             if label:
-                paths += _paths(line[label.end() :])
+                paths += _paths(rest)
+            elif level and line.rstrip("*_").endswith(":") and not leaf.list_depth and _LEFT_ALONE.search(line):
+                wanted = False
+            elif wanted:
+                paths += _entry(line)
     return paths
+
+
+def _entry(line: str) -> Iterator[str]:
+    """The paths of a list's item or a table's row, which may first say what is to be done with them."""
+    return _paths(_ACTION.sub("", line, count=1))
 
 
 def _paths(line: str) -> Iterator[str]:

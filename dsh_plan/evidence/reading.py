@@ -11,6 +11,9 @@ from dsh_plan.block.normal import normal_path
 from dsh_plan.block.placing import salvaged
 from dsh_plan.block.validate import is_path
 from dsh_plan.evidence.files import named_files
+from dsh_plan.evidence.forms import WORTH_READING, in_form, in_title
+from dsh_plan.evidence.layout import Line, lines_of
+from dsh_plan.evidence.parts import Parts, listed_parts, named_parent
 from dsh_plan.evidence.prose import read_statements
 from dsh_plan.evidence.substance import is_concrete, says_something
 from dsh_plan.model import Ref
@@ -21,6 +24,10 @@ from dsh_plan.text.untrusted import without_hidden
 from dsh_plan.text.visible import plain_spaces, spoken
 
 _MOST_MENTIONS = 100
+_MAX_TITLE = 256
+_TITLE_TAG = re.compile(r" ?[\[【]([^\[\]【】]*)[\]】] ?")
+# Renovate may run under a person's login, and its dashboard may have any title.
+_DASHBOARD = re.compile(r"\s*This issue (?:lists|provides visibility into|contains a list of) Renovate updates")
 _MAY_NAME = re.compile(r"(?:#|/(?:issues|pulls?)/|gh-|(?:issue|pr|request)\s)[1-9]", re.IGNORECASE)
 
 
@@ -41,13 +48,13 @@ def _prose(text: str) -> str:
     return "\n".join(line for _, lines in spoken(plain_spaces(without_hidden(text))) for line in lines).replace("*", "")
 
 
-def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool) -> Reading:
+def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool, title: str = "") -> Reading:
     text = unix_lines(body)
     reading = _references(text, names, number)
-    statements = reading.statements
     if is_pull_request:
         return replace(reading, closes=tuple(closed_by(_prose(text), names)))
-    reading, found = replace(reading, is_concrete=is_concrete(text)), read_block(text)
+    reading = _with_facts(replace(reading, is_concrete=is_concrete(text)), title, text, names, number)
+    statements, found = reading.statements, read_block(text)
     if found.block:
         return replace(reading, block=found.block, files=found.block.files)
     if found.errors:
@@ -60,11 +67,38 @@ def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool) -
     return replace(reading, statements=statements, block_error=error, files=tuple(filter(is_path, paths)))
 
 
+def _with_facts(reading: Reading, title: str, text: str, names: RepoNames, number: int) -> Reading:
+    """Add what an issue's title and the layout of its body say."""
+    title = " ".join(plain_spaces(title[:_MAX_TITLE]).split())
+    may_name, may_state = _MAY_NAME.search(f"{title}\n{plain_spaces(text)}"), WORTH_READING.search(text)
+    lines = lines_of(text) if may_name or may_state else []
+    parent = named_parent([Line(title), *lines], names, number) if may_name else None
+    parts = listed_parts(lines, names, number) if may_name else Parts()
+    statements = (*_in_title(title, names, number), *reading.statements)
+    return replace(
+        reading,
+        # A link to the parent is often filed under "Dependencies".
+        statements=tuple(one for one in statements if (one.kind, one.ref) != ("waits", parent)),
+        stated=(*in_title(title), *(in_form(lines) if may_state else ())),
+        is_dashboard=bool(_DASHBOARD.match(text)),
+        parent=parent.number if parent and not parent.repo else None,
+        parts=parts.unticked,
+        ticked=parts.ticked,
+        more_to_do=parts.more_to_do,
+    )
+
+
+def _in_title(title: str, names: RepoNames, number: int) -> list[Statement]:
+    """A tag in brackets is read as a sentence of its own."""
+    statements = read_statements(_TITLE_TAG.sub(r". \1. ", title).lstrip(". "), names, number) if "#" in title else []
+    return [replace(one, quote=title) for one in statements if one.kind in ("waits", "blocks")]
+
+
 def read_issue(issue: Issue, names: RepoNames) -> Issue:
     """The issue with a reading for its body and for each comment."""
     comments = tuple(
         comment if comment.reading else replace(comment, reading=read_comment(comment.body, names, issue.number))
         for comment in issue.comments
     )
-    reading = issue.reading or read_body(issue.body, names, issue.number, issue.is_pull_request)
+    reading = issue.reading or read_body(issue.body, names, issue.number, issue.is_pull_request, issue.title)
     return replace(issue, reading=reading, comments=comments)

@@ -72,6 +72,7 @@ def parse_item(row: Any) -> Item | None:
         author=_author(row),
         labels=_names(row.get("labels"), "name"),
         type=_name(row.get("type"), "name") or None,
+        fields=_fields(row.get("issue_field_values")),
         milestone=text(milestone.get("title")) or None,
         due=(_time(milestone.get("due_on"))[:10] or None) if milestone.get("state") != "closed" else None,
         assignees=_names(assignees, "login"),
@@ -121,6 +122,17 @@ def parse_comment(row: Any) -> IssueComment | None:
 def _author(row: Json) -> Author:
     user = _object(row.get("user"))
     return Author(text(user.get("login")) or None, text(row.get("author_association")) or "NONE", _is_bot(user))
+
+
+def _fields(rows: Any) -> tuple[tuple[str, str], ...]:
+    """The name and value of each issue field that is filled in."""
+    pairs = []
+    for row in map(_object, rows if isinstance(rows, list) else ()):
+        value = row.get("value")
+        # The value of a choice may be its id.
+        typed = str(value) if row.get("data_type") == "number" and type(value) in (int, float) else text(value)
+        pairs.append((text(row.get("issue_field_name")), _name(row.get("single_select_option"), "name") or typed[:100]))
+    return tuple(sorted(pair for pair in pairs if all(pair)))
 
 
 def _is_bot(user: Json) -> bool:

@@ -48,7 +48,7 @@ def gather_facts(
         reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
         if issue.labels not in labelled:
             priority, hold_label = priority_of(issue, options.priority_labels), hold_of(issue, options.hold_labels)
-            labelled[issue.labels] = size_of(issue), priority, hold_label
+            labelled[issue.labels] = (size_of(issue) or (None,))[0], priority, hold_label
         labelled_size, priority, hold_label = labelled[issue.labels]
         size = reading.block.size if reading.block else labelled_size or "M"
         size_from = "block" if reading.block else "label" if labelled_size else "default"

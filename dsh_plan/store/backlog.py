@@ -67,11 +67,12 @@ def read_bodies(database: Database, numbers: Iterable[int]) -> dict[int, Issue]:
 
 
 def changed_readings(
-    database: Database, of_body: Callable[[str, int, bool], Reading], of_comment: Callable[[str, int], Reading]
+    database: Database, of_body: Callable[[str, int, bool, str], Reading], of_comment: Callable[[str, int], Reading]
 ) -> Iterator[tuple[str, str, int, str]]:
     """Read each text again. Only what differs is given, so memory does not grow with the length of the threads."""
-    for number, is_pull, body, stored in database.run("SELECT number, is_pull_request, body, reading FROM items"):
-        if (reading := dump_reading(of_body(body, number, bool(is_pull)))) != stored:
+    items = "SELECT number, is_pull_request, coalesce(json_extract(fields, '$.title'), ''), body, reading FROM items"
+    for number, is_pull, title, body, stored in database.run(items):
+        if (reading := dump_reading(of_body(body, number, bool(is_pull), title))) != stored:
             yield "items", reading, number, body
     for identifier, number, body, stored in database.run("SELECT id, number, body, reading FROM comments"):
         if (reading := dump_reading(of_comment(body, number))) != stored:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from dsh_plan.backlog import Author, Issue, Reading, Statement
+from dsh_plan.backlog import Author, Issue, Reading, Stated, Statement
 from dsh_plan.model import Block, Json, Ref
 from dsh_plan.store.database import dumps
 
@@ -18,6 +18,7 @@ _PLAIN_FIELDS = (
     "title",
     "labels",
     "type",
+    "fields",
     "milestone",
     "due",
     "assignees",
@@ -68,6 +69,8 @@ def load_fields(text: str) -> Json:
     for name in ("labels", "assignees"):
         if name in fields:
             fields[name] = tuple(fields[name])
+    if "fields" in fields:
+        fields["fields"] = tuple(map(tuple, fields["fields"]))
     return fields
 
 
@@ -83,6 +86,12 @@ def dump_reading(reading: Reading) -> str:
         "reverts": reading.reverts,
         "says": reading.says_something,
         "concrete": reading.is_concrete,
+        "stated": [one[:4] for one in reading.stated],
+        "dashboard": reading.is_dashboard,
+        "parent": reading.parent,
+        "parts": [str(ref) for ref in reading.parts],
+        "ticked": [str(ref) for ref in reading.ticked],
+        "moreToDo": reading.more_to_do,
     }
     return dumps({key: value for key, value in values.items() if value})
 
@@ -102,4 +111,10 @@ def load_reading(text: str) -> Reading:
         reverts=tuple(values.get("reverts", ())),
         says_something="says" in values,
         is_concrete="concrete" in values,
+        stated=tuple(Stated(*one) for one in values.get("stated", ())),
+        is_dashboard="dashboard" in values,
+        parent=values.get("parent"),
+        parts=tuple(map(Ref.parse, values.get("parts", ()))),
+        ticked=tuple(map(Ref.parse, values.get("ticked", ()))),
+        more_to_do="moreToDo" in values,
     )

@@ -26,7 +26,7 @@ class Intake:
             self._before = session.items.last_seen(self._items)
         self._digests = {n: _digest(item) for n, item in self._items.items() if item.is_open}
         self._readings = {
-            number: read_body(item.issue.body, session.names, number, item.issue.is_pull_request)
+            number: read_body(item.issue.body, session.names, number, item.issue.is_pull_request, item.issue.title)
             for number, item in self._items.items()
             if item.is_open and (number not in self._before or self._before[number].digest != self._digests[number])
         }

@@ -24,7 +24,7 @@ def reread_if_outdated(database: Database, repo: Repo, state: SyncState) -> bool
         names = RepoNames(tuple(state.names), repo.host)
         changed = changed_readings(
             database,
-            lambda body, number, is_pull_request: read_body(body, names, number, is_pull_request),
+            lambda body, number, is_pull_request, title: read_body(body, names, number, is_pull_request, title),
             lambda body, number: read_comment(body, names, number),
         )
         rows = list(changed)

@@ -81,7 +81,7 @@ def _from_kind(issue: Issue, head: str) -> Iterator[Clue]:
     block = salvaged(issue.body)
     if block.get("acceptance"):
         yield Clue(VAGUE, -3, "acceptance in the block")
-    if size := block.get("size") or size_of(issue):
+    if size := block.get("size") or (size_of(issue) or ("",))[0]:
         yield Clue(LOCAL, {"S": 4, "M": -2, "L": -5}.get(size, 0), f"size {size}")
         yield Clue(DESIGN, {"S": -2, "L": 1}.get(size, 0), f"size {size}")
 

@@ -74,7 +74,7 @@ SIZES = {
 
 @pytest.mark.parametrize(("label", "size"), rows(SIZES))
 def test_a_size_is_read_in_its_usual_spellings(label, size):
-    assert size_of(issue(1, labels=[label])) == size
+    assert size_of(issue(1, labels=[label])) == (size and (size, label))
 
 
 TITLES = {
