@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from dsh_plan.code.clone import CloneReader, is_handwritten
-from dsh_plan.code.index import Checkout, CodeIndex, Entry, Kind
+from dsh_plan.code.index import IndexView, CodeIndex, NewDocument, Kind
 from dsh_plan.code.words import count_terms, file_terms
 
 MOST_FILES = 50_000
@@ -22,7 +22,7 @@ _CHURN_SPAN, _CHURN_HALF_LIFE = 2000, 200
 Report = Callable[[str, int, int], None]
 
 
-def build_checkout(index: CodeIndex, clone: CloneReader, head: str, report: Report) -> Checkout:
+def build_view(index: CodeIndex, clone: CloneReader, head: str, report: Report) -> IndexView:
     """`report` is told the stage, how much of it is done and how much there is. It may raise to stop the work."""
     history = clone.history(head)
     commits = _indexed(index, "commit", history, lambda new: _commits(index, clone, new, report))
@@ -44,11 +44,11 @@ def build_checkout(index: CodeIndex, clone: CloneReader, head: str, report: Repo
         totals += [len(documents), sum(length for _, length in documents)]
     path_ids = [paths[path][0] for path in kept]
     blob_ids = [blob_of[path][0] for path in kept]
-    return Checkout(kept, path_ids, blob_ids, [churn[id] for id in path_ids], lengths, totals)
+    return IndexView(kept, path_ids, blob_ids, [churn[id] for id in path_ids], lengths, totals)
 
 
 def _indexed(
-    index: CodeIndex, kind: Kind, keys: Collection[str], read: Callable[[Sequence[str]], Iterable[Entry]]
+    index: CodeIndex, kind: Kind, keys: Collection[str], read: Callable[[Sequence[str]], Iterable[NewDocument]]
 ) -> dict[str, tuple[int, int]]:
     """The id and length of each document, after those that were not there have been read and added."""
     found = index.find(kind, keys)
@@ -64,10 +64,10 @@ def _indexed(
 
 
 def _paths(index: CodeIndex, paths: Collection[str]) -> dict[str, tuple[int, int]]:
-    return _indexed(index, "path", paths, lambda new: (Entry(path, count_terms(path.encode())) for path in new))
+    return _indexed(index, "path", paths, lambda new: (NewDocument(path, count_terms(path.encode())) for path in new))
 
 
-def _commits(index: CodeIndex, clone: CloneReader, names: Sequence[str], report: Report) -> Iterator[Entry]:
+def _commits(index: CodeIndex, clone: CloneReader, names: Sequence[str], report: Report) -> Iterator[NewDocument]:
     for at in range(0, len(names), _COMMITS_AT_ONCE):
         report("commits", at, len(names))
         commits = list(clone.commits(names[at : at + _COMMITS_AT_ONCE]))
@@ -76,14 +76,16 @@ def _commits(index: CodeIndex, clone: CloneReader, names: Sequence[str], report:
             if 0 < len(one.paths) <= _WIDEST_COMMIT:
                 message = one.message[:_READ_OF_A_MESSAGE]
                 subject = message.partition(b"\n")[0].decode(errors="replace").strip()
-                yield Entry(one.name, count_terms(message), one.time, subject, [paths[path][0] for path in one.paths])
+                yield NewDocument(
+                    one.name, count_terms(message), one.time, subject, [paths[path][0] for path in one.paths]
+                )
             else:
-                yield Entry(one.name, {})
+                yield NewDocument(one.name, {})
 
 
-def _blobs(clone: CloneReader, blobs: Sequence[str], report: Report) -> Iterator[Entry]:
+def _blobs(clone: CloneReader, blobs: Sequence[str], report: Report) -> Iterator[NewDocument]:
     for done, (blob, content) in enumerate(clone.contents(blobs)):
         if not done % 50:
             report("files", done, len(blobs))
         is_read = content is not None and is_handwritten(content)
-        yield Entry(blob, file_terms(content[:_READ_OF_A_FILE]) if content is not None and is_read else None)
+        yield NewDocument(blob, file_terms(content[:_READ_OF_A_FILE]) if content is not None and is_read else None)

@@ -39,7 +39,7 @@ COMMIT;
 """
 
 
-class Entry(NamedTuple):
+class NewDocument(NamedTuple):
     """A document to add. `terms` is None for a blob that is left out. The last three belong to a commit."""
 
     key: str
@@ -58,7 +58,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Checkout:
+class IndexView:
     """What one commit sees of the index. The first four have an item for each file; a blob's id is 0 if it is missing.
 
     `lengths` has each document's number of terms at its id, and 0 for those of other checkouts. `totals` has the
@@ -99,7 +99,7 @@ class CodeIndex:
             found.update({key: (id, length) for key, id, length in self._connection.execute(query, (kind, *some))})
         return found
 
-    def add(self, kind: Kind, entries: Sequence[Entry]) -> None:
+    def add(self, kind: Kind, entries: Sequence[NewDocument]) -> None:
         """All or none. Those that another process has added meanwhile are passed over."""
         with self._writing():
             there, first = self.find(kind, (entry.key for entry in entries)), self.last_id() + 1
@@ -130,33 +130,33 @@ class CodeIndex:
     def last_id(self) -> int:
         return int(self._connection.execute("SELECT max(id) FROM documents").fetchone()[0] or 0)
 
-    def checkout(self, key: str) -> Checkout | None:
-        return self._checkout("WHERE key = ?", key)
+    def view(self, key: str) -> IndexView | None:
+        return self._view("WHERE key = ?", key)
 
-    def latest_checkout(self, root: str) -> Checkout | None:
+    def latest_view(self, root: str) -> IndexView | None:
         """That of this work tree, or else of any."""
-        return self._checkout("WHERE id = (SELECT id FROM views ORDER BY root = ? DESC, id DESC LIMIT 1)", root)
+        return self._view("WHERE id = (SELECT id FROM views ORDER BY root = ? DESC, id DESC LIMIT 1)", root)
 
-    def save(self, key: str, root: str, checkout: Checkout) -> None:
+    def save(self, key: str, root: str, view: IndexView) -> None:
         parts = (
-            "\0".join(checkout.paths).encode(),
-            array("I", checkout.path_ids),
-            array("I", checkout.blob_ids),
-            array("d", checkout.churn),
-            array("I", checkout.lengths),
-            array("Q", checkout.totals),
+            "\0".join(view.paths).encode(),
+            array("I", view.path_ids),
+            array("I", view.blob_ids),
+            array("d", view.churn),
+            array("I", view.lengths),
+            array("Q", view.totals),
         )
         row = (key, root, *(zlib.compress(part, 1) for part in parts))
         with self._writing():
             self._connection.execute("REPLACE INTO views VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             self._connection.execute("DELETE FROM views WHERE id <= last_insert_rowid() - ?", (_MOST_VIEWS,))
 
-    def _checkout(self, condition: str, value: str) -> Checkout | None:
+    def _view(self, condition: str, value: str) -> IndexView | None:
         query = f"SELECT paths, path_ids, blob_ids, churn, lengths, totals FROM views {condition}"
         if not (rows := self._connection.execute(query, (value,)).fetchall()):
             return None
         paths, path_ids, blob_ids, churn, lengths, totals = map(zlib.decompress, rows[0])
-        return Checkout(
+        return IndexView(
             paths.decode().split("\0") if paths else [],
             array("I", path_ids),
             array("I", blob_ids),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dsh_plan.block.placing import without_blocks
-from dsh_plan.code.index import Change, Checkout, CodeIndex, Kind
+from dsh_plan.code.index import Change, IndexView, CodeIndex, Kind
 from dsh_plan.code.words import DEFINED, names_in, word_terms, words_in
 from dsh_plan.model import Json
 from dsh_plan.text.forms import encodable
@@ -60,17 +60,17 @@ class LikelyFile:
 class Ranker:
     """`repo` is `owner/name`. A file goes by its place in the checkout's lists."""
 
-    def __init__(self, index: CodeIndex, checkout: Checkout, repo: str) -> None:
-        self.index, self.checkout, self.repo = index, checkout, repo
-        self.by_path = {id: file for file, id in enumerate(checkout.path_ids)}
+    def __init__(self, index: CodeIndex, view: IndexView, repo: str) -> None:
+        self.index, self.view, self.repo = index, view, repo
+        self.by_path = {id: file for file, id in enumerate(view.path_ids)}
         self.by_blob: defaultdict[int, list[int]] = defaultdict(list)
-        for file, id in enumerate(checkout.blob_ids):
+        for file, id in enumerate(view.blob_ids):
             self.by_blob[id].append(file)
-        self.most_churn = math.log1p(max(checkout.churn, default=0)) or 1
+        self.most_churn = math.log1p(max(view.churn, default=0)) or 1
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.checkout.paths)
+        return Tree(self.view.paths)
 
     def likely(self, title: str, body: str) -> tuple[LikelyFile, ...]:
         clues = _Clues(self, one_line(encodable(title)), without_hidden(without_blocks(encodable(body))))
@@ -80,11 +80,11 @@ class Ranker:
                 totals[file] += _WEIGHTS[clue] * score
         best = heapq.nsmallest(MOST_LIKELY, totals, key=lambda file: (-round(totals[file], 9), file))
         bar = max(_CONFIDENT_SCORE, _CONFIDENT_SHARE * totals[best[0]]) if best else 0
-        return tuple(LikelyFile(self.checkout.paths[file], clues.reason(file), totals[file] >= bar) for file in best)
+        return tuple(LikelyFile(self.view.paths[file], clues.reason(file), totals[file] >= bar) for file in best)
 
     def matches(self, kind: Kind, terms: Iterable[str]) -> dict[str, Scores]:
         """For each term, its BM25 score in each document that has it."""
-        lengths, (documents, total) = self.checkout.lengths, self.checkout.size(kind)
+        lengths, (documents, total) = self.view.lengths, self.view.size(kind)
         fixed, per_term = _K1 * (1 - _B), _K1 * _B * documents / (total or 1)
         postings = {term: self.index.postings(kind, term) for term in terms}
         held = {term: self._held(entries) for term, entries in postings.items()}
@@ -101,7 +101,7 @@ class Ranker:
 
     def _held(self, entries: Sequence[int]) -> list[int]:
         """The postings of this checkout's own documents."""
-        lengths = self.checkout.lengths
+        lengths = self.view.lengths
         return [entry for entry in entries[: bisect_left(entries, len(lengths) << 8)] if lengths[entry >> 8]]
 
 
@@ -121,7 +121,7 @@ class _Clues:
                 scores = self._of_files(kind, _summed(matches[term] for term in terms if term in matches))
                 most = max(scores.values(), default=1)
                 self.scores[kind, part] = {file: score / most for file, score in scores.items()}
-        paths = ranker.checkout.paths
+        paths = ranker.view.paths
         places = ((bisect_left(paths, path), path) for path in ranker.tree.named_in(text, ranker.repo))
         self.scores["named", ""] = {file: 1 for file, path in places if file < len(paths) and paths[file] == path}
         self._defined: dict[int, str] = {}
@@ -131,7 +131,7 @@ class _Clues:
                 self._defined = dict.fromkeys(files, name) | self._defined
         self.scores["defines", ""] = dict.fromkeys(self._defined, 1)
         # Churn alone would offer the same files for any text.
-        matched, churn = set().union(*self.scores.values()), ranker.checkout.churn
+        matched, churn = set().union(*self.scores.values()), ranker.view.churn
         self.scores["churn", ""] = {file: math.log1p(churn[file]) / ranker.most_churn for file in matched}
 
     def reason(self, file: int) -> str:
@@ -144,11 +144,11 @@ class _Clues:
             return sum(self.scores[kind, part].get(file, 0) for part in ("title", "text"))
 
         kinds: tuple[Kind, ...] = ("path", "commit", "blob")
-        kind, checkout = max(kinds, key=strength), self._ranker.checkout
+        kind, view = max(kinds, key=strength), self._ranker.view
         if kind == "commit":
             change = self._changes[file][1]
             return f"changed by {quoted(one_line(change.subject), 60)} in {_month(change.time)}"
-        id = (checkout.path_ids if kind == "path" else checkout.blob_ids)[file]
+        id = (view.path_ids if kind == "path" else view.blob_ids)[file]
         shares = {term: scores[id] for term, scores in self._matches[kind].items() if id in scores}
         words = dict.fromkeys(self._words[term] for term in sorted(shares, key=lambda term: -shares[term]))
         some = listed([quoted(word, 30) for word in list(words)[:2]])

@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
-from dsh_plan.code.building import build_checkout
+from dsh_plan.code.building import build_view
 from dsh_plan.code.clone import CloneReader
 from dsh_plan.code.index import CodeIndex
 from dsh_plan.code.ranking import LikelyFile, Ranker
@@ -95,18 +95,18 @@ class FileSearch:
             head, shallow = clone.head()
             key, place = f"{head} {zlib.crc32(shallow)}", root.as_uri()
             index.prepare(may_write=self._may_build)
-            checkout = index.checkout(key)
-            if not checkout and self._may_build:
+            view = index.view(key)
+            if not view and self._may_build:
                 with suppress(_OutOfTime):
-                    checkout = build_checkout(index, clone, head, self._report)
-                    if index.last_id() - sum(checkout.totals[::2]) > _MOST_UNUSED:
+                    view = build_view(index, clone, head, self._report)
+                    if index.last_id() - sum(view.totals[::2]) > _MOST_UNUSED:
                         raise ValueError("The index has outgrown the clone.")
-                    index.save(key, place, checkout)
-            checkout = checkout or index.latest_checkout(place)
+                    index.save(key, place, view)
+            view = view or index.latest_view(place)
         except BaseException:
             connection.close()
             raise
-        return Ranker(index, checkout, repo.slug) if checkout else None
+        return Ranker(index, view, repo.slug) if view else None
 
     def _on_disk(self, path: Path) -> sqlite3.Connection:
         if self._may_build:
