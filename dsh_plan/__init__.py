@@ -24,6 +24,7 @@ _EXPORTS = {
     "workspace.changing": "Outcome",
     "workspace.memory": "build_plan choose_next",
     "workspace.repo": "Ready Workspace open_repo",
+    "workspace.showing": "Shown",
     "workspace.starting": "Started",
     "workspace.brief": "IssueText",
 }
@@ -32,7 +33,7 @@ __all__ = [
     "ArgumentError", "Author", "Backlog", "Block", "BlockError", "Claim", "Comment", "DshPlanError", "Finding",
     "Issue", "IssueText", "LoginError", "Narrowing", "Next", "NothingReadyError", "Outcome", "Override",
     "Overrides", "Package", "Plan", "Ready", "Ref", "RefusalError", "Repo", "RepoError", "Report", "SettingsError",
-    "Started", "StoreError", "SyncError", "SyncReport", "Why", "Workspace", "build_plan", "choose_next",
+    "Shown", "Started", "StoreError", "SyncError", "SyncReport", "Why", "Workspace", "build_plan", "choose_next",
     "lint_text", "open_repo", "parse_block", "render_block",
 ]  # fmt: skip
 
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from dsh_plan.workspace.changing import Outcome
     from dsh_plan.workspace.memory import build_plan, choose_next
     from dsh_plan.workspace.repo import Ready, Workspace, open_repo
+    from dsh_plan.workspace.showing import Shown
     from dsh_plan.workspace.starting import Started
 else:
 

@@ -18,7 +18,7 @@ from dsh_plan.text.wording import nearest, quoted
 # Each is the `command` of the module of that name in `commands`, under its heading in the help.
 _SECTIONS = {
     "See the plan": ("next", "plan", "ready", "why", "graph", "board", "demo"),
-    "Do the work": ("start", "done", "stop", "triage", "batch"),
+    "Do the work": ("show", "start", "done", "stop", "triage", "batch"),
     "Steer it": ("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "calibrate"),
     "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
     "Set up": ("sync", "watch", "notify", "config", "doctor", "install", "uninstall", "completion", "mcp", "hook"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -27,6 +28,23 @@ def reading_options(function: Function) -> Function:
     offline = click.option("--offline", is_flag=True, help="Use the stored issues, and no network.")
     refresh = click.option("--refresh", is_flag=True, help="Sync now.")
     return repo_option(json_option(offline(refresh(function))))
+
+
+def narrowing_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`--label`, `--area`, `--milestone` and `--assignee`, which the command gets as one `narrowing`."""
+
+    @click.option("--label", "labels", metavar="NAME", multiple=True, help="Only work with this label. Repeatable.")
+    @click.option("--area", "areas", metavar="WORD", multiple=True, help="Only work with this area. Repeatable.")
+    @click.option("--milestone", metavar="TITLE", help="Only work in this milestone.")
+    @click.option("--assignee", metavar="LOGIN", help="Only work assigned to this user, or to @me.")
+    @wraps(function)
+    def command(**given: Any) -> Any:
+        from dsh_plan.plan.next import Narrowing
+
+        terms = {name: given.pop(name) for name in ("labels", "areas", "milestone", "assignee")}
+        return function(narrowing=Narrowing(**terms), **given)
+
+    return command
 
 
 @contextmanager

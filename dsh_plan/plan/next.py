@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Protocol
 
 from dsh_plan.backlog import Match
 from dsh_plan.model import Json
-from dsh_plan.plan.records import Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
+from dsh_plan.plan.records import Changes, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.text.forms import encodable
 
 _SHOWN = 3
@@ -35,6 +35,9 @@ class Narrowing:
         # An argument in another encoding arrives with lone surrogates.
         return [(kind, encodable(value)) for kind, value in terms]
 
+    def tags(self) -> list[Tag]:
+        return [(kind, value.casefold()) for kind, value in self.terms()]
+
 
 def tags_of(issue: PlannedIssue) -> Iterator[Tag]:
     """All by which a `Narrowing` can find the issue."""
@@ -42,6 +45,30 @@ def tags_of(issue: PlannedIssue) -> Iterator[Tag]:
         yield from ((kind, value.casefold()) for value in values)
     if issue.milestone:
         yield "milestone", issue.milestone.casefold()
+
+
+def narrowed(plan: Plan, narrowing: Narrowing) -> Plan:
+    """The packages that qualify, whole and in their order, and the like among those that need a human.
+
+    The summary stays that of the whole plan. Of its changes, the closed issues go: nothing says what they had.
+    """
+    if not (tags := set(narrowing.tags())):
+        return plan
+    tagged = {number for number, issue in plan.issues.items() if tags.issubset(tags_of(issue))}
+    packages = {package.id: package for package in plan.packages if not tagged.isdisjoint(package.issues)}
+    kept = tagged.union(*(package.issues for package in packages.values()))
+    return replace(
+        plan,
+        packages=tuple(packages.values()),
+        issues={number: issue for number, issue in plan.issues.items() if number in kept},
+        needs_human=tuple(row for row in plan.needs_human if row.issue in kept),
+        cycles=tuple(cycle for cycle in plan.cycles if not kept.isdisjoint(cycle.issues)),
+        warnings=tuple(warning for warning in plan.warnings if warning.issue is None or warning.issue in kept),
+        changes=Changes(
+            new=tuple(number for number in plan.changes.new if number in kept),
+            reordered=tuple(name for name in plan.changes.reordered if name in packages),
+        ),
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +169,7 @@ class PlanRows(Protocol):
 
 
 def select_next(rows: PlanRows, narrowing: Narrowing) -> Next:
-    tags = [(kind, value.casefold()) for kind, value in narrowing.terms()]
+    tags = narrowing.tags()
     ready = rows.packages("ready", tags, 1 + _SHOWN)
     first = ready[0] if ready else None
     opens = rows.waiting_for(first, _SHOWN) if first else []

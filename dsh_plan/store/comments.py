@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dsh_plan.backlog import Reading
-from dsh_plan.store.codec import HAS_STATEMENTS, dump_author, dump_reading
-from dsh_plan.store.database import Database, dumps
+from dsh_plan.backlog import Comment, Reading
+from dsh_plan.store.codec import HAS_STATEMENTS, dump_author, dump_reading, load_author
+from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.items import AMONG
 
 if TYPE_CHECKING:
@@ -37,6 +37,13 @@ class Comments:
                 for own in [row.comment]
             ),
         )
+
+    @decoding()
+    def thread(self, number: int) -> list[Comment]:
+        """Oldest first. A bot's comment and a hidden one are stored without their text, and are left out."""
+        sql = "SELECT body, id, author, created_at FROM comments WHERE number = ? AND body != ''"
+        rows = self._db.run(f"{sql} ORDER BY created_at, id", number)
+        return [Comment(body, id=own, author=load_author(author), created_at=at) for body, own, author, at in rows]
 
     def gaps(self, numbers: Iterable[int] | None = None) -> dict[int, Gap]:
         sql = f"SELECT number, comments_expected, {_CONFIRMED} AS stored, created_at FROM items"

@@ -87,12 +87,14 @@ def read_plan(database: Database) -> Plan:
 
 @decoding()
 def read_next(database: Database, narrowing: Narrowing) -> Next:
-    return select_next(_StoredRows(database), narrowing)
+    return select_next(StoredRows(database), narrowing)
 
 
 @decoding()
-def read_places(database: Database) -> dict[int, Place]:
-    rows = database.run(f"SELECT number, status, id, position + 1 FROM {_PLACED}")
+def read_places(database: Database, numbers: Iterable[int] | None = None) -> dict[int, Place]:
+    """Of some issues, or of all."""
+    sql = f"SELECT number, status, id, position + 1 FROM {_PLACED}"
+    rows = database.run(sql) if numbers is None else database.run(f"{sql} WHERE number {AMONG}", dumps(list(numbers)))
     return {number: Place(status, package, at) if status else Place() for number, status, package, at in rows}
 
 
@@ -118,7 +120,7 @@ def _warning_row(position: int, warning: PlanWarning) -> tuple[int, int | None, 
     return position, warning.issue, dumps(warning.to_json() | {"parts": parts})
 
 
-class _StoredRows:
+class StoredRows:
     def __init__(self, database: Database) -> None:
         self._database, self._head = database, database.get("plan")
         self.repo, self.synced_until = self._head["repo"], self._head["syncedUntil"]
@@ -126,6 +128,14 @@ class _StoredRows:
 
     def packages(self, status: str, tags: Sequence[Tag] = (), most: int | None = None) -> list[Package]:
         return _packages(self._database, *_matching(status, tags), most=most)
+
+    def package_of(self, number: int) -> Package | None:
+        own = "position = (SELECT position FROM plan_issues WHERE number = ?)"
+        return next(iter(_packages(self._database, own, number)), None)
+
+    def human(self, number: int) -> NeedsHuman | None:
+        rows = _json_rows(self._database, "plan_humans WHERE json_extract(data, '$.issue') = ?", number)
+        return NeedsHuman.from_json(rows[0]) if rows else None
 
     def standing(self, tags: Sequence[Tag]) -> Standing:
         if not tags:

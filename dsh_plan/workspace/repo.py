@@ -17,7 +17,7 @@ from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json, Repo
 from dsh_plan.plan.diff import Diff
-from dsh_plan.plan.next import Narrowing, Next
+from dsh_plan.plan.next import Narrowing, Next, narrowed
 from dsh_plan.plan.records import Package, Plan, PlanWarning
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import REPO_FILE, data_folder
@@ -31,15 +31,17 @@ from dsh_plan.sync.report import Progress, SyncReport, no_progress
 from dsh_plan.text.names import Name, iso_date, issue_number, package_numbers, reference
 from dsh_plan.times import to_iso
 from dsh_plan.workspace import claims, steering
-from dsh_plan.workspace.brief import MOST_CHARACTERS, IssueText, author_of, issue_text, related_issues
+from dsh_plan.workspace.brief import MOST_CHARACTERS, IssueText, issue_text, related_issues
 from dsh_plan.workspace.changing import Outcome, require_open
 from dsh_plan.workspace.context import Context, operation
+from dsh_plan.workspace.details import read_details
 from dsh_plan.workspace.refresh import age_of, ask_model, fetch, freshen, judge_of
 from dsh_plan.workspace.stored_plan import current_plan, make_plan, plan_rows
 
 if TYPE_CHECKING:
     from dsh_plan.plan.why import Why
     from dsh_plan.store.tiers import Tiers
+    from dsh_plan.workspace.showing import Shown
     from dsh_plan.workspace.starting import Started
 
 Result = TypeVar("Result")
@@ -134,13 +136,9 @@ class Workspace:
     @operation
     def next(self, narrowing: Narrowing | None = None, *, offline: bool = False, refresh: bool = False) -> Next:
         """The first ready package, or why there is none."""
-        context, narrowing = self.context, narrowing or Narrowing()
+        context = self.context
         stale = freshen(context, offline, refresh)
-        if narrowing.assignee == "@me":
-            if not (viewer := context.state.sync.viewer):
-                cause = "The last sync had no token that says who @me is."
-                raise StoreError(cause, "Run `gh auth login`, and sync again.")
-            narrowing = replace(narrowing, assignee=viewer)
+        narrowing = self.resolved(narrowing)
         with plan_rows(context) as database:
             answer = plans.read_next(database, narrowing)
         related = related_issues(context, answer.package.issues if answer.package else ())
@@ -148,17 +146,42 @@ class Workspace:
         return replace(answer, related=related, warnings=(*stale, *self.notices, *warnings))
 
     @operation
-    def plan(self, *, offline: bool = False, refresh: bool = False, mark_shown: bool = False) -> Plan:
-        """The whole plan. Its `changes` count from the last call with `mark_shown`."""
-        return self._plan(offline, refresh, mark_shown)
+    def plan(
+        self,
+        narrowing: Narrowing | None = None,
+        *,
+        offline: bool = False,
+        refresh: bool = False,
+        mark_shown: bool = False,
+    ) -> Plan:
+        """The plan, or a part of it. Its `changes` count from the last call for the whole with `mark_shown`."""
+        plan = self._plan(offline, refresh, mark_shown and not (narrowing and narrowing.terms()))
+        return narrowed(plan, self.resolved(narrowing))
 
     @operation
-    def ready(self, *, disjoint: bool = False, offline: bool = False, refresh: bool = False) -> Ready:
+    def ready(
+        self,
+        narrowing: Narrowing | None = None,
+        *,
+        disjoint: bool = False,
+        offline: bool = False,
+        refresh: bool = False,
+    ) -> Ready:
         """All ready packages; or those that share no file with each other or with work in progress."""
         from dsh_plan.planner.overlap import disjoint as side_by_side
 
         plan = self._plan(offline, refresh)
-        return Ready(tuple(side_by_side(plan, self.context.options.ignore_files) if disjoint else plan.ready), plan)
+        # Work in progress holds its files whether it qualifies or not.
+        busy = [package for package in plan.packages if package.status == "in_progress"]
+        part = replace(plan, packages=(*busy, *narrowed(plan, self.resolved(narrowing)).ready))
+        return Ready(tuple(side_by_side(part, self.context.options.ignore_files) if disjoint else part.ready), plan)
+
+    @operation
+    def show(self, name: Name | None = None, *, offline: bool = False, refresh: bool = False) -> Shown:
+        """All about an issue or a package; by default the package of the current branch."""
+        from dsh_plan.workspace.showing import show
+
+        return show(self.context, name, freshen(self.context, offline, refresh))
 
     @operation
     def why(self, issue: Name, *, offline: bool = False, refresh: bool = False) -> Why:
@@ -174,12 +197,10 @@ class Workspace:
         """Stored issues made fit for a prompt, each body cut to `most` characters."""
         numbers = self._numbers(issues)
         with plan_rows(self.context) as database:
-            planned, bodies = plans.read_issues(database, numbers), read_bodies(database, numbers)
-        require_open(self.context, numbers, {number: body for number, body in bodies.items() if number in planned})
-        return [
-            IssueText(n, planned[n].url, author_of(bodies[n].author), issue_text(planned[n], bodies[n], most))
-            for n in numbers
-        ]
+            planned = plans.read_issues(database, numbers)
+        require_open(self.context, numbers, planned)
+        found = read_details(self.context, [planned[number] for number in numbers], with_files=False)
+        return [IssueText(one.issue.number, one.issue.url, one.body.author, issue_text(one, most)) for one in found]
 
     @operation
     def pin(self, *issues: Name) -> Outcome:
@@ -256,6 +277,16 @@ class Workspace:
     @operation
     def freshen(self, *, offline: bool = False, refresh: bool = False, judge: bool = True) -> list[PlanWarning]:
         return freshen(self.context, offline, refresh, judge=judge)
+
+    def resolved(self, narrowing: Narrowing | None) -> Narrowing:
+        """With its assignee as a plain login."""
+        if not (narrowing and narrowing.assignee):
+            return narrowing or Narrowing()
+        if narrowing.assignee != "@me":
+            return replace(narrowing, assignee=narrowing.assignee.removeprefix("@"))
+        if not (viewer := self.read(read_state).viewer):
+            raise StoreError("The last sync had no token that says who @me is.", "Run `gh auth login`, and sync again.")
+        return replace(narrowing, assignee=viewer)
 
     @operation
     def stamp(self) -> object:

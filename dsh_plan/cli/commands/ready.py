@@ -3,31 +3,33 @@ from __future__ import annotations
 import click
 
 from dsh_plan.cli.console import Span, stdout
-from dsh_plan.cli.options import opened, reading_options
+from dsh_plan.cli.options import narrowing_options, opened, reading_options
 from dsh_plan.cli.views.rows import show_header, show_packages, show_warnings
 from dsh_plan.errors import NothingReadyError
+from dsh_plan.plan.next import Narrowing
 from dsh_plan.text.wording import count
 
 
 @click.command("ready")
 @reading_options
+@narrowing_options
 @click.option(
     "--disjoint", is_flag=True, help="Only those that share no file with each other or with work in progress."
 )
-def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, disjoint: bool) -> int:
+def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, narrowing: Narrowing, disjoint: bool) -> int:
     """List the packages that can start now, best first.
 
     With none, it exits 3.
     """
     with opened(repo, offline=offline, refresh=refresh) as workspace:
-        ready, age = workspace.ready(disjoint=disjoint, offline=offline, refresh=refresh), workspace.age()
+        ready, age = workspace.ready(narrowing, disjoint=disjoint, offline=offline, refresh=refresh), workspace.age()
     console, plan, packages = stdout(), ready.plan, ready.packages
     if as_json:
         console.json(ready.to_json())
     else:
         show_header(console, plan.repo, plan.summary, age)
         if plan.ready:
-            of_all = f"{len(packages):,} of " if disjoint else ""
+            of_all = f"{len(packages):,} of " if disjoint or narrowing.terms() else ""
             title = "Ready side by side" if disjoint else "Ready"
             console.heading(title, Span(f" ({of_all}{count(len(plan.ready), 'package')})", "dim"))
             show_packages(console, packages, plan.issues)
