@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -43,6 +44,16 @@ def places(plan: Plan) -> dict[int, Place]:
     return found | {number: Place(title=issue.title) for number, issue in plan.issues.items() if number not in found}
 
 
+def list_places(place_of: Places) -> dict[int, tuple[int, int]]:
+    """Each planned issue's place among the packages of its status, as people see them listed, and their number."""
+    counts: Counter[str] = Counter()
+    within = {}
+    for position, status in sorted({(place.position, place.status) for place in place_of.values() if place.position}):
+        counts[status] += 1
+        within[position] = counts[status]
+    return {n: (within[place.position], counts[place.status]) for n, place in place_of.items() if place.position}
+
+
 def is_claimed(package: Package) -> bool:
     return bool(package.reason("started") or package.reason("marked-done"))
 
@@ -64,9 +75,12 @@ def claimed_titles(place_of: Places) -> list[dict[int, str]]:
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """`listed` are its places in the list of its status, before and after; 0 for none."""
+
     issue: int
     before: Place
     after: Place
+    listed: tuple[int, int]
 
     def to_json(self) -> Json:
         return {"issue": self.issue, "before": self.before.to_json(), "after": self.after.to_json()}
@@ -92,8 +106,9 @@ class Diff:
         own = {side[number].package for side in (self.before, self.after) for number in named if number in side}
         others = [package for package in package_order(self.after) if package not in own]
         moved = own.union(fewest_moved(package_order(self.before), others))
+        lists = list_places(self.before), list_places(self.after)
         moves = [
-            Move(number, old, new)
+            Move(number, old, new, (lists[0].get(number, (0,))[0], lists[1].get(number, (0,))[0]))
             for number, new in self.after.items()
             if (old := self.before.get(number, new)) != new
             and (new.package in moved or (old.status, old.package) != (new.status, new.package))

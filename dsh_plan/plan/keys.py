@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dsh_plan.model import LEVELS, Json
+from dsh_plan.plan.momentum import SIGNALS, Momentum, momentum_note, momentum_sentence
+from dsh_plan.plan.options import WEIGHTS
 from dsh_plan.plan.records import Facts, Reason
 from dsh_plan.text.wording import count, quoted
 
@@ -22,7 +24,10 @@ class Candidate(NamedTuple):
     """Issues that are ranked as one. `leading` is the issue, here or waiting, whose importance they have.
 
     `pinned` is a pinned issue among them or waiting for them. `hints` and `make_up` are the reasons that the planner
-    has on their place beside others, and on why they are one package.
+    has on their place beside others, and on why they are one package. `unblocks` counts the packages that
+    wait for them, and `waiting_inside` those of them that wait for another. `momentum` is that of the liveliest.
+
+    Each key takes the best value among the issues, so that none ranks lower in a package than it would alone.
     """
 
     members: list[Facts]
@@ -31,6 +36,8 @@ class Candidate(NamedTuple):
     leading: Facts
     importance: str
     unblocks: int
+    waiting_inside: int
+    momentum: Momentum
     hints: Sequence[Reason]
     make_up: Sequence[Reason]
 
@@ -52,23 +59,18 @@ class ReasonKind(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OrderKey:
-    """`next` gives the sentence of a reason, or else `plain` or `with_effort`, and goes on with `alone` or `shared`.
+    """`next` gives the sentence of a key's reason. Where the key decided and has no reason, it gives `plain`.
 
-    `why` compares two packages with `below`, in which each value stands as its `predicate`. People set a `deliberate`
-    key on purpose, so a choice in which none had a say is weak. One that is `always_said` need not have had a say.
+    `ahead` says what a package with the first value has over one with the second, after "which". People set a
+    `deliberate` key on purpose, so its reason is always given, and a choice in which none had a say is weak.
     """
 
     name: str
     score: Callable[[Candidate], Score]
     kinds: tuple[ReasonKind, ...] = ()
     plain: str = ""
-    with_effort: str = ""
-    alone: str
-    shared: str
-    predicate: Callable[[Any], str] = str
-    below: str = ' on the key "{key}": that one {theirs}, and this one {own}'
+    ahead: Callable[[Any, Any], str]
     deliberate: bool = False
-    always_said: bool = False
 
 
 _ISSUE, _COUNT, _LEVEL, _PROBABILITY, _CORRECTED = (
@@ -76,14 +78,8 @@ _ISSUE, _COUNT, _LEVEL, _PROBABILITY, _CORRECTED = (
 )
 _TEXT, _TEXT_OR_NULL = {"type": "string"}, {"type": ["string", "null"]}
 _NO_DATE = "~"  # sorts after every date
-_TIERS = {
-    "in_progress": "is in progress",
-    "done": "is done",
-    "pinned": "is pinned, or blocks a pinned issue",
-    "normal": "is not pinned or deferred",
-    "deferred": "is deferred",
-}
-_TIER_NAMES = tuple(_TIERS)
+_TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
+_SIZE_OF = {weight: size for size, weight in WEIGHTS.items()}
 
 
 def judged(facts: Json, finding: str) -> str:
@@ -98,7 +94,7 @@ def _labelled(facts: Json) -> str:
 
 
 def _tier(candidate: Candidate) -> Score:
-    value = _TIER_NAMES.index(candidate.tier)
+    value = _TIERS.index(candidate.tier)
     if candidate.tier == "pinned":
         kind = "pinned" if any(own.pinned for own in candidate.members) else "blocks-pinned"
         return value, [Reason(kind, {"issue": candidate.pinned})]
@@ -117,7 +113,14 @@ def _importance(candidate: Candidate) -> Score:
 
 
 def _unblocks(candidate: Candidate) -> Score:
-    return -candidate.unblocks, [Reason("unblocks", {"packages": candidate.unblocks})] if candidate.unblocks else []
+    reasons = [Reason("unblocks", {"packages": candidate.unblocks})] if candidate.unblocks else []
+    return -candidate.unblocks - candidate.waiting_inside, reasons
+
+
+def _size(candidate: Candidate) -> Score:
+    least = min(candidate.members, key=lambda own: own.rank_weight)
+    small = [Reason("small", {"issue": least.issue.number})] if least.rank_weight == WEIGHTS["S"] else []
+    return least.rank_weight, [*small, *candidate.make_up]
 
 
 def _due(candidate: Candidate) -> Score:
@@ -168,13 +171,9 @@ _ROWS = (
             ),
             ReasonKind("deferred", "all its issues are deferred", {}, note=lambda facts: "deferred"),
         ),
-        plain="It is not deferred",
-        alone="unlike the rest of {pool}",
-        shared="can say the same",
-        predicate=lambda value: _TIERS[_TIER_NAMES[value]],
-        below=": that one {theirs}, and this one {own}",
+        plain="The other ready work is deferred",
+        ahead=lambda tier, _: "is pinned, or blocks a pinned issue" if _TIERS[tier] == "pinned" else "is not deferred",
         deliberate=True,
-        always_said=True,
     ),
     OrderKey(
         name="importance",
@@ -207,12 +206,9 @@ _ROWS = (
                 sentence=lambda facts: judged(facts, "#{issue} is of {importance} importance"),
             ),
         ),
-        plain="With no priority label it counts as medium",
-        alone="the top priority among {pool}",
-        shared="are as important",
-        predicate=lambda value: f"is of {LEVELS[value]} importance",
+        plain="The alternatives have a lower priority",
+        ahead=lambda theirs, own: f"is more important ({LEVELS[theirs]}, against {LEVELS[own]})",
         deliberate=True,
-        always_said=True,
     ),
     OrderKey(
         name="hint",
@@ -230,10 +226,8 @@ _ROWS = (
                 afterword=lambda facts: judged(facts, "#{first} is better done before #{then}"),
             ),
         ),
-        plain="No hint puts it after another",
-        alone="unlike the rest of {pool}",
-        shared="can say the same",
-        below=' on the key "{key}", which has it give way',
+        plain="The alternatives are better done later",
+        ahead=lambda theirs, own: "is better done first",
     ),
     OrderKey(
         name="unblocks",
@@ -247,20 +241,23 @@ _ROWS = (
                 sentence=lambda facts: f"It unblocks {count(facts['packages'], 'package')}",
             ),
         ),
-        alone="the most among {pool}",
-        shared="unblock as many",
-        predicate=lambda value: f"unblocks {count(-value, 'package')}" if value else "unblocks nothing",
+        plain="Its first issue unblocks another of them",
+        ahead=lambda theirs, own: "unblocks more work",
         deliberate=True,
-        always_said=True,
     ),
     OrderKey(
         name="size",
-        score=lambda candidate: (sum(own.rank_weight for own in candidate.members), candidate.make_up),
-        plain="It is not sized, which counts as half a day an issue",
-        with_effort="It is {effort} of work",
-        alone="the smallest among {pool}",
-        shared="are as small",
-        predicate=lambda value: f"weighs {value}",
+        score=_size,
+        kinds=(
+            ReasonKind(
+                "small",
+                "the issue is of size S",
+                {"issue": _ISSUE},
+                sentence=lambda facts: f"#{facts['issue']} is small",
+            ),
+        ),
+        plain="The alternatives are larger",
+        ahead=lambda theirs, own: f"has a smaller issue ({_SIZE_OF[theirs]}, against {_SIZE_OF[own]})",
     ),
     OrderKey(
         name="due",
@@ -274,10 +271,28 @@ _ROWS = (
                 sentence=lambda facts: f"Its milestone {quoted(facts['milestone'] or '')} is due on {facts['date']}",
             ),
         ),
-        alone="the earliest date among {pool}",
-        shared="are due as soon",
-        predicate=lambda value: "has no due date" if value == _NO_DATE else f"is due on {value}",
+        ahead=lambda theirs, own: f"is due on {theirs}" + ("" if own == _NO_DATE else f", before {own}"),
         deliberate=True,
+    ),
+    OrderKey(
+        name="momentum",
+        score=lambda candidate: (-candidate.momentum.points, [Reason("momentum", candidate.momentum.to_json())]),
+        kinds=(
+            ReasonKind(
+                "momentum",
+                "its liveliest issue was filed, or discussed by a maintainer, so many days ago",
+                {
+                    "issue": _ISSUE,
+                    "since": {"enum": ["filed", "discussed"]},
+                    "days": _COUNT,
+                    "signals": {"type": "array", "items": {"type": "string", "examples": list(SIGNALS)}},
+                },
+                optional={"commentDays": _COUNT, "mentionedIn": _ISSUE},
+                note=momentum_note,
+                sentence=momentum_sentence,
+            ),
+        ),
+        ahead=lambda theirs, own: "has more momentum",
     ),
     OrderKey(
         name="bug",
@@ -291,9 +306,7 @@ _ROWS = (
                 sentence=lambda facts: f"#{facts['issue']} is a bug",
             ),
         ),
-        alone="the only one among {pool}",
-        shared="are bugs, which go first",
-        predicate=lambda value: "fixes a bug" if value else "fixes no bug",
+        ahead=lambda theirs, own: "fixes a bug",
     ),
     OrderKey(
         name="votes",
@@ -307,9 +320,7 @@ _ROWS = (
                 sentence=lambda facts: f"It has {count(facts['votes'], 'thumbs-up vote')}",
             ),
         ),
-        alone="the most among {pool}",
-        shared="have as many",
-        predicate=lambda value: f"has {count(-value, 'vote')}",
+        ahead=lambda theirs, own: f"has more votes ({-theirs:,}, against {-own:,})",
     ),
     OrderKey(
         name="activity",
@@ -320,13 +331,11 @@ _ROWS = (
                 "the most comments on one recently updated issue",
                 {"comments": _COUNT},
                 note=lambda facts: count(facts["comments"], "comment"),
-                sentence=lambda facts: f"It is active, with {count(facts['comments'], 'comment')}",
+                sentence=lambda facts: f"It has {count(facts['comments'], 'comment')}",
             ),
         ),
         plain="It was updated in the last 90 days",
-        alone="the most active among {pool}",
-        shared="are as active",
-        predicate=lambda value: f"is active, with {count(-value - 1, 'comment')}" if value else "is quiet for 90 days",
+        ahead=lambda theirs, own: "has more comments" if own else "was updated in the last 90 days",
     ),
 )
 KEYS = {key.name: key for key in _ROWS}

@@ -29,13 +29,19 @@ class Options:
         values = standard | dict(settings)
         return cls(
             max_package_size=int(values["maxPackageSize"]),
-            order=tuple(dict.fromkeys([*values["order"], *standard["order"]])),
+            order=_whole_order(values["order"], standard["order"]),
             inherit_importance=values["inheritImportance"],
             priority_labels=tuple(sorted(_label_levels(values["priorityLabels"]))),
             hold_labels=tuple(values["holdLabels"]),
             ignore_files=tuple(values["ignoreFiles"]),
             trusted_authors=tuple(login.lower().removeprefix("@") for login in values["trustedAuthors"]),
         )
+
+
+def _whole_order(named: list[str], standard: list[str]) -> tuple[str, ...]:
+    """Keys that are left out follow. But whoever names all that `momentum` stands ahead of has chosen those instead."""
+    is_replaced = {*standard[standard.index("momentum") + 1 :]} <= {*named}
+    return tuple(dict.fromkeys([*named, *(key for key in standard if key != "momentum" or not is_replaced)]))
 
 
 def _label_levels(setting: Mapping[str, str | list[str]]) -> list[tuple[str, str]]:

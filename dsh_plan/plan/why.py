@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Judgment
 from dsh_plan.model import Json, Ref
-from dsh_plan.plan.diff import Place, places
+from dsh_plan.plan.diff import Place, list_places, places
 from dsh_plan.plan.next import Standing, standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning
 
@@ -33,11 +33,12 @@ class Why:
     """`chain` has every dependency that the issue waits on, the nearest first; `waiting` those that lead to it.
 
     `standing` is set for the first ready package. `lifted` are the blockers that the user took away from the issue.
+    `listed` is the package's place among those of its status, and their number.
     """
 
     issue: PlannedIssue
     package: Package | None
-    packages: int
+    listed: tuple[int, int] | None
     below: Below | None
     standing: Standing | None
     needs_human: NeedsHuman | None
@@ -80,8 +81,8 @@ def explain(plan: Plan, number: int, lifted: tuple[Ref, ...] = ()) -> Why:
     return Why(
         issue=plan.issues[number],
         package=package,
-        packages=len(plan.packages),
-        below=_below(plan, position - 1) if position and position > 1 else None,
+        listed=list_places(place_of).get(number),
+        below=_below(plan, position - 1) if position else None,
         standing=standing(plan.rank_keys, [one.rank for one in ready]) if is_next else None,
         needs_human=next((row for row in plan.needs_human if row.issue == number), None),
         cycle=next((cycle for cycle in plan.cycles if number in cycle.issues), None),
@@ -122,8 +123,13 @@ def path_to(plan: Plan, start: int, goal: int) -> list[Step]:
     return path[::-1]
 
 
-def _below(plan: Plan, index: int) -> Below:
-    own, above = plan.packages[index], plan.packages[index - 1]
+def _below(plan: Plan, index: int) -> Below | None:
+    """Against the package above it in the list of its status, or a blocker that stands nearer."""
+    own = plan.packages[index]
+    earlier = (one for one in reversed(plan.packages[:index]) if one.status == own.status or one.id in own.depends_on)
+    above = next(earlier, plan.packages[index - 1] if index and own.status == "blocked" else None)
+    if not above:
+        return None
     if above.id in own.depends_on:
         return Below(above, "dependency")
     last: set[str] = set()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dsh_plan.model import Json
 from dsh_plan.plan.keys import KEYS, ReasonKind, judged
+from dsh_plan.plan.momentum import momentum_note
 from dsh_plan.plan.next import Standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
 from dsh_plan.plan.why import Below, Why
@@ -23,6 +24,8 @@ STATUS_WORDS = {
     "needs_human": "in need of a human",
 }
 _MOST_NOTES = 2
+_MOST_UNDER_WAY = 2
+_ASLEEP_DAYS = 180
 _MOST_BLOCKERS = 3
 STEPS_SHOWN = 12
 REMEDIES = {
@@ -74,6 +77,22 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
             return "becomes ready"
     notes = [kind.note(facts) for kind, facts in _of_keys(package) if kind.note]
     return ", ".join([note for note in notes if note][:_MOST_NOTES])
+
+
+def under_way(packages: Sequence[Package], issues: Mapping[int, PlannedIssue]) -> str:
+    """Work in progress as one sentence. An assignment that has long been quiet is only counted."""
+
+    def quiet_days(package: Package) -> int:
+        momentum = package.reason("momentum") if package.reason("assigned") else None
+        return momentum.facts.get("commentDays", momentum.facts["days"]) if momentum else 0
+
+    awake = [package for package in packages if quiet_days(package) < _ASLEEP_DAYS]
+    named = sorted(awake, key=lambda package: (not package.reason("started"), quiet_days(package)))[:_MOST_UNDER_WAY]
+    if not named:
+        return f"{count(len(packages), 'assigned issue has', 'assigned issues have')} been quiet for over six months."
+    parts = [f"#{package.issues[0]} ({package_note(package, issues)})" for package in named]
+    more = len(packages) - len(named)
+    return f"In progress: {listed([*parts, f'{more:,} more'] if more else parts)}."
 
 
 def origin(blocker: Blocker, whole: bool = False) -> str:
@@ -169,26 +188,25 @@ def effort(package: Package, issues: Mapping[int, PlannedIssue]) -> str | None:
 
 
 def why_first(
-    package: Package, standing: Standing | None, issues: Mapping[int, PlannedIssue], narrowed: bool
+    package: Package, standing: Standing | None, narrowed: bool = False, whole: bool = False
 ) -> Iterator[str]:
-    """With no `standing`, for a package that is not first, it gives only what speaks for it and holds it together."""
+    """What speaks for a package and holds it together. Only the first ready one has a `standing`.
+
+    Momentum is told where it had a say, or for the `whole` story.
+    """
     facts = {_KEY_OF[kind.name]: kind.sentence(own) for kind, own in _of_keys(package) if kind.sentence}
-    size = effort(package, issues)
-    ready, standing = "matching" if narrowed else "ready", standing or Standing(0, (), 0)
+    standing = standing or Standing(0, (), 0)
     if standing.among == 1:
-        yield f"It is the only {ready} package."
-    cuts = standing.cuts
-    # That others are deferred is no news to whoever deferred them, unless it is the whole reason.
-    if len(cuts) > 1 and cuts[0].key == "tier" and "tier" not in facts:
-        cuts, ready = cuts[1:], f"{ready}, undeferred"
-    for at, cut in enumerate(cuts):
-        key = KEYS[cut.key]
-        fact = facts.pop(cut.key, key.with_effort.format(effort=size) if size and key.with_effort else key.plain)
-        pool = f"those {cut.before:,}" if at else f"the {cut.before:,} {ready} packages"
-        yield f"{fact}: {key.alone.format(pool=pool) if cut.after == 1 else f'{cut.after:,} of {pool} {key.shared}'}."
-    yield from (f"{fact}." for name, fact in facts.items() if KEYS[name].always_said)
+        yield f"It is the only {'matching' if narrowed else 'ready'} package."
+    cuts = [cut.key for cut in standing.cuts]
+    if cuts and not standing.tied:
+        facts.setdefault(cuts[-1], KEYS[cuts[-1]].plain)
+    told = dict.fromkeys([*cuts, *(name for name in facts if KEYS[name].deliberate or (whole and name == "momentum"))])
+    if "momentum" in told and (momentum := package.reason("momentum")) and "bug" in momentum.facts["signals"]:
+        told.pop("bug", None)
+    yield from (f"{facts[name]}." for name in told if name in facts)
     if standing.tied:
-        yield f"It is tied with {count(standing.tied, 'other')}: only its lower issue number puts it first."
+        yield f"It is tied with {count(standing.tied, 'other')}, and has the lowest issue number."
     if grouped := package.reason("grouped"):
         yield f"You grouped {listed([f'#{number}' for number in grouped.facts['issues']], most=8)}."
     if overlap := package.reason("files-overlap"):
@@ -205,10 +223,10 @@ def why_below(below: Below) -> str:
     if below.key == "outside":
         return f"It comes after {above}, as does all that waits for something outside the packages."
     if below.key == "number":
-        return f"It is tied with {above}, which comes first only by its lower issue number."
-    key = KEYS[below.key]
-    comparison = key.below.format(key=key.name, theirs=key.predicate(below.theirs), own=key.predicate(below.own))
-    return f"It comes after {above}{comparison}."
+        return f"It is tied with {above}, which has a lower issue number."
+    momentum = below.above.reason("momentum") if below.key == "momentum" else None
+    note = f" ({momentum_note(momentum.facts)})" if momentum else ""
+    return f"It comes after {above}, which {KEYS[below.key].ahead(below.theirs, below.own)}{note}."
 
 
 def reasons(why: Why) -> list[str]:
@@ -219,7 +237,7 @@ def reasons(why: Why) -> list[str]:
 def _place_reasons(why: Why) -> list[str]:
     if why.package:
         below = [why_below(why.below)] if why.below and not why.standing else []
-        return [*below, *why_first(why.package, why.standing, why.issues, narrowed=False)]
+        return [*below, *why_first(why.package, why.standing, whole=True)]
     if why.cycle:
         steps = [waits_for(*step) for step in why.cycle.path[:STEPS_SHOWN]]
         return ["It lies on a cycle. To break that, remove one of these dependencies:", *steps]

@@ -13,6 +13,7 @@ from dsh_plan.planner.dependencies import Dependencies, find_dependencies
 from dsh_plan.planner.facts import ACTIVE_PULL_REQUEST_DAYS, days_before, gather_facts
 from dsh_plan.planner.graph import Graph
 from dsh_plan.planner.human import find_cycles, find_needs_human
+from dsh_plan.planner.momentum import find_momentum
 from dsh_plan.planner.order import Ordering
 from dsh_plan.planner.packing import pack
 from dsh_plan.planner.trust import Trust
@@ -38,7 +39,7 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     merges = [judgment for judgment in on_pairs if judgment.question == "merge"]
     hints = [judgment for judgment in on_pairs if judgment.question == "direction" and judgment.answer != "none"]
     bundles = pack(facts, {row.issue for row in needs_human}, dependencies, graph, overrides, options, merges)
-    ordering = Ordering(facts, dependencies, graph, cycles, options, hints)
+    ordering = Ordering(facts, find_momentum(backlog, facts, trust), dependencies, graph, cycles, options, hints)
     packages = ordering.packages(bundles)
     summary = _summary(facts, graph, packages, needs_human)
     return Plan(
@@ -130,13 +131,12 @@ def _invalid_blocks(facts: Mapping[int, Facts]) -> Iterator[PlanWarning]:
 def _notes(summary: Summary) -> Iterator[str]:
     """What would sharpen the plan, where fewer than one issue in ten gives it."""
     gaps = (
-        (summary.with_priority, "a priority", "Label the few that matter most P0 or P1."),
-        (summary.with_dependency, "a blocker", 'Where one must wait, write "Blocked by #N" in it.'),
-        (summary.with_block, "a dsh-plan block", "Add one to give a size, and files by which to group work."),
+        (summary.with_priority, "priority labels"),
+        (summary.with_dependency, '"Blocked by #N"'),
+        (summary.with_block, "dsh-plan blocks"),
     )
-    for number, what, remedy in gaps:
-        if summary.issues > 1 and 10 * number < summary.issues:
-            yield f"{number:,} of {summary.issues:,} issues {'has' if number == 1 else 'have'} {what}. {remedy}"
+    if lacking := [what for number, what in gaps if summary.issues > 1 and 10 * number < summary.issues]:
+        yield f"To sharpen the plan, add {listed(lacking, 'or')}."
 
 
 def idle_claims(

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dsh_plan.backlog import Judgment
 from dsh_plan.model import LEVELS
 from dsh_plan.plan.keys import KEYS, Candidate
+from dsh_plan.plan.momentum import Momentum
 from dsh_plan.plan.options import WEIGHTS, Options
 from dsh_plan.plan.records import Cycle, Facts, Package, Reason, package_id
 from dsh_plan.planner.dependencies import Dependencies
@@ -31,13 +32,14 @@ class Ordering:
     def __init__(
         self,
         facts: Mapping[int, Facts],
+        momentum: Mapping[int, Momentum],
         dependencies: Dependencies,
         graph: Graph,
         cycles: list[Cycle],
         options: Options,
         hints: Sequence[Judgment] = (),
     ) -> None:
-        self._facts, self._dependencies, self._graph = facts, dependencies, graph
+        self._facts, self._momentum, self._dependencies, self._graph = facts, momentum, dependencies, graph
         self.keys = ("tier", *(key for key in options.order if hints or key != "hint"))
         self._hints: dict[int, list[tuple[int, int, Judgment]]] = {}
         for hint in hints:
@@ -146,7 +148,12 @@ class Ordering:
             tier = "deferred" if all(own.deferred for own in members) else "normal"
         hints = sorted({hint for number in issues for hint in self._hints.get(number, ())}) if self._hints else ()
         advice = [Reason("decision-order", {"first": a, "then": b} | judgment.evidence()) for a, b, judgment in hints]
-        return Candidate(members, tier, pinned[0] if pinned else None, leading, importance, unblocks, advice, make_up)
+        momentum, inside = self._momentum[issues[0]], 0
+        if len(issues) > 1:
+            momentum = max((self._momentum[number] for number in issues), key=lambda own: own.points)
+            inside = sum(any(blocker in issues for blocker in self._trusted.get(number, ())) for number in issues)
+        pin = pinned[0] if pinned else None
+        return Candidate(members, tier, pin, leading, importance, unblocks, inside, momentum, advice, make_up)
 
     def _score(self, candidate: Candidate) -> tuple[Rank, list[Reason]]:
         """The rank follows the `order` setting. The reasons always stand in the default order."""
@@ -154,7 +161,7 @@ class Ordering:
         reasons = [taken] if taken else []
         for name, key in KEYS.items():
             values[name], given = key.score(candidate)
-            reasons += given
+            reasons += given if name in self.keys else ()
         return tuple(map(values.__getitem__, self.keys)), reasons
 
     def _outside(self, issues: tuple[int, ...], in_packages: set[int]) -> Iterator[Reason]:

@@ -10,6 +10,7 @@ from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.block import render_block
 from dsh_plan.github.parse import IssueComment, Item
 from dsh_plan.model import Block, Ref, Repo
+from dsh_plan.planner.facts import days_before
 from dsh_plan.settings.layers import Settings
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, store_path
@@ -39,7 +40,8 @@ def demo_backlog() -> Backlog:
         Issue(24, "Tidy the settings page", "Not blocked by #3, but related.", labels=("priority: low",)),
         Issue(25, "Write Markdown files", "Closes #9", is_pull_request=True),
     )
-    return Backlog(Repo("example", "notes"), tuple(replace(one, updated_at=_NOW) for one in issues), synced_at=_NOW)
+    dated = (replace(one, created_at=days_before(_NOW, 30 - one.number), updated_at=_NOW) for one in issues)
+    return Backlog(Repo("example", "notes"), tuple(dated), synced_at=_NOW)
 
 
 def open_demo(folder: Path) -> Workspace:

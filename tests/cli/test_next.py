@@ -29,39 +29,39 @@ def test_why_follows_the_keys_that_thinned_the_field(user, github):
     github.open(3, labels=["P1"])
     github.open(4, "Blocked by #3")
     assert section(user.run("next").out, "Why") == [
-        '- #3 is labelled "P1": 2 of the 3 ready packages are as important.',
-        "- It unblocks 1 package: the most among those 2.",
+        '- #3 is labelled "P1".',
+        "- It unblocks 1 package.",
     ]
 
 
 @pytest.mark.parametrize(
     ("winner", "loser", "sentence"),
     [
-        ({}, {"labels": ["P3"]}, "With no priority label it counts as medium: the top priority"),
-        ({"body": block("S")}, {}, "It is about an hour of work: the smallest"),
-        ({}, {"body": block("L")}, "It is not sized, which counts as half a day an issue: the smallest"),
-        ({"labels": ["bug"]}, {}, "#2 is a bug: the only one"),
-        ({"extra": {"reactions": {"+1": 3}}}, {}, "It has 3 thumbs-up votes: the most"),
+        ({}, {"labels": ["P3"]}, "The alternatives have a lower priority"),
+        ({"body": block("S")}, {}, "#2 is small"),
+        ({}, {"body": block("L")}, "The alternatives are larger"),
+        ({"labels": ["bug"]}, {}, "A maintainer filed #2 today. It is a bug"),
+        ({"extra": {"reactions": {"+1": 3}}}, {}, "It has 3 thumbs-up votes"),
         (
             {"extra": {"milestone": {"title": "v2", "state": "open", "due_on": "2031-05-01T07:00:00Z"}}},
             {},
-            'Its milestone "v2" is due on 2031-05-01: the earliest date',
+            'Its milestone "v2" is due on 2031-05-01',
         ),
-        ({}, {"extra": {"updated_at": "2001-01-01T00:00:00Z"}}, "It was updated in the last 90 days: the most active"),
+        ({}, {"extra": {"updated_at": "2001-01-01T00:00:00Z"}}, "It was updated in the last 90 days"),
     ],
 )
 def test_each_key_has_its_sentence(user, github, winner, loser, sentence):
     github.open(1, **loser)
     github.open(2, **winner)
-    assert section(user.run("next").out, "Why") == [f"- {sentence} among the 2 ready packages."]
+    assert section(user.run("next").out, "Why") == [f"- {sentence}."]
 
 
 def test_a_tie_is_admitted_with_what_would_break_it(user, github):
     for number in range(1, 6):
         github.open(number)
     text = user.run("next").out
-    assert section(text, "Why") == ["- It is tied with 4 others: only its lower issue number puts it first."]
-    assert section(text, "To sharpen")[0].startswith("- 0 of 5 issues have a priority.")
+    assert section(text, "Why") == ["- It is tied with 4 others, and has the lowest issue number."]
+    assert text.endswith('\n\nTo sharpen the plan, add priority labels, "Blocked by #N" or dsh-plan blocks.\n')
 
 
 def test_a_clear_choice_comes_without_advice(user, github):
@@ -77,15 +77,22 @@ def test_it_says_what_becomes_ready_and_what_goes_on_waiting(user, github):
     github.open(4, "Blocked by #1 and #2")
     text = user.run("next").out
     assert section(text, "Waiting for it") == ["wp-3 #3 Job 3 becomes ready", "wp-4 #4 Job 4 also waits for #2"]
-    assert section(text, "Also ready") == ["wp-2 #2 Job 2 unblocks 1"]
+    assert section(text, "Also ready") == ["wp-2 #2 Job 2 unblocks 1, filed today"]
 
 
-def test_work_in_progress_is_named_above_it(user, github):
+def test_work_in_progress_is_one_line_below_the_answer(user, github):
     github.open(1, assignees=["colleague"])
     github.open(2)
     text = user.run("next").out
-    assert section(text, "In progress") == ["wp-1 #1 Job 1 assigned to colleague"]
-    assert text.index("In progress") < text.index("Next: wp-2")
+    assert text.index("Next: wp-2") < text.index("\nIn progress: #1 (assigned to colleague).\n")
+
+
+def test_an_assignment_that_has_slept_for_years_is_only_counted(user, github):
+    github.open(1, assignees=["sleeper"], labels=["P0"], extra={"created_at": "2001-01-01T00:00:00Z"})
+    github.open(2)
+    assert "\n1 assigned issue has been quiet for over six months.\n" in user.run("next").out
+    github.open(3, assignees=["colleague"])
+    assert "In progress: #3 (assigned to colleague) and 1 more." in user.run("next", "--refresh").out
 
 
 def test_with_nothing_ready_it_shows_the_cycle_and_what_waits_behind_it(user, github):

@@ -29,8 +29,7 @@ def test_packages_are_grouped_by_status_and_the_next_is_named_last(user, github)
         "Needs a human",
         '#2 Job 2 held by "needs info"',
         "A held issue comes back when its label is taken off.",
-        "To sharpen the plan",
-        "- 0 of 4 issues have a dsh-plan block. Add one to give a size, and files by which to group work.",
+        "To sharpen the plan, add dsh-plan blocks.",
         "Next: wp-3. `dsh-plan next` says why.",
     ]
 

@@ -22,14 +22,14 @@ def test_drafts_are_ranked_merged_and_blocked_as_issues_would_be(user, github):
     plan = preview(user)
     assert [(one["id"], one["status"]) for one in plan["workPackages"]] == [
         ("wp-3", "ready"),
-        ("wp-4", "blocked"),
         ("wp-1-5", "ready"),
+        ("wp-4", "blocked"),
         ("wp-2", "ready"),
     ]
     assert (plan["issues"]["4"]["title"], plan["issues"]["4"]["draft"]) == ("Later", "issues/later.md")
     text = " ".join(user.run("plan", "--with-drafts").out.split())
     assert text.startswith("octo/shop: 2 open issues")
-    assert "#5 issues/small.md ready, in wp-1-5 at place 3 of 4" in text
+    assert "#5 issues/small.md ready, in wp-1-5 at place 2 of 3" in text
 
 
 def test_nothing_of_a_draft_is_stored(user, github, home):

@@ -48,4 +48,4 @@ def test_the_summary_counts_what_the_plan_had_to_go_by():
 
 def test_a_note_names_only_what_few_issues_give():
     (note,) = small_plan()["notes"]
-    assert note.startswith("0 of 3 issues have a priority.")
+    assert note == "To sharpen the plan, add priority labels."

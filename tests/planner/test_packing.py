@@ -55,7 +55,7 @@ def test_issues_merge_when_one_entry_covers_another(one, other, overlap):
 
 def test_a_package_names_the_paths_that_joined_it():
     plan = plan_of(touching(1, "cart/*.py", "mail.py"), touching(2, "cart/tax.py", "pay.py"))
-    assert reasons(plan, 1) == {"files-overlap": {"files": ["cart/tax.py"]}}
+    assert reasons(plan, 1)["files-overlap"] == {"files": ["cart/tax.py"]}
 
 
 @pytest.mark.parametrize("path", ["docs/readme.md", "CHANGELOG.md", "web/package.json", "uv.lock", "go.sum"])

@@ -267,11 +267,13 @@ def _rank(case, package):
         True,
     ]
     labelled = {one.number: "S" if "size: S" in one.labels else "M" for one in own if one.author == STRANGER}
+    trusted = {n: {one.ref for one in case.plan.issues[n].blocked_by if not one.by_stranger} for n in package.issues}
+    inside = [n for n, refs in trusted.items() if any(not r.repo and r.number in package.issues for r in refs)]
     keys = {
         "importance": LEVELS.index(package.importance),
         "hint": 0,
-        "unblocks": -package.unblocks,
-        "size": sum(WEIGHTS[labelled.get(n, case.plan.issues[n].size)] for n in package.issues),
+        "unblocks": -package.unblocks - len(inside),
+        "size": min(WEIGHTS[labelled.get(n, case.plan.issues[n].size)] for n in package.issues),
         "due": min(one.due or "9999" for one in own),
         "bug": not any("bug" in one.labels for one in own),
         "votes": -sum(one.votes for one in own),

@@ -95,7 +95,7 @@ def test_a_stranger_s_files_neither_cause_a_merge_nor_prevent_one():
 
 def test_a_stranger_s_size_is_shown_but_ranks_as_medium():
     plan = plan_of(issue(1), issue(2, block("S"), author=STRANGER), issue(3), issue(4, block("S")))
-    assert order(plan) == [[4], [1], [2], [3]]
+    assert order(plan) == [[4], [1], [3], [2]]
     assert plan.issues[2].size == "S"
 
 

@@ -28,19 +28,19 @@ def test_why_quotes_what_is_behind_every_edge_of_the_chain(user, github):
 @pytest.mark.parametrize(
     ("above", "own", "key", "words"),
     [
-        ({"labels": ["P0"]}, {}, "importance", "that one is of critical importance, and this one is of medium"),
-        ({"body": block("S")}, {}, "size", "that one weighs 1, and this one weighs 2"),
-        ({"labels": ["bug"]}, {}, "bug", "that one fixes a bug, and this one fixes no bug"),
-        ({"extra": {"reactions": {"+1": 2}}}, {}, "votes", "that one has 2 votes, and this one has 0 votes"),
+        ({"labels": ["P0"]}, {}, "importance", "which is more important (critical, against medium)."),
+        ({"body": block("S")}, {}, "size", "which has a smaller issue (S, against M)."),
+        ({"labels": ["bug"]}, {}, "momentum", "which has more momentum (filed today)."),
+        ({"extra": {"reactions": {"+1": 2}}}, {}, "votes", "which has more votes (2, against 0)."),
         (
             {"extra": {"milestone": {"due_on": "2031-01-02T00:00:00Z"}}},
             {},
             "due",
-            "is due on 2031-01-02, and this one has no",
+            "which is due on 2031-01-02.",
         ),
-        ({}, {"extra": {"updated_at": "2001-01-01T00:00:00Z"}}, "activity", "this one is quiet for 90 days"),
+        ({}, {"extra": {"updated_at": "2001-01-01T00:00:00Z"}}, "activity", "which was updated in the last 90 days."),
         ({"assignees": ["colleague"]}, {"body": "Blocked by #9"}, "outside", "after wp-1, as does all"),
-        ({}, {}, "number", "tied with wp-1, which comes first only by its lower issue number"),
+        ({}, {}, "number", "tied with wp-1, which has a lower issue number"),
         ({}, {"body": "Blocked by #1", "labels": ["P0"]}, "dependency", "after wp-1, which it waits for"),
         ({}, {"body": "Blocked by #9", "labels": ["P0"]}, "outside", "waits for something outside the packages"),
     ],
@@ -51,6 +51,16 @@ def test_why_names_the_key_that_put_it_below_the_one_above(user, github, above, 
     github.open(9, is_pull=True)
     assert user.run("why", 2, "--json").json["below"] == {"package": "wp-1", "key": key}
     assert words in user.run("why", 2).out
+
+
+def test_places_are_those_of_the_ready_list_whatever_else_is_in_the_plan(user, github):
+    github.open(1, assignees=["colleague"])
+    github.open(2, labels=["P0"])
+    github.open(3, "Blocked by #2", labels=["P0"])
+    github.open(4)
+    assert "wp-2 is the next package, at place 1 of 2" in user.run("why", 2).out
+    assert "wp-4 is ready, at place 2 of 2\n  - It comes after wp-2," in user.run("why", 4).out
+    assert "up from place 2 to 1" in user.run("pin", 4).out
 
 
 def test_why_for_an_issue_on_a_cycle_shows_the_way_round(user, github):
@@ -105,7 +115,7 @@ def test_why_says_when_a_pin_decided(user, github):
     github.open(1)
     github.open(2)
     user.run("pin", 2)
-    assert "that one is pinned, or blocks a pinned issue, and this one is not" in user.run("why", 1).out
+    assert "which is pinned, or blocks a pinned issue." in user.run("why", 1).out
 
 
 def test_next_and_the_brief_name_issues_that_read_alike(user, github):

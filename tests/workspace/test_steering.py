@@ -28,7 +28,7 @@ def test_a_pin_says_what_moved_and_asks_github_nothing(user, github):
     github.seen.clear()
     assert lines(user.run("pin", 4)) == [
         "Pinned #4.",
-        "#4 Job 4 up from place 4 to 2",
+        "#4 Job 4 still blocked, at place 1",
         "#3 Job 3 up from place 2 to 1",
         "Next is now wp-3.",
     ]
@@ -187,9 +187,9 @@ def test_an_ungrouped_issue_stays_alone_until_that_is_cleared(user, github, orde
     for number in (1, 2, 3):
         github.open(number, block(files=["cart.py"]))
     user.run("ungroup", 2)
-    assert order() == ["wp-2", "wp-1-3"]
+    assert order() == ["wp-1-3", "wp-2"]
     user.run("clear", 2)
-    assert order() == ["wp-2", "wp-1-3"]
+    assert order() == ["wp-1-3", "wp-2"]
     user.run("clear", 2, "--grouping")
     assert order() == ["wp-1-2-3"]
 

@@ -37,7 +37,7 @@ function links(title, group) {
 }
 
 function show(detail) {
-  const place = detail.position && `place ${figure(detail.position)} of ${figure(detail.packages)}`;
+  const place = detail.listed && `place ${detail.listed.map(figure).join(" of ")}`;
   const facts = [place, `${detail.importance} importance`, detail.effort].filter(Boolean).join(" · ");
   openDrawer(
     detail.id ?? `#${detail.numbers[0]}`,

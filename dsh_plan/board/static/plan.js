@@ -76,7 +76,7 @@ function aside({ changes, warnings, notes }) {
       {},
       warnings.total > 0 &&
         fold("warnings", h("span.warning", {}, count(warnings.total, "warning")), h("ul", {}, warnings.rows.map((row) => item(row.message)), more(warnings))),
-      notes.length > 0 && fold("notes", "To sharpen the plan", h("ul", {}, notes.map(item))),
+      notes.length > 0 && fold("notes", "Notes", h("ul", {}, notes.map(item))),
     ),
   );
 }

@@ -62,11 +62,10 @@ def _how(move: Move) -> str:
     words = [f"now {STATUS_WORDS[new.status]}"] if old.status != new.status else []
     if new.package and old.package != new.package:
         words.append(f"in {new.package}")
-    if old.position and new.position and old.position != new.position:
-        words.append(
-            f"{'up' if new.position < old.position else 'down'} from place {old.position:,} to {new.position:,}"
-        )
-    return ", ".join(words)
+    before, after = move.listed
+    if old.status == new.status and before != after:
+        words.append(f"{'up' if after < before else 'down'} from place {before:,} to {after:,}")
+    return ", ".join(words) or f"still {STATUS_WORDS[new.status]}, at place {after:,}"
 
 
 @click.command("pin")

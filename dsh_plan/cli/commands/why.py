@@ -89,9 +89,8 @@ def _evidence(judgment: Judgment) -> str:
 
 
 def _show_place(console: Console, why: Why, package: Package) -> None:
-    place = why.places[why.issue.number]
     status = "the next package" if why.standing else STATUS_WORDS[package.status]
-    console.heading(f"{package.id} is {status}", f", at place {place.position:,} of {why.packages:,}")
+    console.heading(f"{package.id} is {status}", ", at place {:,} of {:,}".format(*why.listed) if why.listed else "")
     sentences = []
     if package.status in ("in_progress", "done") or package.reason("deferred-until"):
         note = package_note(package, why.issues)

@@ -9,7 +9,7 @@ from dsh_plan.cli.views.rows import number, show_header, show_more, show_needs_h
 from dsh_plan.plan.keys import KEYS
 from dsh_plan.plan.next import Next
 from dsh_plan.plan.records import Package, PlannedIssue
-from dsh_plan.plan.wording import effort, nothing_ready, why_first
+from dsh_plan.plan.wording import effort, nothing_ready, pull_request_note, under_way, why_first
 from dsh_plan.text.wording import count, listed, quoted
 
 _SHOWN = 3
@@ -17,12 +17,11 @@ _SHOWN = 3
 
 def show_next(console: Console, answer: Next, age: float | None) -> None:
     show_header(console, answer.repo, answer.summary, age)
-    if answer.in_progress:
-        console.heading("In progress")
-        show_packages(console, answer.in_progress[:_SHOWN], answer.issues)
-        show_more(console, len(answer.in_progress) - _SHOWN)
     if answer.package:
         _show_package(console, answer, answer.package)
+        if answer.in_progress:
+            console.line()
+            console.paragraph(Span(under_way(answer.in_progress, answer.issues), "dim"))
         _show_afterwards(console, answer, answer.package)
     else:
         _show_nothing_ready(console, answer)
@@ -43,7 +42,7 @@ def _show_package(console: Console, answer: Next, package: Package) -> None:
         _show_issue(console, issue, indent)
 
     console.heading("Why")
-    for sentence in why_first(package, answer.standing, answer.issues, bool(answer.narrowing.terms())):
+    for sentence in why_first(package, answer.standing, narrowed=bool(answer.narrowing.terms())):
         console.paragraph(sentence, "  - ")
 
     console.heading("Start")
@@ -57,7 +56,7 @@ def _show_issue(console: Console, issue: PlannedIssue, indent: int) -> None:
         "After": listed([str(blocker.ref) for blocker in issue.blocked_by]),
         "Files": listed(issue.files, most=4),
         "Done when": issue.acceptance,
-        "See also": listed([f"pull request #{pull}" for pull in issue.pull_requests], most=3),
+        "See also": pull_request_note(issue),
     }
     for name, text in details.items():
         if text:
@@ -91,6 +90,10 @@ def _show_nothing_ready(console: Console, answer: Next) -> None:
             console.paragraph("Work that is assigned only to others counts as in progress.", "  ")
     else:
         console.paragraph(nothing_ready(summary), "  ")
+    if answer.in_progress:
+        console.heading("In progress")
+        show_packages(console, answer.in_progress[:_SHOWN], answer.issues)
+        show_more(console, len(answer.in_progress) - _SHOWN)
     if answer.blocked:
         console.heading("Blocked")
         show_packages(console, answer.blocked, answer.issues)

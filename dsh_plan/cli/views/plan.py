@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from dsh_plan.cli.console import Console, Span
 from dsh_plan.cli.views.rows import show_header, show_more, show_needs_human, show_notes, show_packages
-from dsh_plan.plan.diff import places
+from dsh_plan.plan.diff import list_places, places
 from dsh_plan.plan.next import standing
 from dsh_plan.plan.records import Changes, Plan
 from dsh_plan.plan.wording import STATUS_WORDS
@@ -61,9 +61,10 @@ def _show_drafts(console: Console, plan: Plan, drafts: Mapping[int, str]) -> Non
         return
     console.heading("Drafts", Span(" (the numbers are provisional, and nothing is stored)", "dim"))
     place_of, rows = places(plan), []
+    in_list = list_places(place_of)
     for issue, path in drafts.items():
         place = place_of[issue]
-        where = f", in {place.package} at place {place.position:,} of {len(plan.packages):,}" if place.position else ""
+        where = ", in {} at place {:,} of {:,}".format(place.package, *in_list[issue]) if place.position else ""
         rows.append([Span(f"#{issue}", "cyan"), Span(path), Span(STATUS_WORDS[place.status] + where, "dim")])
     console.table(rows, stretch=1)
 

@@ -53,9 +53,9 @@ def show_more(console: Console, hidden: int, words: str = "more") -> None:
 def show_notes(console: Console, notes: Sequence[str]) -> None:
     notes = [note for note in notes if note != NOTHING_SENT]
     if notes:
-        console.heading("To sharpen the plan")
+        console.line()
     for note in notes:
-        console.paragraph(note, "  - ")
+        console.paragraph(Span(note, "dim"))
 
 
 def show_warnings(warnings: Sequence[PlanWarning], *, everything: bool = False) -> None:
