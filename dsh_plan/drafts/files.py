@@ -16,7 +16,7 @@ from dsh_plan.disk import MAX_DRAFT_BYTES, absolute, decode, links_out, real, wr
 from dsh_plan.drafts.comments import HtmlComment, split_comments
 from dsh_plan.drafts.finding import is_checklist, markdown_under
 from dsh_plan.drafts.front_matter import read_draft
-from dsh_plan.drafts.records import MAX_BODY, Draft, DraftError, Lineage, draft_name, parse_name, plan_name
+from dsh_plan.drafts.records import MAX_BODY, Draft, DraftError, DraftFault, Lineage, draft_name, parse_name, plan_name
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.text.markdown import unix_lines
 
@@ -50,13 +50,13 @@ def read_drafts(paths: Iterable[str], root: Path) -> list[Draft]:
     for path in (path for path in files.values() if not is_checklist(path)):
         try:
             text = read_text(path)
-            if draft_name(path.name).lower() == "readme" and not read_block(text).line:
+            if is_readme(path, text):
                 continue
             if plan := read_plan(text, str(path)):
                 path = latest_in(path.parent).get(plan.lineage.slug, path)
                 plan = _plan_at(path)
             if not plan or plan.lineage.is_active:
-                drafts[real(path)] = plan.draft if plan else _draft(text, path)
+                drafts[real(path)] = plan.draft if plan else plain_draft(text, str(path))
         except DraftError as error:
             faults.append(str(error))
     if faults:
@@ -64,11 +64,16 @@ def read_drafts(paths: Iterable[str], root: Path) -> list[Draft]:
     return list(drafts.values())
 
 
-def _draft(text: str, path: Path) -> Draft:
+def is_readme(path: Path, text: str) -> bool:
+    return draft_name(path.name).lower() == "readme" and not read_block(text).line
+
+
+def plain_draft(text: str, name: str) -> Draft:
     # Too long whatever its front matter takes, and reading megabytes as Markdown would take seconds.
     if len(text) > 2 * MAX_BODY:
-        raise DraftError(f"{path} has {len(text):,} characters, and GitHub takes {MAX_BODY:,}.", "Shorten it.")
-    return read_draft(text, str(path))
+        message = f"the draft has {len(text):,} characters, and GitHub takes {MAX_BODY:,}; shorten it"
+        raise DraftFault(name, 1, "too-large", message)
+    return read_draft(text, name)
 
 
 def _latest_revisions(root: Path, folder: Path) -> dict[str, Path]:

@@ -6,14 +6,18 @@ This is no YAML load, which would cut `title: Fix #12` short, refuse `title: [ui
 from __future__ import annotations
 
 import re
+from collections import Counter
+from functools import lru_cache
 
 from dsh_plan.block.scan import scan, unquote
 from dsh_plan.block.source import Piece
 from dsh_plan.drafts.comments import split_comments
-from dsh_plan.drafts.records import KEYS, DraftError
-from dsh_plan.text.wording import listed, nearest, quoted
+from dsh_plan.drafts.records import KEYS, DraftFault
+from dsh_plan.text.wording import nearest, quoted
 
 _SPELLINGS = {key: key for key in KEYS} | {"label": "labels", "assignee": "assignees", "filed_as": "filed-as"}
+# Other tools' keys, such as "project" and "files", are somewhat like these, so only one slip counts as a typo.
+_EASILY_MISTAKEN = ("type", "parent", "filed-as")
 _MAX_LINE = 4000
 _OPENING, _CLOSING = re.compile(r"-{3,}"), re.compile(r"-{3,}|\.\.\.")
 KEY = re.compile(r"""["']?([^\W\d][\w -]{0,40}?)["']?\s*[:：](?!//)(.*)""")
@@ -45,12 +49,13 @@ def extent_of(lines: list[str], name: str) -> tuple[int, int]:
     end = next((at for at in range(start + 1, len(lines)) if _CLOSING.fullmatch(lines[at].strip())), None)
     inside = [line.strip() for line in lines[start + 1 : end] if line.strip()]
     keys = [KEY.match(line) for line in inside]
-    is_ours = any(key and key[1].lower() in _SPELLINGS for key in keys)
+    is_ours = any(key and key[1].lower() in _SPELLINGS.keys() - {"type", "parent"} for key in keys)
     # Markdown may open with a horizontal rule, too.
     if inside and not is_ours and not (end and keys[0] and lines[start + 1].strip()):
         return -1, -1
     if end is None:
-        raise DraftError(f"{name}:{start + 1}: the front matter is not closed.", 'Add "---" below its last key.')
+        message = 'the front matter is not closed; add "---" below its last key'
+        raise DraftFault(name, start + 1, "front-matter", message)
     return start, end
 
 
@@ -61,9 +66,9 @@ def entries_of(
     ignored: dict[str, list[Piece]] = {}
     current: list[Piece] = []
     for number, raw in enumerate(lines[start + 1 : max(0, end)], start + 2):
-        line, where = Piece(spaced_words(raw).expandtabs(4), number, 1).cut(0), f"{name}:{number}:"
+        line = Piece(spaced_words(raw).expandtabs(4), number, 1).cut(0)
         if len(line.text) > _MAX_LINE:
-            raise DraftError(f"{where} the line is too long for front matter.", "Move its text to the body.")
+            raise DraftFault(name, number, "too-large", "the line is too long for front matter; move it to the body")
         if not line.text or line.text.startswith("#"):
             continue
         key = KEY.match(line.text)
@@ -72,19 +77,30 @@ def entries_of(
             current.append(line)
             continue
         if not key:
-            remedy = 'Write "key: value", or end the front matter with "---" above this line.'
-            raise DraftError(f"{where} cannot read {quoted(line.text)}.", remedy)
+            remedy = 'write "key: value", or end the front matter with "---" above this line'
+            raise DraftFault(name, number, "front-matter", f"cannot read {quoted(line.text)}; {remedy}")
         current = [Piece(key[2].strip(), number, line.column)]
         if ours in entries:
-            raise DraftError(f'{where} "{ours}" is repeated.', f"Keep it here or on line {entries[ours][0].line}.")
+            message = f'"{ours}" is repeated; keep either this one or the one on line {entries[ours][0].line}'
+            raise DraftFault(name, number, "duplicate-key", message, key[1])
         if ours:
             entries[ours] = current
-        elif (guess := nearest(key[1], KEYS)) and guess[0] == key[1][0].lower() and guess not in entries:
-            remedy = f'Did you mean "{guess}"? The keys are {listed(KEYS)}.'
-            raise DraftError(f"{where} unknown key {quoted(key[1])}.", remedy)
+        elif (guess := _meant_key(key[1].lower())) and guess not in entries:
+            message = f'unknown key {quoted(key[1])}; did you mean "{guess}"?'
+            raise DraftFault(name, number, "unknown-key", message, key[1])
         else:
             ignored[key[1]] = current
     return entries, ignored
+
+
+@lru_cache(maxsize=256)
+def _meant_key(key: str) -> str | None:
+    guess = nearest(key, KEYS)
+    if not guess or guess[0] != key[0]:
+        return None
+    if guess in _EASILY_MISTAKEN and (Counter(key) - Counter(guess) + (Counter(guess) - Counter(key))).total() > 1:
+        return None
+    return guess
 
 
 def _is_foreign(entry: list[Piece], entries: dict[str, list[Piece]]) -> bool:
@@ -119,7 +135,7 @@ def as_list(key: str, lines: list[Piece], name: str) -> list[str]:
     if bracketed := _BRACKETED.fullmatch(uncommented):
         text = bracketed[1]
     elif text.startswith("[") and "]" not in text:
-        raise DraftError(f'{name}:{lines[0].line}: the list of "{key}" is not closed.', 'End it with "]".')
+        raise DraftFault(name, lines[0].line, "front-matter", f'the list of "{key}" is not closed; end it with "]"')
     items = []
     for at, line in enumerate(text.split("\n")):
         bullet = _BULLET.match(line) if not bracketed and (at or not lines[0].text or line[1:2] == " ") else None

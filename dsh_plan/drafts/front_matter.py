@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, asdict, fields, replace
 from typing import Any
 
@@ -12,8 +12,9 @@ from dsh_plan.block.source import Piece
 from dsh_plan.block.writer import render_entry, render_item
 from dsh_plan.drafts.comments import split_comments
 from dsh_plan.drafts.front_entries import KEY, as_list, as_scalar, entries_of, extent_of, past_blanks, spaced_words
-from dsh_plan.drafts.records import KEYS, Draft, DraftError, Lineage, draft_name
+from dsh_plan.drafts.records import KEYS, Draft, DraftError, DraftFault, Lineage, draft_name
 from dsh_plan.text.markdown import Leaf, leaves, unix_lines
+from dsh_plan.text.wording import quoted
 
 _LONG_LINE = 500
 # Markdown wants "#" and a plain space. "#12" is an issue, and "#!" opens a script.
@@ -33,12 +34,14 @@ def read_draft(text: str, name: str) -> Draft:
     body = body[:top] + _LOOSE_HEADING.sub("# ", body[top:])
     heading = _main_heading(body, top)
     if heading and "<!--" in body[heading.start : heading.end]:
-        body = _without_comments(body, heading, name)
+        body = _without_comments(body, heading, draft)
         heading = _main_heading(body, top)
     title = " ".join(body[start:end].strip() for start, end in heading.lines) if heading else ""
     title = re.sub(r"(?:^|\s)#+$", "", spaced_words(title)).strip()
     if not heading or not title:
-        raise DraftError(f"{name} has no title.", 'Start it with a heading, as in "# Renew expired tokens".')
+        message = 'the draft has no title; start it with a heading, as in "# Renew expired tokens"'
+        raise DraftFault(name, draft.body_line, "missing-title", message)
+    draft = replace(draft, lines={**draft.lines, "title": draft.body_line + body.count("\n", 0, heading.start)})
     lines, skipped = body.split("\n"), 0
     # GitHub shows the title above the body, so a heading at the very top would stand there twice.
     if "\n" not in body[: heading.start]:
@@ -52,12 +55,14 @@ def _main_heading(body: str, top: int) -> Leaf | None:
     return heading if heading and (heading.level == 1 or "\n" not in body[top : heading.start]) else None
 
 
-def _without_comments(body: str, heading: Leaf, name: str) -> str:
+def _without_comments(body: str, heading: Leaf, draft: Draft) -> str:
     """A title hides nothing, so the comments that start in it go. A block moves to a line of its own."""
     rest = body[heading.start :]
     for comment in (one for one in split_comments(rest)[1] if one.line <= len(heading.lines)):
         if not comment.is_closed:
-            raise DraftError(f"{name} has an unclosed comment in its heading.", 'End it with "-->", or use backticks.')
+            line = draft.body_line + body.count("\n", 0, heading.start)
+            message = 'the heading has an unclosed comment; end it with "-->", or use backticks'
+            raise DraftFault(draft.name, line, "missing-title", message, "<!--")
         before, _, after = rest.partition(comment.raw)
         rest = before.rstrip(" ") + (f"\n{comment.raw}" if MARKER.match(comment.raw) else "") + after
     return body[: heading.start] + rest
@@ -76,8 +81,10 @@ def read_front_matter(text: str, name: str) -> Draft:
 
     filed = _FILED_AS.fullmatch(as_scalar(entries.get("filed-as", []), has_comments=True))
     if not filed:
-        cause = f'{name}:{entries["filed-as"][0].line}: cannot read "filed-as".'
-        raise DraftError(cause, 'Write it as "filed-as: 12", or as "filed-as: not 12, 15".')
+        message = 'cannot read "filed-as"; write it as "filed-as: 12", or as "filed-as: not 12, 15"'
+        raise DraftFault(name, entries["filed-as"][0].line, "front-matter", message)
+    parent = as_scalar(entries.get("parent", []), has_comments=True)
+    given = {key: own for key, own in (ignored | entries).items() if len(own) > 1 or own[0].text not in ("", "[]")}
     numbers = tuple(map(int, re.findall("[0-9]+", filed[0])))
     logins = (word if word == "@me" else word.lstrip("@") for item in items("assignees") for word in item.split())
     return Draft(
@@ -86,6 +93,8 @@ def read_front_matter(text: str, name: str) -> Draft:
         labels=tuple(dict.fromkeys(items("labels"))),
         milestone=as_scalar(entries.get("milestone", []), has_comments=True) or None,
         assignees=tuple(dict.fromkeys(filter(None, logins))),
+        type=as_scalar(entries.get("type", []), has_comments=True) or None,
+        parent=parent.removeprefix("#") or None,
         after=tuple(dict.fromkeys(map(draft_name, items("after")))),
         filed_as=numbers[0] if numbers and not filed[1] else None,
         not_filed_as=numbers if filed[1] else (),
@@ -93,7 +102,18 @@ def read_front_matter(text: str, name: str) -> Draft:
         body_line=first + 1,
         ignored=tuple(key for key in ignored if key != "batch" or not lineage),
         lineage=lineage,
+        lines={key: own[0].line for key, own in given.items()},
     )
+
+
+def with_fields(source: Draft, labels: Iterable[str], milestone: str | None) -> Draft:
+    """Labels and a milestone that are given replace the source's. Raises `DraftError`."""
+    names = tuple(dict.fromkeys(filter(None, (name.strip() for label in labels for name in label.split(",")))))
+    milestone = (milestone or "").strip()
+    for name in (*names, milestone):
+        if re.search("[\0-\x1f\x7f-\x9f\ud800-\udfff]", name):
+            raise DraftError(f"{quoted(name)} holds a line break or a control character.", "Keep it to one plain line.")
+    return replace(source, labels=names or source.labels, milestone=milestone or source.milestone)
 
 
 def render_draft(draft: Draft) -> str:
@@ -139,8 +159,8 @@ def _lineage(lines: list[Piece], name: str) -> Lineage | None:
         )
         rule = _LINEAGE_RULES.get(field.name, ".+")
         if field.default is MISSING and not re.fullmatch(rule, str(value)):
-            cause = f'{name}:{(own or lines)[0].line}: "{field.name}" under "batch" is missing or damaged.'
-            raise DraftError(cause, "Restore it: dsh-plan knows the plan by these keys.")
+            message = f'"{field.name}" under "batch" is missing or damaged; restore it, since it identifies the plan'
+            raise DraftFault(name, (own or lines)[0].line, "front-matter", message)
         values[field.name] = value or field.default
     values["rev"] = int(values["rev"])
     return Lineage(**values)

@@ -17,10 +17,9 @@ from urllib.parse import quote, unquote_to_bytes
 
 from dsh_plan.block.placing import without_blocks
 from dsh_plan.disk import MIB, decode, read_file, real
-from dsh_plan.drafts.records import Draft, DraftError, draft_name, plan_name
+from dsh_plan.drafts.records import Draft, draft_name, plan_name
 from dsh_plan.errors import BlockError
 from dsh_plan.gitrepo.git import find_root
-from dsh_plan.model import Repo
 from dsh_plan.text.forms import composed
 from dsh_plan.text.wording import listed, quoted
 
@@ -77,10 +76,6 @@ def key_of(draft: Draft) -> LedgerKey:
     return LedgerKey(quote(os.fsencode(path.as_posix())), mark, digest_of(draft.body))
 
 
-def ledger_path(data_folder: Path, repo: Repo) -> Path:
-    return data_folder / "published" / repo.host / repo.owner / f"{repo.name}.ledger"
-
-
 class Ledger:
     def __init__(self, path: Path | None) -> None:
         try:
@@ -111,8 +106,8 @@ class Ledger:
         numbers = {number for path, number in named.items() if path.rpartition("/")[0] == folder} or {*named.values()}
         if len(numbers) > 1:
             choices = listed([f"#{number}" for number in sorted(numbers)], "or")
-            cause = f"{draft.name} is after {quoted(name)}, which could be {choices}."
-            raise DraftError(cause, "Put the right number in the block's dependsOn instead.")
+            message = f"{quoted(name)} could be {choices}; give the right number instead, in dependsOn or parent"
+            raise draft.fault("after" if name in draft.after else "parent", "unknown-draft", message, name)
         return next(iter(numbers), None)
 
     def _clues(self, draft: Draft) -> list[LedgerClue]:

@@ -11,13 +11,13 @@ from pathlib import Path
 from dsh_plan.backlog import Author, Backlog, Issue, Reading
 from dsh_plan.drafts.files import read_drafts
 from dsh_plan.drafts.finding import Drafts
-from dsh_plan.drafts.ledger import Ledger, ledger_path
+from dsh_plan.drafts.ledger import Ledger
 from dsh_plan.drafts.ordering import Step, in_order
 from dsh_plan.evidence.reading import read_body
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json, Ref
 from dsh_plan.plan.records import Plan
-from dsh_plan.settings.places import data_folder
+from dsh_plan.settings.places import data_folder, ledger_path
 from dsh_plan.text.references import RepoNames
 from dsh_plan.workspace.repo import Workspace
 

@@ -21,7 +21,7 @@ from dsh_plan.lint.linter import Report
 from dsh_plan.lint.rules import severity_of
 from dsh_plan.lint.typos import TrackedFiles
 from dsh_plan.model import Repo
-from dsh_plan.settings.places import data_folder
+from dsh_plan.settings.places import data_folder, ledger_path
 
 if TYPE_CHECKING:
     from dsh_plan.backlog import Match
@@ -98,7 +98,7 @@ def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[R
 
 
 def _ledger(repo: Repo) -> Ledger:
-    from dsh_plan.drafts.ledger import Ledger, ledger_path
+    from dsh_plan.drafts.ledger import Ledger
 
     try:
         return Ledger(ledger_path(data_folder(), repo))

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dsh_plan.model import Repo
 
 REPO_FILE = ".dsh-plan.yaml"
 _APP = "dsh-plan"
@@ -28,3 +32,7 @@ def data_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path(_APP, appauthor=False)
+
+
+def ledger_path(data_folder: Path, repo: Repo) -> Path:
+    return data_folder / "published" / repo.host / repo.owner / f"{repo.name}.ledger"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from dsh_plan.errors import SyncError
 from dsh_plan.plan.records import PlanWarning
+from dsh_plan.settings.places import ledger_path
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.items import Items
 from dsh_plan.store.lock import sync_lock
@@ -42,7 +43,8 @@ def freshen(
     _note_wrong_repo(context)
     if offline:
         require_issues(context)
-    if offline or (not refresh and not state.running and age is not None and 0 <= age < FRESH_SECONDS):
+    is_recent = not state.running and age is not None and 0 <= age < FRESH_SECONDS
+    if offline or (is_recent and not refresh and not _has_published(context)):
         return []
     try:
         report = fetch(context, patience=_SHORT_PATIENCE if state.has_issues else PATIENCE, suspects=suspects)
@@ -55,6 +57,15 @@ def freshen(
     if judge:
         ask_model(context, report)
     return []
+
+
+def _has_published(context: Context) -> bool:
+    """Whether a script of `publish` has run since the last sync. It notes each issue in the ledger."""
+    try:
+        noted_at = ledger_path(context.store.parents[1], context.repo).stat().st_mtime
+    except OSError:
+        return False
+    return (context.state.sync.finished_at or 0) <= noted_at <= time.time()
 
 
 def fetch(

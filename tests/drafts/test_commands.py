@@ -176,3 +176,11 @@ def test_suggest_fails_on_a_body_that_may_be_old_or_is_too_long_but_feeds_no_pip
     outcome = user.run("suggest", 1, status=1)
     assert (outcome.out[:4], "recent edit" in outcome.err) == ("Text", True)
     assert user.run("suggest", 1, "--offline").out == outcome.out
+
+
+def test_labels_and_a_milestone_go_into_the_front_matter(user):
+    flags = ["draft", "--title", "A", "--area", "a", "--size", "S", "--milestone", "1.10"]
+    flags += ["--label", "bug, good first issue", "--label", "P1"]
+    assert "\nlabels: [bug, 'good first issue', P1]\nmilestone: '1.10'\n---\n" in user.run(*flags).out
+    assert user.run(*flags, "--json").json["labels"] == ["bug", "good first issue", "P1"]
+    assert "line break" in user.run(*flags, "--label", "a\nafter: b", status=1).err

@@ -35,7 +35,7 @@ def test_a_name_means_the_draft_in_the_same_folder():
     [
         ({"a": "b", "b": "c", "c": "b"}, "cycle: b.md after c.md after b.md"),
         ({"a": "a"}, "cycle: a.md after a.md"),
-        ({"schema": "", "b": ["shema"]}, 'Did you mean "schema"'),
+        ({"schema": "", "b": ["shema"]}, 'did you mean "schema"'),
         ({"a": ["#12"]}, "dependsOn"),
         ({"x/a": "", "y/a": "", "b": "a"}, "x/a.md or y/a.md"),
     ],

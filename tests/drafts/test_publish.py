@@ -3,7 +3,9 @@
 import json
 import random
 import threading
+from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
+from typing import ClassVar
 
 import pytest
 
@@ -14,20 +16,24 @@ from tests.support.drafts import BAD, GOOD_BLOCK
 from tests.support.programs import needs, path_with, write_script
 from tests.support.serving import QuietHandler
 
-# The call for issue $AT does $MISHAP first. Asked for a list, it prints $LATEST.
+# The call for issue $AT does $MISHAP first. Asked for a list, it prints $LATEST; for a body, $BODY; for help, $HELP.
 GH = """
+[ "$3" != --help ] || exec printf %s "$HELP"
+[ "$2" != view ] || exec printf %s "$BODY"
 [ "$2" != list ] || exec printf %s "$LATEST"
 number=$(($(ls "$CALLS" | wc -l) + 1))
 [ "$number" != "$AT" ] || eval "$MISHAP"
 { printf '%s\\0' "$@"; cat; } >"$CALLS/$number"
 echo "https://github.com/octo/shop/issues/$number"
 """
+NEW_HELP = "  --blocked-by numbers\n  --parent number\n  --type name\n"
 
 
 class Filer:
     def __init__(self, user, home):
         self.user, self.script, self._calls = user, home / "script.sh", home / "calls"
         self._calls.mkdir()
+        write_script(home / "bin/sleep", 'echo "$1 after $(ls "$CALLS" | wc -l)" >>"$HOME/sleeps"')
         self._env = {"PATH": path_with(write_script(home / "bin/gh", GH).parent), "CALLS": str(self._calls)}
 
     def print(self, *arguments):
@@ -139,6 +145,61 @@ def test_front_matter_becomes_options_and_after_becomes_prose_where_there_is_no_
     assert filer.calls()[1][-7:] == expected
 
 
+def test_a_new_gh_is_given_the_blockers_the_parent_and_the_type(filer, chain, user, home):
+    user.write("issues/0.md", "---\ntitle: Part\nparent: c\ntype: Bug\n---\n")
+    user.write("issues/d.md", "---\ntitle: Other part\nparent: #12\n---\n")
+    filer.print()
+    assert filer.run(HELP=NEW_HELP).err == ""
+    assert {call[7]: call[8:-1] for call in filer.calls()} == {
+        "Design": [],
+        "Part": ["--parent", "1", "--type", "Bug"],
+        "Build": ["--blocked-by", "1"],
+        "Ship": ["--blocked-by", "90,3,1"],
+        "Other part": ["--parent", "12"],
+    }
+    assert (home / "sleeps").read_text().splitlines() == [f"1 after {made}" for made in range(1, 5)]
+
+
+def test_an_older_gh_files_everything_and_says_what_it_left_out(filer, chain, user):
+    user.write("issues/d.md", "---\ntitle: Part\nparent: c\ntype: Bug\n---\n")
+    filer.print()
+    said = filer.run(HELP="  --title string\n  --template name").err
+    assert [call[8:-1] for call in filer.calls()] == [[]] * 4
+    assert [flag in said for flag in ("--parent", "--type", "--blocked-by")] == [True, True, False]
+
+
+def test_another_tools_parent_is_ignored_aloud(filer, user):
+    user.write("issues/a.md", "---\ntitle: Part\nparent: EPIC-3\nproject: Shop\nfiles: [a]\ndependsOn: [b]\n---\n")
+    said = filer.print().err
+    assert 'issues/a.md:3: parent "EPIC-3" is ignored' in said
+    assert 'name drafts in "after"' in said
+    filer.run(HELP=NEW_HELP)
+    assert filer.calls()[0][8:-1] == []
+
+
+@pytest.mark.parametrize(("body", "status"), [("Text.", 0), ("Last year's.", 1)])
+def test_an_issue_whose_type_gh_could_not_set_is_found_by_title_and_body(filer, user, body, status):
+    user.write("issues/a.md", "---\ntitle: Part\ntype: Bugg\n---\nText.")
+    filer.print()
+    mishap = "echo 'type not found' >&2; exit 1"
+    said = filer.run(status, HELP=NEW_HELP, AT="1", MISHAP=mishap, LATEST="8 Part\nend", BODY=body).err
+    assert ("did not say whether" if status else "#8 may lack") in said
+    filer.run(status, HELP=NEW_HELP, LATEST="8 Part\nend")
+    assert filer.calls() == []
+
+
+def test_next_sees_what_was_just_published_and_then_rests(filer, user, github):
+    user.run("sync")
+    user.write("issues/a.md", "# Design")
+    filer.print()
+    filer.run()
+    github.open(1, title="Design")
+    assert user.run("next", "--json").json["package"]["issues"] == [1]
+    github.seen.clear()
+    user.run("next")
+    assert not github.seen
+
+
 def test_issue_text_reaches_gh_exactly_and_is_never_run(filer, awkward, user):
     assert not set(filer.print().out) & set("\x1b\u202e\x85")
     filer.run()
@@ -215,13 +276,17 @@ def test_a_body_beyond_githubs_limit_is_refused(user, lines):
 class FailingLate(QuietHandler):
     """As much of GitHub's GraphQL as gh needs. It makes the issue, and answers with an error."""
 
+    CREATED: ClassVar = {"errors": [{"message": "Something went wrong"}]}
+
     def do_POST(self):
         asked, issues = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server.issues
         repo = {"id": "R", "name": "shop", "owner": {"login": "octo"}, "hasIssuesEnabled": True}
         answer = {"data": {"repository": repo | {"viewerPermission": "WRITE", "issues": {"nodes": issues}}}}
         if "createIssue" in asked["query"]:
             issues.append({"number": 7, "title": asked["variables"]["input"]["title"]})
-            answer = {"errors": [{"message": "Something went wrong"}]}
+            self.server.body, answer = asked["variables"]["input"]["body"], self.CREATED
+        elif "IssueByNumber" in asked["query"]:
+            answer["data"]["repository"]["issue"] = issues[0] | {"__typename": "Issue", "body": self.server.body}
         elif "viewer{" in asked["query"]:
             answer = {"data": {"viewer": {"login": "me"}}}
         self.send_response(200)
@@ -230,21 +295,47 @@ class FailingLate(QuietHandler):
         self.wfile.write(body)
 
 
+@contextmanager
+def github_for_gh(handler):
+    """gh speaks plain HTTP to github.localhost, here by way of the mock server as its proxy."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.issues = []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server.issues, {"http_proxy": f"http://127.0.0.1:{server.server_port}"}
+        finally:
+            server.shutdown()
+
+
 @needs("gh")
 def test_real_gh_files_once_an_issue_for_which_it_reports_only_an_error(user, filer):
     title = 'A \\n "$(税)"  *'
     user.write("issues/a.md", f"# {title}")
-    # gh speaks plain HTTP to this host, here by way of the stand-in as its proxy.
     filer.print("issues", "-R", "github.localhost/octo/shop", "--offline")
-    with ThreadingHTTPServer(("127.0.0.1", 0), FailingLate) as server:
-        server.issues, proxy = [], {"http_proxy": f"http://127.0.0.1:{server.server_port}"}
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            assert "did not say whether" in user.shell("sh", filer.script, env=proxy, status=1).err
-            assert "may be #7" in user.shell("sh", filer.script, env=proxy, status=1).err
-        finally:
-            server.shutdown()
-    assert server.issues == [{"number": 7, "title": title}]
+    with github_for_gh(FailingLate) as (issues, proxy):
+        assert "did not say whether" in user.shell("sh", filer.script, env=proxy, status=1).err
+        assert "may be #7" in user.shell("sh", filer.script, env=proxy, status=1).err
+    assert issues == [{"number": 7, "title": title}]
+
+
+class LackingTypes(FailingLate):
+    """It makes the issue, and knows no type to give it."""
+
+    CREATED: ClassVar = {
+        "data": {"createIssue": {"issue": {"id": "I", "url": "http://github.localhost/octo/shop/issues/7"}}}
+    }
+
+
+@needs("gh")
+def test_real_gh_is_given_the_type_and_the_issue_is_noted_though_it_cannot_be_set(user, filer):
+    user.write("issues/a.md", "---\ntitle: Part\ntype: Bugg\n---\nText.")
+    filer.print("issues", "-R", "github.localhost/octo/shop", "--offline")
+    with github_for_gh(LackingTypes) as (issues, proxy):
+        said = user.shell("sh", filer.script, env=proxy).err
+        assert '"Bugg" not found' in said
+        assert "#7 may lack" in said
+        assert "is #7 already" in user.shell("sh", filer.script, env=proxy).out
+    assert len(issues) == 1
 
 
 @pytest.mark.parametrize("given", ["issues/a.md", "linked", "linked/keys.md"])

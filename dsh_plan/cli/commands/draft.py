@@ -12,6 +12,7 @@ from dsh_plan.block.given import checked_value
 from dsh_plan.cli.console import complain, show_document, stderr, stdout
 from dsh_plan.cli.options import idle_offline_option, json_option, repo_option
 from dsh_plan.cli.views.writing import AREAS_SHOWN, show_advice, show_notices
+from dsh_plan.drafts.front_matter import with_fields
 from dsh_plan.drafts.new import checked_target, checked_title, new_draft, read_source, save_draft
 from dsh_plan.drafts.surroundings import look_around
 from dsh_plan.errors import BlockError
@@ -54,6 +55,8 @@ class _ListsOfValues(click.Command):
 @click.option("--depends-on", "dependsOn", metavar="N...", multiple=True, help=f"{_about('dependsOn')}.")
 @click.option("--acceptance", metavar="TEXT", help=f"{_about('acceptance')}.")
 @click.option("--after", metavar="DRAFT...", multiple=True, help="Drafts to file first, which this one waits for.")
+@click.option("--label", "labels", metavar="NAME...", multiple=True, help="Labels for publish to set.")
+@click.option("--milestone", metavar="NAME", help="A milestone for publish to set.")
 @click.option("--body-file", metavar="FILE", help="The text above the block; - for standard input.")
 @click.option("-o", "--output", metavar="FILE", help="Write a draft file, with the title in its front matter.")
 @click.option("--force", is_flag=True, help="Let -o replace a file.")
@@ -63,6 +66,8 @@ class _ListsOfValues(click.Command):
 def command(
     title: str | None,
     after: tuple[str, ...],
+    labels: tuple[str, ...],
+    milestone: str | None,
     body_file: str | None,
     output: str | None,
     force: bool,
@@ -79,6 +84,7 @@ def command(
         raise click.UsageError("A FILE is empty. Name one, or give - for the standard stream.")
     target = checked_target(output, force) if output and output != "-" else None
     source = read_source(body_file, sys.stdin.buffer if body_file == "-" and sys.stdin else None)
+    source = with_fields(source, labels, milestone)
     surroundings = look_around(repo, Path.cwd())
     vocabulary = [one.area for one in surroundings.vocabulary()]
     values["files"] = [surroundings.from_root(path) for path in values["files"]]
@@ -89,12 +95,13 @@ def command(
     if target:
         save_draft(target, draft, source, force)
     if as_json:
-        stdout().json(draft.to_json())
+        fields = {"labels": list(source.labels), "milestone": source.milestone}
+        stdout().json(draft.to_json() | {key: value for key, value in fields.items() if value})
     elif target:
         stderr().line(f"Wrote {target}.")
     else:
-        # A body alone has no place for `after`.
-        show_document(draft.file_text(source) if draft.after or output else draft.body)
+        # A body alone has no place for these.
+        show_document(draft.file_text(source) if draft.after or labels or milestone or output else draft.body)
     show_notices(surroundings)
     for warning in draft.losses(source):
         complain("warning", warning)
