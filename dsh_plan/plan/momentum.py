@@ -76,15 +76,9 @@ def momentum_note(facts: Json) -> str:
 
 def momentum_sentence(facts: Json) -> str:
     """One sentence on the time, and one on the signals if there are any."""
-    signals, filed = [name for name in SIGNALS if name in facts["signals"]], facts["since"] == "filed"
-    when = f"#{facts['issue']} {_ago(facts['days'])}"
-    if not filed:
-        text = f"A maintainer commented on {when}"
-    elif "maintainer" in signals:
-        text = f"A maintainer filed {when}"
-        signals.remove("maintainer")
-    else:
-        text = f"#{facts['issue']} was filed {_ago(facts['days'])}"
+    signals = [name for name in facts["signals"] if (name, facts["since"]) != ("maintainer", "filed")]
+    by = " by a maintainer" if facts["since"] == "discussed" or "maintainer" in facts["signals"] else ""
+    text = f"#{facts['issue']} was {facts['since']}{by} {_ago(facts['days'])}"
     if "commentDays" in facts:
         text += f", and the last comment came {_ago(facts['commentDays'])}"
     good = listed([SIGNALS[name].words.format(**facts) for name in signals if SIGNALS[name].points > 0])

@@ -40,7 +40,7 @@ def test_why_follows_the_keys_that_thinned_the_field(user, github):
         ({}, {"labels": ["P3"]}, "The alternatives have a lower priority"),
         ({"body": block("S")}, {}, "#2 is small"),
         ({}, {"body": block("L")}, "The alternatives are larger"),
-        ({"labels": ["bug"]}, {}, "A maintainer filed #2 today. It is a bug"),
+        ({"labels": ["bug"]}, {}, "#2 was filed by a maintainer today. It is a bug"),
         ({"extra": {"reactions": {"+1": 3}}}, {}, "It has 3 thumbs-up votes"),
         (
             {"extra": {"milestone": {"title": "v2", "state": "open", "due_on": "2031-05-01T07:00:00Z"}}},
