@@ -23,7 +23,7 @@ from dsh_plan.plan.options import Options
 from dsh_plan.planner.trust import Trust
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.database import store_path
-from dsh_plan.store.readonly import issue_digests, reading_only, stored_issues
+from dsh_plan.store.readonly import issue_digests, reading_only, stored_issues, stored_past
 from dsh_plan.store.state import read_state
 from dsh_plan.text.forms import compatible
 from dsh_plan.text.wording import listed
@@ -159,7 +159,9 @@ def _stored_issues(repo: Repo, options: Options) -> list[Existing]:
         if not database:
             return []
         state, issues = read_state(database), stored_issues(database, issue_digests(database))
-        trust = Trust(Backlog(repo, (), private=state.private, viewer=state.viewer), options)
+        trust = Trust(
+            Backlog(repo, (), closed=stored_past(database), private=state.private, viewer=state.viewer), options
+        )
         return [Existing(issue, True, trust.trusts(issue.author)) for issue in issues]
 
 
@@ -178,9 +180,11 @@ def _newest_first(repo: Repo, options: Options, drafts: Sequence[Draft]) -> Iter
     from dsh_plan.github.hosts import api_url, find_token
 
     earliest = cache(lambda: to_iso(max(0, min(_written_at(Path(draft.name)) for draft in drafts) - _MARGIN_SECONDS)))
+    with reading_only(store_path(data_folder(), repo)) as database:
+        closed = stored_past(database) if database else ()
     with closing(Client(api_url(repo.host), repo.host, find_token(repo.host))) as client:
         api = Api(client, repo.slug)
-        trust = Trust(Backlog(repo, (), private=api.repo().private, viewer=api.viewer()), options)
+        trust = Trust(Backlog(repo, (), closed=closed, private=api.repo().private, viewer=api.viewer()), options)
         url: str | None = api.newest_items_url()
         seen = 0
         while url:

@@ -15,11 +15,12 @@ from dsh_plan.evidence.forms import WORTH_READING, in_form, in_title
 from dsh_plan.evidence.layout import Line, lines_of
 from dsh_plan.evidence.parts import Parts, listed_parts, named_parent
 from dsh_plan.evidence.prose import read_statements
+from dsh_plan.evidence.pulls import read_pull
 from dsh_plan.evidence.substance import is_concrete, says_something
 from dsh_plan.model import Ref
 from dsh_plan.schemas import schema
 from dsh_plan.text.markdown import unix_lines
-from dsh_plan.text.references import RepoNames, closed_by, named_numbers
+from dsh_plan.text.references import RepoNames, named_numbers
 from dsh_plan.text.untrusted import without_hidden
 from dsh_plan.text.visible import plain_spaces, spoken
 
@@ -28,6 +29,8 @@ _MAX_TITLE = 256
 _TITLE_TAG = re.compile(r" ?[\[【]([^\[\]【】]*)[\]】] ?")
 # Renovate may run under a person's login, and its dashboard may have any title.
 _DASHBOARD = re.compile(r"\s*This issue (?:lists|provides visibility into|contains a list of) Renovate updates")
+# Such a link may lead to another repo, so its address counts and its text does not.
+_LINKED_NUMBER = re.compile(r"\[#[0-9]{1,9}\]\((https?://[^\s()\[\]]{1,300})\)")
 _MAY_NAME = re.compile(r"(?:#|/(?:issues|pulls?)/|gh-|(?:issue|pr|request)\s)[1-9]", re.IGNORECASE)
 
 
@@ -45,14 +48,16 @@ def _prose(text: str) -> str:
     """What a reader sees of the author's own words, or nothing if they name no issue."""
     if not _MAY_NAME.search(plain_spaces(text)):
         return ""
-    return "\n".join(line for _, lines in spoken(plain_spaces(without_hidden(text))) for line in lines).replace("*", "")
+    visible = "\n".join(line for _, lines in spoken(plain_spaces(without_hidden(text))) for line in lines)
+    return _LINKED_NUMBER.sub(r"\1 ", visible.replace("*", ""))
 
 
 def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool, title: str = "") -> Reading:
     text = unix_lines(body)
     reading = _references(text, names, number)
     if is_pull_request:
-        return replace(reading, closes=tuple(closed_by(_prose(text), names)))
+        pull = read_pull(_prose(title[:_MAX_TITLE]), _prose(text), names, number)
+        return replace(pull, statements=reading.statements, mentions=pull.mentions[:_MOST_MENTIONS])
     reading = _with_facts(replace(reading, is_concrete=is_concrete(text)), title, text, names, number)
     statements, found = reading.statements, read_block(text)
     if found.block:

@@ -93,6 +93,10 @@ class Api:
     def newest_items_url(self) -> str:
         return self._list_url("/issues", state="all", sort="created", direction="desc")
 
+    def recently_closed_url(self) -> str:
+        """An item that is edited during this walk is missed, and comes with the next list of changes."""
+        return self._list_url("/issues", state="closed", sort="updated", direction="desc")
+
     def comments_url(self, since: str) -> str:
         return self._list_url("/issues/comments", since=since, sort="created", direction="desc")
 

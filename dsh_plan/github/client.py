@@ -93,6 +93,7 @@ class Client:
         self.requests = 0
         self.allowance: Allowance | None = None
         self._sleep, self._sleep_left, self._deadline = sleep, _MOST_SLEEP, deadline
+        self._pauses: tuple[float, ...] = _PAUSES
         self._session = requests.Session()
         # With no `auth`, requests would put a netrc entry in the token's place.
         self._session.auth = self._authorize
@@ -103,6 +104,11 @@ class Client:
     def close(self) -> None:
         self._session.close()
 
+    def hurry(self, seconds: float) -> None:
+        """From here on nothing is tried twice, and all must end in so many seconds, or in half of those left."""
+        now = time.monotonic()
+        self._pauses, self._deadline = (), now + min(seconds, (self._deadline - now) / 2)
+
     def owns(self, url: str) -> bool:
         """Whether a URL is on this API's origin, and so may be sent the token."""
         try:
@@ -112,7 +118,7 @@ class Client:
 
     def get(self, url: str, etag: str | None = None) -> Reply:
         """Raises `SyncError` when GitHub cannot be reached or asks for a long wait, and `LoginError` on a 401."""
-        pauses = list(_PAUSES)
+        pauses = list(self._pauses)
         while True:
             try:
                 return self._attempt(url, etag)

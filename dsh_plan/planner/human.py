@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from dsh_plan.evidence.labels import label_meaning
 from dsh_plan.model import LEVELS, Ref
@@ -21,14 +22,20 @@ def find_cycles(dependencies: Dependencies, graph: Graph) -> list[Cycle]:
 
 
 def find_needs_human(
-    facts: Mapping[int, Facts], dependencies: Dependencies, graph: Graph, cycles: list[Cycle]
+    facts: Mapping[int, Facts],
+    dependencies: Dependencies,
+    graph: Graph,
+    cycles: list[Cycle],
+    done: Mapping[int, NeedsHuman],
 ) -> list[NeedsHuman]:
     """Those that hold up the most important work come first."""
     leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
     reasons: dict[int, tuple[str, str | None]] = dict.fromkeys(leader, ("dependency-cycle", None))
     for number, own in facts.items():
         blocked = bool(dependencies.of(number)) or number in dependencies.unread
-        if number not in leader and (reason := _reason(own, blocked, number in dependencies.duplicates)):
+        if number in done and not (number in leader or own.pinned or own.claim or _has_pull_request(own)):
+            reasons[number] = done[number].reason, None
+        elif number not in leader and (reason := _reason(own, blocked, number in dependencies.duplicates)):
             reasons[number] = reason
     if not reasons:
         return []
@@ -46,9 +53,8 @@ def find_needs_human(
     reached = spread(acyclic, level_of)
     levels = {node: level_of[seed] for node, seed in reached.items()}
     rows = [
-        NeedsHuman(
-            issue=number,
-            reason=reason,
+        replace(
+            done[number] if reason == "probably-done" else NeedsHuman(issue=number, reason=reason),
             label=label,
             cycle=leader.get(number),
             waiting=waiting.get(leader.get(number, number), 0),
@@ -57,6 +63,10 @@ def find_needs_human(
         for number, (reason, label) in reasons.items()
     ]
     return sorted(rows, key=_urgency)
+
+
+def _has_pull_request(facts: Facts) -> bool:
+    return facts.taken is not None and facts.taken.kind == "pull-request"
 
 
 def _reason(facts: Facts, blocked: bool, waits_for_duplicate: bool) -> tuple[str, str | None] | None:

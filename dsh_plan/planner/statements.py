@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Author, Comment, Issue, Statement
 from dsh_plan.model import Ref
-from dsh_plan.plan.records import Blocker
+from dsh_plan.plan.records import Blocker, Ignored
 from dsh_plan.planner.trust import Trust, same_person
 
 
@@ -33,14 +33,10 @@ class _Said:
         return self.at > other.at
 
 
-def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[int, Blocker]]:
-    """Each (issue, blocker) that a body or a human comment states and nothing later lifts."""
-    stated: list[tuple[int, Ref, _Said]] = []
-    # By the waiting issue and its blocker, which is None for all of them; then the last lift of each thread and trust.
-    lifts: defaultdict[tuple[int, Ref | None], dict[tuple[int, bool], _Said]] = defaultdict(dict)
+def _about(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[int, Ref | None, _Said, bool]]:
+    """Each statement with the issue that waits, its blocker, and whether its author may speak of that issue."""
     for item in items.values():
-        posts: tuple[Issue | Comment, ...] = item, *item.comments
-        if not any(post.reading and post.reading.statements for post in posts):
+        if not item.comments and not (item.reading and item.reading.statements):
             continue
         for said in _thread(item, trust):
             waiter, blocker = item.number, said.statement.ref
@@ -48,15 +44,38 @@ def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[in
                 if blocker.repo:
                     continue
                 waiter, blocker = blocker.number, Ref(item.number)
-            if waiter not in items:
-                continue
-            own_issue = (waiter == item.number and said.post == 0) or same_person(said.author, items[waiter].author)
-            if not said.trusted and not own_issue:
-                continue
-            if blocker and said.statement.kind in ("waits", "blocks"):
-                stated.append((waiter, blocker, said))
-            else:
-                lifts[waiter, blocker][said.thread, said.trusted] = said
+            if waiter in items:
+                own_issue = (waiter == item.number and said.post == 0) or same_person(said.author, items[waiter].author)
+                yield waiter, blocker, said, said.trusted or own_issue
+
+
+def ignored_statements(
+    items: Mapping[int, Issue], trust: Trust, blockers: Mapping[int, Mapping[Ref, Blocker]]
+) -> Iterator[tuple[int, Ignored]]:
+    """Each issue with what a stranger says of it against the `blockers` that stand."""
+    for waiter, blocker, said, may_speak in _about(items, trust):
+        own = blockers.get(waiter, {})
+        if said.trusted:
+            continue
+        if blocker and said.statement.kind in ("waits", "blocks"):
+            if not may_speak and blocker not in (*own, Ref(waiter)) and (blocker.repo or blocker.number in items):
+                yield waiter, Ignored(said.author.login, "dependency", str(blocker))
+            continue
+        for ref, standing in own.items():
+            if blocker in (ref, None) and standing.source == "text" and not (may_speak and standing.by_stranger):
+                yield waiter, Ignored(said.author.login, "lift", str(ref))
+
+
+def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[int, Blocker]]:
+    """Each (issue, blocker) that a body or a human comment states and nothing later lifts."""
+    stated: list[tuple[int, Ref, _Said]] = []
+    # By the waiting issue and its blocker, which is None for all of them; then the last lift of each thread and trust.
+    lifts: defaultdict[tuple[int, Ref | None], dict[tuple[int, bool], _Said]] = defaultdict(dict)
+    for waiter, blocker, said, may_speak in _about(items, trust):
+        if may_speak and blocker and said.statement.kind in ("waits", "blocks"):
+            stated.append((waiter, blocker, said))
+        elif may_speak:
+            lifts[waiter, blocker][said.thread, said.trusted] = said
     for waiter, blocker, said in stated:
         later = (lift for key in (blocker, None) for lift in lifts.get((waiter, key), {}).values())
         if not any(lift.is_after(said) and (lift.trusted or not said.trusted) for lift in later):

@@ -23,6 +23,7 @@ from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
 from dsh_plan.store.items import AMONG, Items, Relation
+from dsh_plan.store.past import Past, dump_closed_reading
 from dsh_plan.store.state import CHANGES, LISTING, SyncState, read_state
 from dsh_plan.times import to_iso
 
@@ -39,6 +40,7 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
     return replace(
         _without_issues(database, repo, state),
         issues=tuple(_issues(database)),
+        closed=Past(database).read(),
         elsewhere={ref: sighting.state for ref, sighting in sightings.items()},
         outside={ref: sighting.outside for ref, sighting in sightings.items() if sighting.outside},
     )
@@ -54,6 +56,7 @@ def fingerprint(database: Database) -> str:
         [sorted(Items(database).lacking(relation)) for relation in Relation],
         # An item's own digest would not do: it is blank while the item is in doubt.
         database.run(_ITEMS).fetchall(),
+        Past(database).read(),
         database.run(_COMMENTS, NOTHING_READ).fetchall(),
     ]
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
@@ -74,6 +77,10 @@ def changed_readings(
     for number, is_pull, title, body, stored in database.run(items):
         if (reading := dump_reading(of_body(body, number, bool(is_pull), title))) != stored:
             yield "items", reading, number, body
+    for one in Past(database).read(bodies=True):
+        reading = dump_closed_reading(of_body(one.body, one.number, one.is_pull_request, one.title))
+        if reading != dump_reading(one.reading):
+            yield "closed", reading, one.number, one.body
     for identifier, number, body, stored in database.run("SELECT id, number, body, reading FROM comments"):
         if (reading := dump_reading(of_comment(body, number))) != stored:
             yield "comments", reading, identifier, body

@@ -115,7 +115,7 @@ class Items:
         self._db.run("DELETE FROM items WHERE number = ?", number)
 
     def clear(self) -> None:
-        for table in ("items", "elsewhere", "pages"):
+        for table in ("items", "closed", "elsewhere", "pages"):
             self._db.run(f"DELETE FROM {table}")
 
     # The listing of open items. What it does not name is checked one by one.
@@ -225,6 +225,13 @@ class Items:
                 f"UPDATE items SET parent = ?, parent_elsewhere = NULL WHERE number {AMONG}", number, dumps(own)
             )
             self._db.run("UPDATE items SET children_elsewhere = ? WHERE number = ?", dump_refs(others), number)
+            # A parent's `updated_at` does not show that it has gained or lost a closed sub-issue.
+            self._db.run(
+                """UPDATE items SET digest = '', fields = json_set(fields, '$.sub_issue_count', ?2)
+                   WHERE number = ?1 AND coalesce(json_extract(fields, '$.sub_issue_count'), 0) != ?2""",
+                number,
+                len(refs),
+            )
         sql = f"SELECT {relation.counted}, {relation.found} FROM items AS own WHERE number = ?"
         for stored, found in self._db.run(sql, number).fetchall():
             unread = counted > found

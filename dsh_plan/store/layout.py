@@ -71,6 +71,23 @@ _SECOND = (
     "ALTER TABLE elsewhere ADD COLUMN parent TEXT",
     "ALTER TABLE elsewhere ADD COLUMN blockers TEXT",
     "ALTER TABLE elsewhere ADD COLUMN blockers_unread INTEGER NOT NULL DEFAULT 0",
+    # The recent past. The body comes last, so that a replan reads none of it.
+    """CREATE TABLE closed (
+        number INTEGER PRIMARY KEY,
+        unlisted INTEGER NOT NULL DEFAULT 0,
+        is_pull_request INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        closed_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        ending TEXT NOT NULL,
+        closed_by TEXT,
+        parent INTEGER,
+        author TEXT NOT NULL,
+        title TEXT NOT NULL,
+        labels TEXT NOT NULL,
+        reading TEXT NOT NULL,
+        body TEXT NOT NULL
+    )""",
     # A format that keeps more of GitHub's answers has the next sync fetch everything again.
     "UPDATE meta SET value = json_set(value, '$.full_due', json('true')) WHERE key = 'sync'",
 )

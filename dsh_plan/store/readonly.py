@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from dsh_plan.backlog import Issue
+from dsh_plan.backlog import Closed, Issue
 from dsh_plan.errors import Action, RepoError, StoreError
 from dsh_plan.github.locate import find_repo
 from dsh_plan.gitrepo.git import run_git
@@ -18,6 +18,7 @@ from dsh_plan.settings.places import data_folder
 from dsh_plan.store.codec import load_fields, load_reading
 from dsh_plan.store.database import Database, decoding, dumps, store_path
 from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.past import Past
 from dsh_plan.store.state import SyncState, read_state
 
 
@@ -86,6 +87,11 @@ def stored_issues(database: Database, numbers: Iterable[int]) -> Iterator[Issue]
              WHERE number IN (SELECT value FROM json_each(?)) AND NOT is_pull_request ORDER BY number"""
     for number, fields, reading, body in database.run(sql, dumps(list(numbers))):
         yield Issue(number, **load_fields(fields), body=body, reading=load_reading(reading))
+
+
+def stored_past(database: Database, *, bodies: bool = False) -> tuple[Closed, ...]:
+    """The recently closed issues and pull requests. A store of the first format has none."""
+    return Past(database).read(bodies=bodies) if database.format > 1 else ()
 
 
 def listed_numbers(database: Database) -> tuple[set[int], int] | None:

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass, field, fields
 
 from dsh_plan.store.database import Database, decoding
 
-# The walks over open items and over changed items, as keys of `SyncState.walks`.
+# The walks over open, changed and recently closed items, as keys of `SyncState.walks`.
 LISTING = "listing"
 CHANGES = "changes"
+PAST = "past"
 
 
 @dataclass(slots=True)
@@ -27,6 +28,7 @@ class SyncState:
     `names` are the repo's names, the current one last. `credential` tells tokens apart and cannot be turned back
     into one. `running` stays set after a sync that was cut short. `full_due` is set by a migration, to have
     everything fetched again. `unlisted_items` is by how much GitHub's count of open items was above the last listing.
+    With `past_is_whole`, the repo has no closed items but those that are stored.
     """
 
     repo_id: int | None = None
@@ -46,6 +48,8 @@ class SyncState:
     items_until: float | None = None
     comments_until: float | None = None
     comment_list_given_up: bool = False
+    past_listed_at: float = 0
+    past_is_whole: bool = False
     finished_at: float | None = None
     running: bool = False
     full_due: bool = False

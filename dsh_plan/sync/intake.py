@@ -8,7 +8,8 @@ from dsh_plan.evidence.reading import read_body
 from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref
 from dsh_plan.store.items import LastSeen, Relation
-from dsh_plan.sync.endings import note_endings
+from dsh_plan.sync.endings import note_reopenings
+from dsh_plan.sync.past import read_closed
 from dsh_plan.sync.session import Session
 from dsh_plan.times import to_seconds
 
@@ -24,6 +25,7 @@ class Intake:
         self._items = {item.issue.number: item for item in items}
         with session.database.reading():
             self._before = session.items.last_seen(self._items)
+        self._closed = read_closed(session, items)
         self._digests = {n: _digest(item) for n, item in self._items.items() if item.is_open}
         self._readings = {
             number: read_body(item.issue.body, session.names, number, item.issue.is_pull_request, item.issue.title)
@@ -32,7 +34,8 @@ class Intake:
         }
 
     def store(self) -> None:
-        note_endings(self._session, self._items.values())
+        note_reopenings(self._session, self._items.values())
+        self._store_past()
         items = self._session.items
         for number, item in self._items.items():
             if number in self._readings:
@@ -46,6 +49,18 @@ class Intake:
         changed = self._readings.keys() & self._before.keys()
         items.want_blockers_of_waiters({Ref(number): self._items[number].open_waiters for number in changed})
         items.mark_seen(self._digests, self._seen_at)
+
+    def _store_past(self) -> None:
+        past = self._session.past
+        parents = past.parents(self._items)
+        past.remove(parents)
+        for item, reading in self._closed:
+            past.put(item, reading)
+        for number, item in self._items.items():
+            # A closed sub-issue that comes or goes leaves its parent's count of open ones as it was.
+            for parent in {parents.get(number)} ^ {None if item.is_open else item.issue.parent}:
+                if parent:
+                    self._session.items.want(Relation.CHILDREN, parent)
 
     def _count(self, item: Item, before: LastSeen | None) -> None:
         session, number = self._session, item.issue.number

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from dsh_plan.backlog import Backlog, Comment, Outside
+from dsh_plan.backlog import Author, Backlog, Comment, Outside
 from dsh_plan.evidence.reading import read_issue
 from dsh_plan.github.api import PAGE_SIZE
 from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref
-from dsh_plan.plan.options import Options
 from dsh_plan.planner.dependencies import find_dependencies, stated_blockers
 from dsh_plan.planner.trust import Trust, same_person
 from dsh_plan.store.backlog import read_backlog
@@ -32,8 +31,8 @@ _DUPLICATE_OF = re.compile(
 class Lookups:
     """What trusted people name is looked up at any cost the first time. The rest takes only what can be spared."""
 
-    def __init__(self, session: Session, options: Options) -> None:
-        self._session, self._options = session, options
+    def __init__(self, session: Session) -> None:
+        self._session, options = session, session.options
         # Each with whether it was asked after as a parent, of which more is read.
         self._asked: set[tuple[Ref, bool]] = set()
         self._parents: set[Ref] = set()
@@ -41,8 +40,12 @@ class Lookups:
         self._listed_closed = False
         self._spare = session.spare()
         self._for_strangers = min(MOST_FOR_STRANGERS, self._spare // 2)
+        # What is read from a thread is kept, so it must not depend on how much of the past is known.
+        self._trust = Trust(
+            Backlog(session.repo, (), private=session.state.private, viewer=session.state.viewer), options
+        )
         # Another repo may be public where this one is not, so only its own people are trusted there.
-        self._trust = self._trust_abroad = Trust(Backlog(session.repo, (), viewer=session.state.viewer), options)
+        self._trust_abroad = Trust(Backlog(session.repo, (), viewer=session.state.viewer), options)
 
     def run(self) -> bool:
         """Whether anything was asked, as the answers may lead on to an original, a parent or a changed count."""
@@ -76,8 +79,7 @@ class Lookups:
             backlog = read_backlog(session.database, session.repo, session.state)
         items = {item.number: item for item in backlog.issues}
         issues = {number: item for number, item in items.items() if not item.is_pull_request}
-        self._trust = Trust(backlog, self._options)
-        found = find_dependencies(backlog, items, issues, session.overrides, self._trust, {})
+        found = find_dependencies(backlog, items, issues, session.overrides, Trust(backlog, session.options), {})
         self._parents = found.parents_elsewhere
         return found.named
 
@@ -151,7 +153,8 @@ class Lookups:
         trust = self._trust_abroad if self._session.ref(item).repo else self._trust
         names, found = self._names_in(item), None
         for comment in self._thread(item):
-            if trust.trusts(comment.author) or same_person(comment.author, item.issue.author):
+            is_theirs = any(same_person(comment.author, one) for one in (item.issue.author, Author(item.closed_by)))
+            if is_theirs or trust.trusts(comment.author):
                 text = "\n".join(line for _, lines in spoken(unix_lines(comment.body)) for line in lines)
                 for words in _DUPLICATE_OF.finditer(text):
                     if reference := REFERENCE.match(text, words.end()):

@@ -15,6 +15,7 @@ from dsh_plan.github.api import Api, RepoFacts
 from dsh_plan.github.client import Client
 from dsh_plan.model import Ref, Repo
 from dsh_plan.plan.options import Options
+from dsh_plan.planner.trust import maintainers
 from dsh_plan.store.database import Database
 from dsh_plan.store.items import Relation
 from dsh_plan.store.overrides import overrides_serial, read_overrides, restore_overrides, write_overrides
@@ -24,6 +25,7 @@ from dsh_plan.sync.comments import fetch_changed_comments, fetch_threads, fill_g
 from dsh_plan.sync.endings import release_closed
 from dsh_plan.sync.listing import check_unlisted, list_changes, list_open_items
 from dsh_plan.sync.lookups import Lookups
+from dsh_plan.sync.past import list_past
 from dsh_plan.sync.relations import fetch_relations
 from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.sync.rereading import reread_if_outdated
@@ -33,6 +35,7 @@ from dsh_plan.times import to_iso
 ALWAYS_RELISTED = 500
 MOST_RECHECKED = 10
 _HOUR = 3600
+_SECONDS_FOR_THE_PAST = 10
 # A minute for each page of the listing.
 _RELIST_SECONDS_PER_ITEM = 0.6
 
@@ -51,7 +54,7 @@ def run_sync(
 
     The `suspects` are fetched one by one, whether or not GitHub reports a change to them.
     """
-    session = Session(repo, Api(client, repo.slug), database, progress)
+    session = Session(repo, Api(client, repo.slug), database, options, progress)
     progress("repo", 0, None)
     session.state.running = True
     facts = _identify(session, full)
@@ -87,19 +90,22 @@ def run_sync(
     if full or not state.rechecked_at:
         state.rechecked_at = session.now
     _recheck(session)
-    lookups = Lookups(session, options)
-    while True:
-        _fetch_due(session)
-        fill_gaps(session)
-        reread_if_outdated(database, repo, session.state)
-        if not lookups.run():
-            break
+    lookups = Lookups(session)
+    _follow_up(session, lookups)
     for fault in session.faults.values():
         raise fault
     with session.step():
         release_closed(session)
         issues, pull_requests = session.items.counts()
         state.finished_at, state.expected_items, state.running = time.time(), issues + pull_requests, False
+    # The plan is whole by now, and can do without the past.
+    client.hurry(_SECONDS_FOR_THE_PAST)
+    with suppress(SyncError, LoginError, RepoError):
+        known = _maintainers(session)
+        list_past(session)
+        if _maintainers(session) != known:
+            # Other people's words count now, and may name issues that nobody has asked after.
+            _follow_up(session, lookups)
     return SyncReport(
         repo=repo.slug,
         synced_until=None if state.synced_until is None else to_iso(state.synced_until),
@@ -110,6 +116,20 @@ def run_sync(
         closed=len(session.closed),
         requests=client.requests,
     )
+
+
+def _follow_up(session: Session, lookups: Lookups) -> None:
+    while True:
+        _fetch_due(session)
+        fill_gaps(session)
+        reread_if_outdated(session.database, session.repo, session.state)
+        if not lookups.run():
+            return
+
+
+def _maintainers(session: Session) -> set[str]:
+    with session.database.reading():
+        return maintainers(session.past.read())
 
 
 def _identify(session: Session, full: bool) -> RepoFacts:
@@ -145,7 +165,7 @@ def _doubt_everything(session: Session) -> None:
         session.comments.doubt()
         session.elsewhere.doubt(session.elsewhere.sightings())
         session.state.walks, session.state.listed_at, session.state.full_due = {}, 0.0, False
-        session.state.comment_list_given_up = False
+        session.state.comment_list_given_up, session.state.past_listed_at = False, 0
 
 
 def _fetch_due(session: Session) -> None:

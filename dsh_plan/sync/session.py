@@ -11,11 +11,13 @@ from dsh_plan.github.api import Api, Page
 from dsh_plan.github.client import ServerFault
 from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref, Repo
+from dsh_plan.plan.options import Options
 from dsh_plan.store.comments import Comments
 from dsh_plan.store.database import Database
 from dsh_plan.store.elsewhere import Elsewhere, Sighting
 from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides
+from dsh_plan.store.past import Past
 from dsh_plan.store.state import Walk, read_state, write_state
 from dsh_plan.sync.report import Progress
 from dsh_plan.text.references import RepoNames
@@ -42,9 +44,10 @@ class Session:
     overrides, so a write to them starts from the stored ones.
     """
 
-    def __init__(self, repo: Repo, api: Api, database: Database, progress: Progress) -> None:
+    def __init__(self, repo: Repo, api: Api, database: Database, options: Options, progress: Progress) -> None:
         self.repo, self.api, self.database, self.progress = repo, api, database, progress
         self.items, self.comments, self.elsewhere = Items(database), Comments(database), Elsewhere(database)
+        self.past, self.options = Past(database), options
         with database.reading():
             self.state, self.overrides = read_state(database), read_overrides(database)
         # A cursor leads to the server that gave it, which may not be the one in use now.

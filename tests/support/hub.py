@@ -89,6 +89,13 @@ class Hub:
     def close(self, number):
         self.update(number, is_open=False)
 
+    def end(self, number, by="maintainer", merged=False):
+        """Close it, with who did so and when."""
+        self.close(number)
+        self[number].extra |= {"closed_by": {"login": by}, "closed_at": stamp(self.clock)}
+        if merged:
+            self[number].extra["pull_request"] = {"merged_at": stamp(self.clock)}
+
     def say(self, number, body, login="maintainer", association="MEMBER"):
         note = Note(next(self._note_ids), body, login, association, self.clock, self.clock)
         ticket = number if isinstance(number, Ticket) else self[number]
@@ -136,6 +143,8 @@ class Hub:
             return self._page(notes, self._notes_json, by_id, query)
         states = {"all": (True, False), "closed": (False,)}.get(query.get("state"), (True,))
         wanted = (t for t in own if t.is_open in states and t.updated >= (since or 0))
+        if query.get("sort") == "updated":
+            return self._page({t.updated * 10**5 + t.number: t for t in wanted}, self._tickets_json, by_id, query)
         return self._page({ticket.number: ticket for ticket in wanted}, self._tickets_json, by_id, query)
 
     def _of(self, repo):

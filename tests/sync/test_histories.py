@@ -10,6 +10,7 @@ from tests.support.github import HALF_A_BODY, HANG_UP
 from tests.support.hub import Answer
 
 LIB = "other/lib"
+PHRASES = ["Blocked by {}", "Blocks {}", "No longer blocked by {}", "Fixes {}", "Reverts {}", "Part of {}", "- [ ] {}"]
 
 
 class People:
@@ -21,6 +22,7 @@ class People:
 
     def act(self, quietly):
         loud = [self.open, self.toggle, self.edit, self.say, self.say, self.reword, self.block, self.adopt, self.wait]
+        loud += [self.merge, self.visit, self.toggle]
         quiet = [self.unsay, self.remove, self.abroad, self.block_quietly, self.adopt_quietly, self.rename]
         quiet += [self.hide, self.adopt_abroad]
         self.rng.choice(loud + quiet if quietly else loud)(self.pick())
@@ -33,18 +35,28 @@ class People:
 
     def text(self):
         other = self.rng.choice([f"#{self.rng.randint(1, self.last + 1)}"] * 4 + [f"{LIB}#{self.rng.randint(1, 4)}"])
-        return self.rng.choice(["Blocked by {}", "Blocks {}", "No longer blocked by {}", "Fixes {}"]).format(other)
+        return self.rng.choice(PHRASES).format(other)
 
     def open(self, ticket):
         self.last += 1
         self.github.open(self.last, self.text(), is_pull=self.rng.random() < 0.15)
+
+    def merge(self, ticket):
+        self.last += 1
+        self.github.open(self.last, self.rng.choice([f"Fixes #{ticket.number}", self.text()]), is_pull=True)
+        self.github.end(self.last, self.rng.choice(["keeper", "maintainer"]), merged=True)
+
+    def visit(self, ticket):
+        """Whether this counts depends on how much `keeper` has closed lately."""
+        self.github.say(ticket.number, self.text(), "keeper", "CONTRIBUTOR")
 
     def wait(self, ticket):
         self.github.wait(self.rng.choice([1, 30, 600, 4000]))
 
     def toggle(self, ticket):
         self.github.update(ticket.number, is_open=not ticket.is_open)
-        ticket.extra = {"state_reason": self.rng.choice(["completed", "duplicate", "not_planned"])}
+        reason = "reopened" if ticket.is_open else self.rng.choice(["completed", "duplicate", "not_planned"])
+        ticket.extra = {"state_reason": reason, "closed_by": {"login": self.rng.choice(["keeper", "maintainer"])}}
         if self.rng.random() < 0.5:
             self.github.say(ticket.number, f"Duplicate of #{self.pick().number}")
 
@@ -124,6 +136,7 @@ def test_any_history_ends_in_the_plan_of_a_fresh_store(github, mirror, monkeypat
     # Small pages put cursors everywhere, and odd seeds make this a repo too large to list each time.
     monkeypatch.setattr("dsh_plan.sync.run.ALWAYS_RELISTED", 5 if seed % 2 else 500)
     monkeypatch.setattr("dsh_plan.sync.run.MOST_RECHECKED", 100)
+    monkeypatch.setattr("dsh_plan.sync.past.KEPT", 7 if seed % 3 else 1000)
     for module in ("github.api", "sync.listing", "sync.comments", "sync.lookups"):
         monkeypatch.setattr(f"dsh_plan.{module}.PAGE_SIZE", 5)
     rng = random.Random(seed)
@@ -133,6 +146,6 @@ def test_any_history_ends_in_the_plan_of_a_fresh_store(github, mirror, monkeypat
             people.act(quietly)
         sync_with_trouble(mirror, github, rng, lambda: people.act(quietly))
     if quietly:
-        github.wait(3600)
+        github.wait(86400)
     mirror.sync()
     assert mirror.content() == mirror.fresh_content()
