@@ -225,6 +225,7 @@ class Items:
                 f"UPDATE items SET parent = ?, parent_elsewhere = NULL WHERE number {AMONG}", number, dumps(own)
             )
             self._db.run("UPDATE items SET children_elsewhere = ? WHERE number = ?", dump_refs(others), number)
+        if refs is not None and relation is Relation.CHILDREN and counted <= self._found(relation, number):
             # A parent's `updated_at` does not show that it has gained or lost a closed sub-issue.
             self._db.run(
                 """UPDATE items SET digest = '', fields = json_set(fields, '$.sub_issue_count', ?2)
@@ -240,6 +241,9 @@ class Items:
                 self.doubt(number)
             changes = f"{relation.flag} = 0, {relation.counted} = ?, {relation.unread} = ?"
             self._db.run(f"UPDATE items SET {changes} WHERE number = ?", found, unread, number)
+
+    def _found(self, relation: Relation, number: int) -> int:
+        return sum(self._db.column(f"SELECT {relation.found} FROM items AS own WHERE number = ?", number))
 
     def name_others(self) -> bool:
         """Whether any item or comment may name a blocker, or a relative that is not stored."""

@@ -26,7 +26,7 @@ def test_many_short_threads_come_from_the_list_after_the_issues(github, mirror, 
     for number in range(2, 41):
         github.say(number, "Blocked by #1")
     mirror.sync()
-    assert (github.asked()[2:], len(mirror.waits())) == (["issues", "issues/comments"], 39)
+    assert (github.asked()[2:], len(mirror.waits())) == (["issues", "issues/comments", "issues"], 39)
 
 
 def test_the_list_is_given_up_once_it_has_cost_as_much_as_the_threads(github, mirror, fill):

@@ -12,14 +12,15 @@ FIELDS = """title body user author_association labels type milestone assignee as
     created_at updated_at repository_url parent_issue_url issue_dependencies_summary sub_issues_summary novelty"""
 
 
-def test_a_first_sync_asks_for_the_repo_the_user_and_the_open_pages(github, mirror, fill):
+def test_a_first_sync_asks_for_the_repo_the_user_the_open_pages_and_the_past(github, mirror, fill):
     fill(250)
     github.open(251, is_pull=True)
     for number in range(300, 600):
         github.open(number, is_open=False)
     report = mirror.sync()
-    assert github.asked() == ["repo", "/user", "issues", "issues", "issues"]
-    assert (report.issues, report.pull_requests, report.new, report.requests) == (250, 1, 250, 5)
+    assert github.asked() == ["repo", "/user", *["issues"] * 6]
+    assert [seen.query["state"] for seen in github.seen[2:]] == ["open"] * 3 + ["closed"] * 3
+    assert (report.issues, report.pull_requests, report.new, report.requests) == (250, 1, 250, 8)
 
 
 def test_a_later_sync_asks_what_changed_and_relists_conditionally(github, mirror, fill):

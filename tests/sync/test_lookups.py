@@ -83,7 +83,7 @@ def test_many_closed_blockers_cost_a_page_and_only_once(github, mirror):
         github.open(100 + number, f"Depends on #{number}")
     close_as_duplicate(github, github[40], "Duplicate of #101")
     github.wait()
-    assert (mirror.sync().requests, mirror.sync().requests, mirror.waits()) == (6, 3, {140: {"#101"}})
+    assert (mirror.sync().requests, mirror.sync().requests, mirror.waits()) == (7, 3, {140: {"#101"}})
 
 
 @pytest.mark.parametrize("how", ["native", "text", "grandparent"])
@@ -127,7 +127,7 @@ def test_strangers_cost_few_requests_or_none(github, mirror):
     spam = "\n".join(f"Blocked by spam/spam#{number}." for number in range(1, 71))
     github.open(1)
     github.say(1, spam, login="visitor", association="NONE")
-    assert (mirror.sync().requests, mirror.warnings()) == (4, [])
+    assert (mirror.sync().requests, mirror.warnings()) == (5, [])
     github.open(2, spam, login="visitor", association="NONE")
     github.open(3, f"Blocked by {LIB}#1")
     github.allowance = 60
