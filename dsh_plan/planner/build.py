@@ -16,6 +16,7 @@ from dsh_plan.planner.human import find_cycles, find_needs_human
 from dsh_plan.planner.momentum import find_momentum
 from dsh_plan.planner.order import Ordering
 from dsh_plan.planner.packing import pack
+from dsh_plan.planner.past import History
 from dsh_plan.planner.trust import Trust
 from dsh_plan.text.wording import listed
 
@@ -34,7 +35,8 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
     dependencies = find_dependencies(backlog, items, issues, overrides, trust, judgments)
     graph = dependencies.graph()
     cycles = find_cycles(dependencies, graph)
-    needs_human = find_needs_human(facts, dependencies, graph, cycles)
+    history = History(backlog, items, trust, dependencies)
+    needs_human = find_needs_human(facts, dependencies, graph, cycles, history.probably_done())
     on_pairs = list(_on_pairs(judgments, facts))
     merges = [judgment for judgment in on_pairs if judgment.question == "merge"]
     hints = [judgment for judgment in on_pairs if judgment.question == "direction" and judgment.answer != "none"]
@@ -47,7 +49,7 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
         generated_at=backlog.synced_at,
         synced_until=backlog.synced_at,
         packages=tuple(packages),
-        issues={number: _planned(backlog, own, dependencies) for number, own in facts.items()},
+        issues={number: _planned(backlog, own, dependencies, history) for number, own in facts.items()},
         needs_human=tuple(needs_human),
         cycles=tuple(cycles),
         warnings=(
@@ -78,7 +80,7 @@ def _on_pairs(judgments: Judgments, facts: Mapping[int, Facts]) -> Iterator[Judg
             yield judgment
 
 
-def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies) -> PlannedIssue:
+def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies, history: History) -> PlannedIssue:
     issue, block = facts.issue, facts.reading.block
     blockers = dependencies.of(issue.number)
     return PlannedIssue(
@@ -96,6 +98,8 @@ def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies) -> Plan
         milestone=issue.milestone,
         assignees=tuple(sorted(issue.assignees)),
         pull_requests=facts.pull_requests,
+        named_by=tuple(history.named_by.get(issue.number, ())),
+        ignored=tuple(history.ignored.get(issue.number, ())),
         by_stranger=not facts.trusted,
     )
 

@@ -33,8 +33,9 @@ class History:
         for number, one in ignored_statements(items, trust, dependencies.blockers):
             self._ignore(number, one)
         for number, issue in dependencies.issues.items():
-            if issue.reading and (issue.reading.block or issue.reading.files) and not trust.trusts(issue.author):
-                self._ignore(number, Ignored(issue.author.login, "block"))
+            own = issue.reading
+            if own and (own.block or own.files or own.stated) and not trust.trusts(issue.author):
+                self._ignore(number, Ignored(issue.author.login, "facts"))
         for pull in (*(item for item in items.values() if item.is_pull_request), *self._merged()):
             self._note(pull)
         for pulls in self.named_by.values():
