@@ -186,6 +186,8 @@ class Backlog:
     partial: bool = False
     judgments: tuple[Judgment, ...] = ()
     too_large: frozenset[int] = frozenset()
+    # By issue, the branch on a remote with which someone else has claimed it.
+    pushed: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,13 +218,14 @@ class Override:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A package started on this machine, with its issues in order."""
+    """A package started on this machine, with its issues in order. `base` is the branch that it is stacked on."""
 
     issues: tuple[int, ...]
     at: str = ""
     done: bool = False
     branch: str | None = None
     worktree: str | None = None
+    base: str | None = None
 
 
 class Answer(NamedTuple):

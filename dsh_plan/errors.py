@@ -19,6 +19,7 @@ COMMAND_WORDS = {
     "worktree": "--worktree",
     "no-worktree": "leave out --worktree",
     "no-branch": "--no-branch",
+    "stack": "--stack",
     "go-to-clone": "Run it in one",
     "name-repo": "name the repo with -R OWNER/REPO",
     "other-repo": "add -R {}",

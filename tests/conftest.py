@@ -31,6 +31,7 @@ def home(tmp_path, monkeypatch):
         "LANG": "C.UTF-8",
         "DSH_PLAN_HOME": tmp_path / "dsh-plan",
         "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_ALLOW_PROTOCOL": "file",
         "GIT_CEILING_DIRECTORIES": tmp_path.parent,
         "GH_TELEMETRY": "false",
         "GH_NO_UPDATE_NOTIFIER": "1",

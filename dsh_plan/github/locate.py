@@ -71,6 +71,15 @@ def may_be_clone_of(folder: Path, repo: Repo) -> bool:
     return not repos or repo in repos
 
 
+def remotes_of(repo: Repo, folder: Path) -> list[str]:
+    """The names of the remotes that hold the repo's branches, the most likely first. With none on GitHub, any may."""
+    try:
+        named = {remote.name: list(_github_repos([remote])) for remote in read_remotes(folder)}
+    except RepoError:
+        return []
+    return [name for name, repos in named.items() if repo in repos or not any(named.values())]
+
+
 def _github_repos(remotes: list[Remote]) -> Iterator[Repo]:
     for remote in remotes:
         if remote.address and is_github(host := _host(remote.address)):

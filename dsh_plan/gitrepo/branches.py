@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_plan.errors import Action, RefusalError
 from dsh_plan.gitrepo.git import NO_GIT, Git, git_output
+from dsh_plan.gitrepo.pushed import MARK, PREFIX
 
-PREFIX = "issues/"
 # A file's name may have 255 bytes, and so may a whole ref on GitHub.
 _LONGEST_ID = 230
 # The reason for which git locks a worktree until it is checked out.
 _UNFINISHED = b"initializing"
-# Set on each branch made here, which tells one that was given back from one that only has the same name.
-# Its value is the branch that it was started from.
-_MARK = "branch.{}.dsh-plan"
 _WITH_WORKTREE, _WITH_NO_BRANCH = Action("worktree"), Action("no-branch")
 
 
@@ -46,7 +44,48 @@ def last_commit_time(folder: Path, branch: str) -> int | None:
     return int(seconds.split()[0]) if seconds else None
 
 
-def switch_to(root: Path, branch: str) -> Checkout:
+def first_existing(root: Path, refs: Iterable[str]) -> str | None:
+    return next(filter(Git(root, _refusal).commit_of, refs), None)
+
+
+def holding_all(root: Path, refs: Sequence[str]) -> str | None:
+    """The one that has all the commits of the others."""
+    git = Git(root, _refusal)
+    return next((ref for ref in refs if all(git.is_ancestor(other, ref) for other in refs)), None)
+
+
+def upstreams_of_base(root: Path, remotes: Sequence[str]) -> list[tuple[str, str]]:
+    git = Git(root, _refusal)
+    return _upstreams(git, _base(git), remotes)
+
+
+def newest_base(root: Path, ref: str | None, remotes: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The ref to build on, by default the usual base, and the upstreams of that branch, which it may still be behind.
+
+    An upstream that has all of the branch and more takes its place. None stands for a detached or unborn HEAD.
+    """
+    git = Git(root, _refusal)
+    ref = ref or ((base := _base(git)) and f"refs/heads/{base}")
+    if not ref or not ref.startswith("refs/heads/"):
+        return ref, []
+    upstreams = [f"refs/remotes/{remote}/{name}" for remote, name in _upstreams(git, short(ref), remotes)]
+    for upstream in upstreams:
+        if behind(root, ref, upstream) and git.is_ancestor(ref, upstream):
+            ref = upstream
+    return ref if git.commit_of(ref) else None, upstreams
+
+
+def behind(root: Path, ref: str, other: str) -> int:
+    """How many commits of the other it lacks; 0 if either does not exist."""
+    return int(git_output(root, "rev-list", "--count", f"{ref}..{other}", "--") or 0)
+
+
+def short(ref: str) -> str:
+    return ref.split("/", 2)[-1]
+
+
+def switch_to(root: Path, branch: str, base: str | None) -> Checkout:
+    """A new branch starts from the ref `base`, or else from HEAD."""
     git = Git(root, _refusal)
     resumed, before = _may_resume(git, branch), current_branch(root)
     if resumed and before == branch:
@@ -54,13 +93,13 @@ def switch_to(root: Path, branch: str) -> Checkout:
     if git.run("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"):
         remedy = ("Commit or stash them, or start with ", _WITH_WORKTREE, " or ", _WITH_NO_BRANCH, ".")
         raise RefusalError("The work tree has uncommitted changes.", remedy)
-    base, commit = _base(git), git.commit_of("HEAD")
-    if resumed and not before and git.run("rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"):
+    commit, elsewhere = git.commit_of("HEAD"), ("--branches", "--tags", "--remotes")
+    if (resumed or base) and not before and git.run("rev-list", "-1", "HEAD", "--not", *elsewhere):
         cause = f"Switching to {branch} would leave the commit {(commit or '')[:7]} behind, as it is on no branch."
         raise RefusalError(cause, ("Keep it with `git branch NAME`, or start with ", _WITH_WORKTREE, "."))
-    creating = ["--create", branch, *(["--no-track", f"refs/heads/{base}"] if base and base != before else [])]
+    creating = ["--create", branch, *(["--no-track", base] if base else [])]
     if not resumed:
-        _mark(git, branch, base)
+        _mark(git, branch)
     try:
         git.run("switch", "--quiet", "--no-overwrite-ignore", *([branch] if resumed else creating))
     except RefusalError:
@@ -69,12 +108,12 @@ def switch_to(root: Path, branch: str) -> Checkout:
             git.attempt("switch", "--quiet", *([before] if before else ["--detach", commit or "HEAD"]))
         _discard(git, branch, resumed)
         raise
-    return Checkout(branch, root, None if resumed else base or "HEAD")
+    return Checkout(branch, root, None if resumed else short(base or before or "HEAD"))
 
 
-def add_worktree(root: Path, branch: str) -> Checkout:
+def add_worktree(root: Path, branch: str, base: str | None) -> Checkout:
     git = Git(root, _refusal)
-    resumed, base = _may_resume(git, branch), _base(git)
+    resumed = _may_resume(git, branch)
     if not git.commit_of("HEAD"):
         remedy = ("Commit first, or ", Action("no-worktree"), ".")
         raise RefusalError("This repo has no commit to make a worktree from.", remedy)
@@ -84,21 +123,21 @@ def add_worktree(root: Path, branch: str) -> Checkout:
     if os.path.lexists(folder):
         raise RefusalError(f"{folder} is in the way of the new worktree.", "Move it away, and try again.")
     if not resumed:
-        _mark(git, branch, base)
+        _mark(git, branch)
     try:
-        git.add_worktree(folder, branch, None if resumed else f"refs/heads/{base}" if base else "HEAD")
+        git.add_worktree(folder, branch, None if resumed else base or "HEAD")
     except RefusalError:
         if folder.exists():
             git.attempt("worktree", "remove", "--force", str(folder))
         _discard(git, branch, resumed)
         raise
-    return Checkout(branch, folder, None if resumed else base or "HEAD")
+    return Checkout(branch, folder, None if resumed else short(base or "HEAD"))
 
 
 def _may_resume(git: Git, branch: str) -> bool:
     if not git.has_branch(branch):
         return False
-    if not git.attempt("config", "--get", _MARK.format(branch)):
+    if not git.attempt("config", "--get", MARK.format(branch)):
         raise RefusalError(
             f"The branch {branch} already exists.",
             ("To work on it, switch to it and start with ", _WITH_NO_BRANCH, ". Otherwise rename or delete it."),
@@ -138,14 +177,27 @@ def _base(git: Git) -> str | None:
     if not (current or "").startswith(f"{PREFIX}wp-"):
         return current
     heads = git.attempt("for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD") or ""
-    own_base = git.attempt("config", "--get", _MARK.format(current)) or ""
+    own_base = git.attempt("config", "--get", MARK.format(current)) or ""
     names = (*heads.split(), "main", "master", *own_base.split())
     return next((name for name in names if git.has_branch(name)), current)
 
 
-def _mark(git: Git, branch: str, base: str | None) -> None:
+def _upstreams(git: Git, branch: str | None, remotes: Sequence[str]) -> list[tuple[str, str]]:
+    """The remote and the name of the branch that it follows, and of its namesake on the repo's remote.
+
+    The two differ in a fork, and a branch that was pushed without `-u` has only the second.
+    """
+    if not branch:
+        return []
+    fields = "--format=%(upstream:remotename) %(upstream:remoteref)"
+    remote, _, ref = (git.attempt("for-each-ref", fields, f"refs/heads/{branch}") or "").partition(" ")
+    followed = [(remote, short(ref))] if ref.startswith("refs/heads/") and remote != "." else []
+    return list(dict.fromkeys([*followed, *((name, branch) for name in remotes[:1])]))
+
+
+def _mark(git: Git, branch: str) -> None:
     """Before the branch is made, so that one which a kill or a full disk leaves behind can be resumed."""
-    git.run("config", _MARK.format(branch), base or "HEAD")
+    git.run("config", MARK.format(branch), _base(git) or "HEAD")
 
 
 def _discard(git: Git, branch: str, resumed: bool) -> None:

@@ -55,10 +55,12 @@ def start_git(
     )
 
 
-def run_git(folder: Path, arguments: Sequence[str], *, apart: bool = False) -> tuple[int, str, str]:
+def run_git(
+    folder: Path, arguments: Sequence[str], *, apart: bool = False, variables: Mapping[str, str] | None = None
+) -> tuple[int, str, str]:
     """Git's exit status, stdout and stderr. The status is `NO_GIT` if it could not be started."""
     try:
-        with start_git(folder, arguments, {}, apart=apart) as git:
+        with start_git(folder, arguments, variables or {}, apart=apart) as git:
             out, complaint = git.communicate()
     except OSError as error:
         return NO_GIT, "", f"git does not run in {folder}: {error.strerror}"

@@ -29,6 +29,7 @@ TOOL_WORDS = {
     "worktree": "worktree: true",
     "no-worktree": "leave out worktree",
     "no-branch": "noBranch: true",
+    "stack": "stack: true",
     "go-to-clone": "Give a cwd in one",
     "name-repo": 'give cwd, a folder in the clone, or repo, as "OWNER/REPO"',
     "other-repo": 'give repo "{}"',

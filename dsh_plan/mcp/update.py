@@ -15,8 +15,8 @@ from dsh_plan.workspace.repo import Workspace
 
 # By action: the arguments that it needs, and those that it may have.
 _ACTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "start": ((), ("issue", "worktree", "noBranch")),
-    "done": ((), ("issue",)),
+    "start": ((), ("issue", "worktree", "noBranch", "stack")),
+    "done": ((), ("issue", "only")),
     "stop": ((), ("issue",)),
     "pin": (("issue",), ()),
     "defer": (("issue",), ("until",)),
@@ -68,21 +68,27 @@ def _check_fit(action: str, arguments: Json) -> None:
 
 def _start(workspace: Workspace, arguments: Json) -> Json:
     worktree, branch = arguments.get("worktree", False), not arguments.get("noBranch")
-    started = workspace.start(arguments.get("issue"), worktree=worktree, branch=branch)
+    started = workspace.start(
+        arguments.get("issue"), worktree=worktree, branch=branch, stack=arguments.get("stack", False)
+    )
     return {
         "notice": NOTICE,
         "package": _ROWS.whole_package(started.package),
         "branch": started.branch,
         "base": started.base,
         "worktree": started.worktree,
+        "stackedOn": started.stacked_on,
+        "assignCommand": started.assign_command,
         "brief": started.brief,
         **_ROWS.warnings([*workspace.notices, *started.warnings]),
     }
 
 
 def _change(workspace: Workspace, action: str, arguments: Json) -> Outcome:
-    if action in ("done", "stop"):
-        return (workspace.done if action == "done" else workspace.stop)(arguments.get("issue"))
+    if action == "done":
+        return workspace.done(arguments.get("issue"), only=arguments.get("only", ()))
+    if action == "stop":
+        return workspace.stop(arguments.get("issue"))
     if action in ("depend", "undepend"):
         return workspace.depend(arguments["issue"], *arguments["dependsOn"], remove=action == "undepend")
     if action == "defer":
@@ -118,6 +124,8 @@ TOOL = Tool(
         "dependsOn": {"type": "array", "items": ISSUE, "description": "for depend and undepend: the blockers"},
         "worktree": {"type": "boolean", "description": "for start: put the branch in a new worktree, to work in"},
         "noBranch": {"type": "boolean", "description": "for start: leave git alone"},
+        "stack": {"type": "boolean", "description": "for start: build on the branch of a blocker that is marked done"},
+        "only": {"type": "array", "items": ISSUE, "description": "for done: the finished issues, if not all are"},
         "until": {"type": "string", "description": "for defer: the day on which it comes back, as YYYY-MM-DD"},
     },
     required=("action",),

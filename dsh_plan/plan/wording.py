@@ -43,6 +43,7 @@ _TAKEN: dict[str, Callable[[Json], str]] = {
     "started": lambda facts: f"started here on {facts['at'][:10]}" if facts["at"] else "started here",
     "marked-done": lambda facts: "marked done",
     "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
+    "remote-branch": lambda facts: f"pushed to {facts['branch']}",
     "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
 }
 _IGNORED = {

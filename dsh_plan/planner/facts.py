@@ -84,7 +84,7 @@ def gather_facts(
             is_active=issue.updated_at >= active_since,
             mark=marks.get(number),
             claim=claims.get(number),
-            taken=_taken(issue, claims.get(number), active, backlog.viewer),
+            taken=_taken(issue, claims.get(number), active, backlog),
             pull_requests=tuple(pr.number for pr in linked),
         )
     return facts
@@ -96,16 +96,19 @@ def open_questions(size_from: str, has_priority: bool) -> list[str]:
     return [question for question, asked in (is_open | {"importance": not has_priority}).items() if asked]
 
 
-def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], viewer: str | None) -> Reason | None:
+def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], backlog: Backlog) -> Reason | None:
     if claim:
-        place = {key: value for key, value in (("branch", claim.branch), ("worktree", claim.worktree)) if value}
+        known = {"branch": claim.branch, "worktree": claim.worktree, "base": claim.base}
+        place = {key: value for key, value in known.items() if value}
         return Reason("marked-done" if claim.done else "started", {"at": claim.at} | place)
     if pull_requests:
         return Reason("pull-request", {"issue": issue.number, "pullRequests": pull_requests})
-    others = sorted(login for login in issue.assignees if login.lower() != (viewer or "").lower())
+    others = sorted(login for login in issue.assignees if login.lower() != (backlog.viewer or "").lower())
     # Whoever sends a coding agent is assigned beside it.
     if others and (issue.assigned_to_bot or len(others) == len(issue.assignees)):
         return Reason("assigned", {"issue": issue.number, "assignees": others})
+    if branch := backlog.pushed.get(issue.number):
+        return Reason("remote-branch", {"issue": issue.number, "branch": branch})
     return None
 
 

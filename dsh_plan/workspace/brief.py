@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dsh_plan.backlog import Issue, Match
+from dsh_plan.backlog import Match
 from dsh_plan.model import Repo
 from dsh_plan.plan.records import Package, PlannedIssue
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.text.untrusted import fenced, one_line
 from dsh_plan.text.wording import count, listed
 from dsh_plan.workspace.context import Context
-from dsh_plan.workspace.details import IssueDetails, Post, author_of, fitted, pull_state, read_details
+from dsh_plan.workspace.details import IssueDetails, fitted, pull_state, read_details
 
 MOST_CHARACTERS = 30_000
 # A package's threads share this, but none gets less than the second.
@@ -46,19 +46,6 @@ def brief_of(context: Context, package: Package, issues: Mapping[int, PlannedIss
     return brief_text(context.repo, package, details, related_issues(context, package.issues))
 
 
-def write_brief(
-    repo: Repo,
-    package: Package,
-    issues: Sequence[tuple[PlannedIssue, Issue]],
-    related: Sequence[Match],
-    checkout: object,
-) -> str:
-    posts = (Post(author_of(issue.author, False), False, own.url, "", issue.body) for own, issue in issues)
-    return brief_text(
-        repo, package, [IssueDetails(one[0], post, (), ()) for one, post in zip(issues, posts, strict=True)], related
-    )
-
-
 def brief_text(repo: Repo, package: Package | None, issues: Sequence[IssueDetails], related: Sequence[Match]) -> str:
     """With no package, it is about one issue that needs a human."""
     numbers = [one.issue.number for one in issues]
@@ -71,7 +58,7 @@ def brief_text(repo: Repo, package: Package | None, issues: Sequence[IssueDetail
     if package:
         closes = "\n".join(f"Closes #{number}" for number in numbers)
         last = f"When it is open, run `dsh-plan done {package.id}`."
-        parts += ["## The pull request", "Its description needs these lines:", closes, last]
+        parts += ["## The pull request", *_stacked(package), "Its description needs these lines:", closes, last]
     return "\n\n".join(parts) + "\n"
 
 
@@ -102,6 +89,20 @@ def _goal(package: Package | None, numbers: Sequence[int]) -> str:
     if claim and {"branch", "worktree"} <= claim.facts.keys():
         goal += f" Work on the branch {claim.facts['branch']}, in {claim.facts['worktree']}"
     return goal
+
+
+def _stacked(package: Package) -> Iterator[str]:
+    claim = package.reason("started") or package.reason("marked-done")
+    if not (base := claim and claim.facts.get("base")):
+        return
+    if package.depends_on:
+        yield (
+            f"This work is stacked on {base}. Push that branch if need be, and open the pull request with "
+            f"`gh pr create --base {base}`. Once that branch is merged, change the base to the default branch: "
+            "only there does a pull request close its issues."
+        )
+    else:
+        yield f"This work was stacked on {base}, and waits for it no longer. Rebase it on the default branch."
 
 
 def _sections(details: IssueDetails, package: Sequence[int]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from dsh_plan.plan.records import Package, PlanWarning, package_id
 from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import listed
 from dsh_plan.times import to_iso, to_seconds
-from dsh_plan.workspace.changing import Outcome, change, require_open, stored_places
+from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
 from dsh_plan.workspace.context import Context
 
 
@@ -34,9 +34,14 @@ def find_package(context: Context, name: Name, places: Mapping[int, Place]) -> t
     raise RefusalError(cause, (Action("plan"), " shows the packages."))
 
 
-def finish(context: Context, name: Name | None) -> Outcome:
+def finish(context: Context, name: Name | None, only: Sequence[int] = ()) -> Outcome:
+    """With `only`, those issues leave their package and are done. The rest stays as it is, started or not."""
     before = stored_places(context)
-    issues = _target(context, name, before)
+    require_open(context, only, before)
+    whole = target_package(context, only[0] if only and name is None else name, before)
+    if outside := [number for number in only if number not in whole]:
+        raise RefusalError(f"#{outside[0]} is not in {package_id(whole)}.", "Name the issues of one package at a time.")
+    issues = tuple(number for number in whole if number in only or not only)
     if before[issues[0]].package is None:
         raise RefusalError(
             f"#{issues[0]} needs a human, and is in no package.", (Action("why", issues[0]), " says why.")
@@ -50,15 +55,22 @@ def finish(context: Context, name: Name | None) -> Outcome:
     def edit(old: Overrides) -> Overrides:
         others = tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues))
         own = [claim for claim in old.claims if claim not in others] or [Claim(issues)]
-        return replace(old, claims=(*others, *(replace(claim, at=to_iso(now), done=True) for claim in own)))
+        parts = []
+        for claim in own:
+            rest = tuple(number for number in claim.issues if only and number not in only)
+            finished = tuple(number for number in claim.issues if number not in rest)
+            parts += [replace(claim, issues=finished, at=to_iso(now), done=True), replace(claim, issues=rest)]
+        return replace(old, claims=(*others, *(claim for claim in parts if claim.issues)))
 
-    done = f"Marked {package_id(issues)} done. What waits for it goes on waiting until it is closed on GitHub."
-    return change(context, before, issues, edit, done)
+    left = [number for number in whole if number not in issues]
+    what = f"{package_id(issues)} done" + (f", and left {hashes(left)} to do" if left else "")
+    done = f"Marked {what}. What waits for it goes on waiting until it is closed on GitHub."
+    return change(context, before, whole, edit, done)
 
 
 def give_back(context: Context, name: Name | None) -> Outcome:
     before = stored_places(context)
-    issues = _target(context, name, before)
+    issues = target_package(context, name, before)
     claims = [claim for claim in context.state.overrides.claims if not set(issues).isdisjoint(claim.issues)]
     if not claims:
         raise RefusalError(f"{package_id(issues)} was not started on this machine.", _started(context))
@@ -66,8 +78,20 @@ def give_back(context: Context, name: Name | None) -> Outcome:
     def edit(old: Overrides) -> Overrides:
         return replace(old, claims=tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues)))
 
-    kept = f" Its branch {claims[0].branch} is kept, and a new start goes on from it." if claims[0].branch else ""
-    return change(context, before, issues, edit, f"Gave back {package_id(issues)}.{kept}")
+    return change(context, before, issues, edit, f"Gave back {package_id(issues)}.{_kept(context, claims[0])}")
+
+
+def _kept(context: Context, claim: Claim) -> str:
+    """What becomes of the branch of a claim that is given back."""
+    from dsh_plan.gitrepo.branches import branch_of
+    from dsh_plan.workspace.team import live_branches
+
+    if not claim.branch:
+        return ""
+    goes_on = ", and a new start goes on from it" if claim.branch == branch_of(package_id(claim.issues)) else ""
+    pushed = next((one for one in live_branches(context, claim.issues) if one.branch == claim.branch), None)
+    seen = f" Others take {pushed.name} for your claim until it is merged or deleted." if pushed else ""
+    return f" Its branch {claim.branch} is kept{goes_on}.{seen}"
 
 
 def unless_committed_to(
@@ -89,16 +113,19 @@ def _has_new_commit(package: Package, now: str | None) -> bool:
     return committed is not None and committed > to_seconds(now or "") - IDLE_DAYS * 86400
 
 
-def _target(context: Context, name: Name | None, places: Mapping[int, Place]) -> tuple[int, ...]:
-    """With no name, the package of the current branch."""
-    from dsh_plan.gitrepo.branches import current_branch
+def target_package(context: Context, name: Name | None, places: Mapping[int, Place]) -> tuple[int, ...]:
+    """With no name, the package of the current branch. Of one that is partly done, that and its id mean the rest."""
+    from dsh_plan.gitrepo.branches import branch_of, current_branch
 
-    if name is not None:
+    numbers = () if name is None else package_numbers(name)
+    if name is not None and len(numbers or ()) < 2:
         return find_package(context, name, places)
-    branch = current_branch(context.folder) or ""
-    for claim in context.state.overrides.claims:
+    branch = branch_of(package_id(numbers)) if numbers else current_branch(context.folder) or ""
+    for claim in sorted(context.state.overrides.claims, key=lambda claim: claim.done):
         if claim.branch == branch and (issues := tuple(number for number in claim.issues if number in places)):
             return issues
+    if name is not None:
+        return find_package(context, name, places)
     if package_numbers(branch):
         return find_package(context, branch, places)
     cause = f"The branch {branch} belongs to no package." if branch else "There is no current branch to go by."

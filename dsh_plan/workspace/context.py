@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from dsh_plan.backlog import Overrides
+from dsh_plan.gitrepo.git import find_root
+from dsh_plan.gitrepo.pushed import read_refs
 from dsh_plan.model import Json, Repo
 from dsh_plan.plan.options import Options
 from dsh_plan.plan.records import NOTHING_SENT, Plan, PlanWarning
@@ -61,9 +63,15 @@ class Context:
         with self.database.reading():
             return State(read_state(self.database), self.database.revision, *load_overrides(self.database))
 
+    @cached_property
+    def refs(self) -> dict[str, str]:
+        """Those of the clone that tell who has pushed a package's branch."""
+        return read_refs(self.folder) if find_root(self.folder) else {}
+
     def forget(self) -> None:
         """Have the state loaded again, after a sync or another process has written."""
         vars(self).pop("state", None)
+        vars(self).pop("refs", None)
         self.last_plan = None
 
     @property

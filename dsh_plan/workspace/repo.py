@@ -243,17 +243,20 @@ class Workspace:
         branch: bool = True,
         worktree: bool = False,
         force: bool = False,
+        stack: bool = False,
         offline: bool = False,
     ) -> Started:
         """Claim a package, by default the best that shares no file with work in progress, and check out its branch."""
-        from dsh_plan.workspace.starting import start
+        from dsh_plan.workspace.starting import Where, Wish, start
 
-        return start(self.context, package, "worktree" if worktree else "branch" if branch else "here", force, offline)
+        where: Where = "worktree" if worktree else "branch" if branch else "here"
+        return start(self.context, Wish(name=package, where=where, force=force, stack=stack, offline=offline))
 
     @operation
-    def done(self, package: Name | None = None) -> Outcome:
-        """Mark a package finished; by default that of the current branch."""
-        return claims.finish(self.context, package)
+    def done(self, package: Name | None = None, *, only: Name | Iterable[Name] = ()) -> Outcome:
+        """Mark a package finished, or `only` some of its issues; by default the package of the current branch."""
+        names = [only] if isinstance(only, int | str) else list(only)
+        return claims.finish(self.context, package, self._numbers(names) if names else ())
 
     @operation
     def stop(self, package: Name | None = None) -> Outcome:
@@ -291,7 +294,7 @@ class Workspace:
     @operation
     def stamp(self) -> object:
         """Equal to an earlier one only if `plan` would give the same. Take it before the plan that it stands for."""
-        return self.context.state, self.settings, self.read(shown_stamp)
+        return self.context.state, self.context.refs, self.settings, self.read(shown_stamp)
 
     @operation
     def try_out(self, change: Callable[[Backlog], Backlog]) -> Plan:

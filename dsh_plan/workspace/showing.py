@@ -17,8 +17,7 @@ from dsh_plan.store.database import decoding
 from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.workspace.brief import brief_text, related_issues
 from dsh_plan.workspace.changing import require_open
-from dsh_plan.workspace.claims import _target as target_package
-from dsh_plan.workspace.claims import unless_committed_to
+from dsh_plan.workspace.claims import target_package, unless_committed_to
 from dsh_plan.workspace.context import Context
 from dsh_plan.workspace.details import IssueDetails, read_details
 from dsh_plan.workspace.stored_plan import plan_rows

@@ -9,26 +9,28 @@ from pathlib import Path
 from typing import Literal
 
 from dsh_plan.backlog import Claim, Overrides
-from dsh_plan.errors import Action, NothingReadyError, RefusalError
-from dsh_plan.github.locate import find_clone
+from dsh_plan.errors import Action, ArgumentError, NothingReadyError, RefusalError
+from dsh_plan.github.locate import find_clone, remotes_of
 from dsh_plan.gitrepo import branches
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.planner.overlap import disjoint
-from dsh_plan.store.backlog import fingerprint, read_bodies
+from dsh_plan.store.backlog import fingerprint
 from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
-from dsh_plan.text.wording import listed
+from dsh_plan.text.wording import count, listed
 from dsh_plan.times import to_iso
-from dsh_plan.workspace.brief import related_issues, write_brief
+from dsh_plan.workspace.brief import brief_of
 from dsh_plan.workspace.changing import edit_overrides
 from dsh_plan.workspace.claims import find_package
 from dsh_plan.workspace.context import Context
 from dsh_plan.workspace.refresh import PATIENCE, freshen
+from dsh_plan.workspace.stacking import blockers_of, branch_below, stackable
 from dsh_plan.workspace.stored_plan import current_plan
+from dsh_plan.workspace.team import assign_command, fetch_claims, live_branches
 
 Where = Literal["branch", "worktree", "here"]
 
@@ -42,7 +44,11 @@ _FORCE = (Action("force"),)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Started:
-    """`worktree` is set if one was asked for. `base` is what the branch was made from; None if it existed."""
+    """`worktree` is set if one was asked for. `base` is what the branch was made from; None if it existed.
+
+    `stacked_on` is the blocker's branch that the pull request needs as its base. `assign_command` tells the team, and
+    is None if the issues are yours on GitHub already.
+    """
 
     package: Package
     branch: str | None
@@ -50,6 +56,8 @@ class Started:
     worktree: str | None
     brief: str
     warnings: tuple[PlanWarning, ...]
+    stacked_on: str | None = None
+    assign_command: str | None = None
 
     def to_json(self) -> Json:
         return {
@@ -57,14 +65,30 @@ class Started:
             "branch": self.branch,
             "base": self.base,
             "worktree": self.worktree,
+            "stackedOn": self.stacked_on,
+            "assignCommand": self.assign_command,
             "brief": self.brief,
             "warnings": [warning.to_json() for warning in self.warnings],
         }
 
 
-def start(context: Context, name: Name | None, where: Where, force: bool, offline: bool) -> Started:
-    root = find_root(context.folder)
-    if where != "here" and not find_clone(context.repo, context.folder):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Wish:
+    """What the caller asked of `start`."""
+
+    name: Name | None
+    where: Where
+    force: bool
+    stack: bool
+    offline: bool
+
+
+def start(context: Context, wish: Wish) -> Started:
+    where, offline = wish.where, wish.offline
+    root, clone = find_root(context.folder), find_clone(context.repo, context.folder)
+    if wish.stack and where == "here":
+        raise ArgumentError("Stacked work needs a branch.", ("Leave out ", Action("no-branch"), "."))
+    if where != "here" and not clone:
         remedy = (Action("go-to-clone"), ", or start with ", Action("no-branch"), ".")
         raise RefusalError(f"This folder is not in a clone of {context.repo}.", remedy)
     if context.endpoint and not offline:
@@ -81,43 +105,71 @@ def start(context: Context, name: Name | None, where: Where, force: bool, offlin
             raise RefusalError(
                 f"This work tree is on {current}, the branch of {package_id(busy.issues)}.", _FINISH_FIRST
             )
-        issues, stale = _choose_and_look_again(context, name, force, offline)
+        remotes = remotes_of(context.repo, clone) if clone else []
+        # Leaving git alone means fetching nothing either.
+        warnings = fetch_claims(context, clone, remotes) if clone and where != "here" and not offline else []
+        issues, plan, stale = _choose_and_look_again(context, wish)
+        # Where GitHub cannot be reached, that git cannot either is no news.
+        warnings = stale or warnings
+        below = branch_below(context, clone, plan, issues) if clone and wish.stack else None
         branch = branches.branch_of(package_id(issues))
         checkout = branches.Checkout(branch, root, None) if root and current == branch else None
-        if root and where != "here":
-            checkout = (branches.add_worktree if where == "worktree" else branches.switch_to)(root, branch)
-        _claim(context, issues, checkout, root)
+        if clone:
+            made, behind = _check_out(context, clone, issues, where, below[1] if below else None, remotes)
+            checkout, warnings = made or checkout, [*warnings, *behind]
+        _claim(context, issues, checkout, root, below[0] if below else None)
 
-    related, plan = related_issues(context, issues), current_plan(context)
+    plan = current_plan(context)
     package = next((one for one in plan.packages if issues[0] in one.issues), None)
-    with context.database.reading():
-        bodies = read_bodies(context.database, issues)
-    if package is None or not bodies.keys() >= set(package.issues):
+    if package is None:
         raise RefusalError(f"{package_id(issues)} left the plan just as it was started.", "Start another.")
-    in_order = [(plan.issues[number], bodies[number]) for number in package.issues]
     return Started(
         package=package,
         branch=checkout.branch if checkout else None,
         base=checkout.base if checkout else None,
         worktree=str(checkout.folder) if checkout and where == "worktree" else None,
-        brief=write_brief(context.repo, package, in_order, related, checkout),
-        warnings=(*stale, *(one for one in plan.warnings if one.issue in (None, *issues))),
+        brief=brief_of(context, package, plan.issues),
+        warnings=(*warnings, *(one for one in plan.warnings if one.issue in (None, *issues))),
+        stacked_on=below[0] if below else None,
+        assign_command=assign_command(context, (plan.issues[number] for number in package.issues)),
     )
 
 
-def _choose_and_look_again(
-    context: Context, name: Name | None, force: bool, offline: bool
-) -> tuple[tuple[int, ...], list[PlanWarning]]:
+def _check_out(
+    context: Context, root: Path, issues: tuple[int, ...], where: Where, below: str | None, remotes: list[str]
+) -> tuple[branches.Checkout | None, list[PlanWarning]]:
+    """The package's branch, and a warning for each branch whose commits the work should have and lacks."""
+    branch, checkout = branches.branch_of(package_id(issues)), None
+    base, upstreams = branches.newest_base(root, below, remotes)
+    # Work that was pushed under this name goes on, since a new branch could not be pushed over it.
+    pushed = [one.ref for one in live_branches(context, issues) if one.branch == branch]
+    if where != "here":
+        make = branches.add_worktree if where == "worktree" else branches.switch_to
+        checkout = make(root, branch, pushed[0] if pushed else base)
+    own, name = (f"refs/heads/{branch}", branch) if checkout else ("HEAD", branches.current_branch(root) or "HEAD")
+    warnings = []
+    for ref in dict.fromkeys([*pushed, *upstreams, *([below] if below else [])]):
+        if lacking := branches.behind(root, own, ref):
+            other = branches.short(ref)
+            message = f"{name} lacks {count(lacking, 'commit')} of {other}. Merge or rebase before you build on it."
+            warnings.append(PlanWarning("behind-upstream", message))
+    return checkout, warnings
+
+
+def _choose_and_look_again(context: Context, wish: Wish) -> tuple[tuple[int, ...], Plan, list[PlanWarning]]:
     """What GitHub says may change the choice, and then the new choice is looked at in turn."""
+    name, offline = wish.name, wish.offline
+    plan: Plan | None
     if offline:
         freshen(context, offline, refresh=False)
-        return _choose(context, current_plan(context), name, force), []
+        plan = current_plan(context)
+        return _choose(context, plan, wish), plan, []
     suspects = () if name is None else package_numbers(name) or (issue_number(name, context.names),)
     plan, inputs = None, _inputs(context)
     if context.state.sync.has_issues:
         plan = current_plan(context)
         with suppress(RefusalError):
-            suspects = _choose(context, plan, name, force=True)
+            suspects = _choose(context, plan, replace(wish, force=True))
     looked_at: set[int] = set()
     while True:
         stale = freshen(context, offline, refresh=True, suspects=suspects, judge=False)
@@ -125,9 +177,9 @@ def _choose_and_look_again(
         before, inputs = inputs, _inputs(context)
         if plan is None or inputs != before:
             plan = current_plan(context)
-        suspects = _choose(context, plan, name, force)
+        suspects = _choose(context, plan, wish)
         if stale or looked_at.issuperset(suspects):
-            return suspects, stale
+            return suspects, plan, stale
 
 
 def _inputs(context: Context) -> tuple[int, str]:
@@ -137,19 +189,26 @@ def _inputs(context: Context) -> tuple[int, str]:
         return serial, fingerprint(context.database)
 
 
-def _choose(context: Context, plan: Plan, name: Name | None, force: bool) -> tuple[int, ...]:
+def _choose(context: Context, plan: Plan, wish: Wish) -> tuple[int, ...]:
+    name, force = wish.name, wish.force
     if name is None:
         if context.state.sync.finished_at is None and not force:
             cause = "The first sync has not finished, so what looks ready may be blocked or taken."
             raise RefusalError(cause, ("Run ", Action("sync"), ", or name a package."))
+        if wish.stack:
+            if not (waiting := next(stackable(context, plan), None)):
+                cause = "No package waits only for work that is marked done."
+                raise NothingReadyError(cause, ("Mark its blocker with ", Action("done"), ", or start ready work."))
+            return waiting.issues
         best = next(disjoint(plan, context.options.ignore_files), None) or next(iter(plan.ready), None)
         if best is None:
-            raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why."))
+            stacking = _to_stack(waiting) if (waiting := next(stackable(context, plan), None)) else ()
+            raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why.", *stacking))
         return best.issues
     place_of = places(plan)
     issues = find_package(context, name, place_of)
     if position := place_of[issues[0]].position:
-        _refuse_unless_free(plan, plan.packages[position - 1], force)
+        _refuse_unless_free(context, plan, plan.packages[position - 1], wish)
     elif any(issues[0] in cycle.issues for cycle in plan.cycles):
         raise RefusalError(f"#{issues[0]} lies on a dependency cycle.", (Action("why", issues[0]), " shows it."))
     elif not force:
@@ -157,34 +216,45 @@ def _choose(context: Context, plan: Plan, name: Name | None, force: bool) -> tup
     return issues
 
 
-def _refuse_unless_free(plan: Plan, package: Package, force: bool) -> None:
+def _to_stack(package: Package) -> tuple[str | Action, ...]:
+    return f" {package.id} waits only for finished work: to build on that, start it with ", Action("stack"), "."
+
+
+def _refuse_unless_free(context: Context, plan: Plan, package: Package, wish: Wish) -> None:
     if claimed := package.reason("started") or package.reason("marked-done"):
         state = "is marked done" if package.status == "done" else "is already started"
         place = f", on {claimed.facts['branch']}" if "branch" in claimed.facts else ""
         raise RefusalError(
             f"{package.id} {state}{place}.", ("To start it anew, run ", Action("stop", package.id), " first.")
         )
-    if force or package.status == "ready":
+    if wish.force or package.status == "ready":
         return
     if assigned := package.reason("assigned"):
         raise RefusalError(f"{package.id} is assigned to {listed(assigned.facts['assignees'], most=3)}.", _FORCE)
     if pulls := package.reason("pull-request"):
         raise RefusalError(f"{package.id} has an open pull request, #{pulls.facts['pullRequests'][0]}.", _FORCE)
-    refs = {one.ref for number in package.issues for one in plan.issues[number].blocked_by}
-    names = [str(ref) for ref in sorted(refs) if ref.repo or ref.number not in package.issues]
+    if pushed := package.reason("remote-branch"):
+        raise RefusalError(f"{package.id} is taken: someone has pushed {pushed.facts['branch']}.", _FORCE)
+    names = [str(ref) for ref in blockers_of(plan, package.issues)]
+    if package in stackable(context, plan):
+        if wish.stack:
+            return
+        raise RefusalError(f"{package.id} is blocked by {listed(names, most=5)}.", (*_FORCE, *_to_stack(package)))
     # What is left is only deferred, and whoever names it wants it now.
     if names or package.reason("blockers-unread") or not package.reason("deferred-until"):
-        raise RefusalError(
-            f"{package.id} is blocked by {listed(names, most=5) or 'an issue that is not known'}.", _FORCE
-        )
+        cause = f"{package.id} is blocked by {listed(names, most=5) or 'an issue that is not known'}."
+        unfinished = " It can be stacked once all that it waits for is marked done." if wish.stack else ""
+        raise RefusalError(cause + unfinished, _FORCE)
 
 
-def _claim(context: Context, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None) -> None:
+def _claim(
+    context: Context, issues: tuple[int, ...], checkout: branches.Checkout | None, root: Path | None, base: str | None
+) -> None:
     folder = checkout.folder if checkout else root
     # The store holds UTF-8, and a folder's name need not be.
     worktree = encodable(str(folder)) if folder else None
     branch = checkout.branch if checkout else None
-    claim = Claim(issues, to_iso(time.time()), branch=branch, worktree=worktree)
+    claim = Claim(issues, to_iso(time.time()), branch=branch, worktree=worktree, base=base)
 
     def edit(old: Overrides) -> Overrides:
         if any(not set(issues).isdisjoint(other.issues) for other in old.claims):

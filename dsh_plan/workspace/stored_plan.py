@@ -84,6 +84,10 @@ def make_plan(
     from dsh_plan.planner.build import plan_backlog
 
     backlog, judging = load_backlog(context)
+    if context.refs:
+        from dsh_plan.workspace.team import claimed_by_others
+
+        backlog = replace(backlog, pushed=claimed_by_others(context, {issue.number for issue in backlog.issues}))
     state = context.state
     plan = plan_backlog(change(backlog), overrides or state.overrides, context.options)
     failed = [PlanWarning("judge-failed", judging["failure"])] if judging.get("failure") else []
@@ -138,4 +142,5 @@ def _stamp(context: Context) -> str:
     """All that a plan is made from."""
     state, model = context.state, context.endpoint and (context.endpoint.provider, context.endpoint.model)
     rules = repr((PLANNER_VERSION, reader_stamp(state.sync), context.options, model, context.why_no_model))
+    rules += repr(context.refs)
     return f"{state.revision} {state.serial} {hashlib.sha256(rules.encode()).hexdigest()[:16]}"

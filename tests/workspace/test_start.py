@@ -25,7 +25,7 @@ def branch(user, cwd=None):
 def test_start_switches_to_a_new_branch_and_claims_the_package(clone, two, order):
     outcome = clone.run("start")
     assert outcome.out.startswith("# wp-1 of octo/shop\n")
-    assert outcome.err == "Started wp-1 on the new branch issues/wp-1, from main\n"
+    assert "\nStarted wp-1 on the new branch issues/wp-1, from main\n" in outcome.err
     assert (branch(clone), order()) == ("issues/wp-1", ["wp-1:in_progress", "wp-2"])
 
 

@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 @click.option("--worktree", is_flag=True, help="Put the branch in a new worktree, and stay where you are.")
 @click.option("--no-branch", is_flag=True, help="Leave git alone.")
 @click.option("--force", is_flag=True, help="Start it even if it is blocked, someone else's, held or an umbrella.")
+@click.option("--stack", is_flag=True, help="Start blocked work on the branch of its finished blocker.")
 @reading_options
 def command(
     package: str | None,
     worktree: bool,
     no_branch: bool,
     force: bool,
+    stack: bool,
     repo: str | None,
     as_json: bool,
     offline: bool,
@@ -33,16 +35,19 @@ def command(
     """Claim a package, switch to its branch, and print its brief.
 
     By default, the best ready package that shares no file with work in progress. It asks GitHub about the issues
-    once more first. With nothing ready, it exits 3.
+    once more first, and fetches the branches that others have pushed. With nothing ready, it exits 3.
     """
     if worktree and no_branch:
         raise click.UsageError("A worktree needs a branch. Give --worktree or --no-branch, not both.")
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         try:
-            started = workspace.start(package, worktree=worktree, branch=not no_branch, force=force, offline=offline)
+            started = workspace.start(
+                package, worktree=worktree, branch=not no_branch, force=force, stack=stack, offline=offline
+            )
         except NothingReadyError:
             if as_json:
-                stdout().json(dict.fromkeys(("package", "branch", "base", "worktree", "brief")) | {"warnings": []})
+                keys = ("package", "branch", "base", "worktree", "stackedOn", "assignCommand", "brief")
+                stdout().json(dict.fromkeys(keys) | {"warnings": []})
             raise
     if as_json:
         stdout().json(started.to_json())
@@ -50,6 +55,8 @@ def command(
         stdout().text(started.brief)
     show_warnings(started.warnings)
     stderr().line(Span(_summary(started), "bold green"))
+    if started.assign_command:
+        stderr().line(Span("To tell the team: ", "dim"), started.assign_command)
 
 
 def _summary(started: Started) -> str:

@@ -168,13 +168,20 @@ def feedback(question: str, issues: tuple[str, ...], answer: str | None, remove:
 
 @click.command("done")
 @package_argument
+@click.option(
+    "--only",
+    metavar="ISSUE",
+    multiple=True,
+    shell_complete=completing.issues,
+    help="Mark just this issue, and leave the rest of its package to do. Repeatable.",
+)
 @reading_options
-def done(package: str | None, **shared: Any) -> None:
+def done(package: str | None, only: tuple[str, ...], **shared: Any) -> None:
     """Mark a package finished.
 
     By default, the package of the current branch. What waits for it goes on waiting until its issues are closed.
     """
-    run_change(lambda workspace: workspace.done(package), **shared)
+    run_change(lambda workspace: workspace.done(package, only=only), **shared)
 
 
 @click.command("stop")
