@@ -47,6 +47,7 @@ _EXPLANATION = re.compile(r" [-–—]+ |[–—](?!\d)|[(),;:。、]|\.(?: |$)"
 _OPENING_TAG = re.compile(r"\W{0,4}?[\[【(]([^\[\]【】()]{1,30})[\]】)]")
 _CLOSING_TAG = re.compile(r"[\[【(]([^\[\]【】()]{1,30})[\]】)] ?$")
 _PREFIX = re.compile(r"\W{0,4}(\w[\w ]{0,20}?)(?: ?[:!]| [-–—|] )|\W{0,4}(P[0-4]) (?=\[|[A-Z][a-z])")
+_SCOPE = re.compile(r" ?\w{1,10} ?(?:[(\[]|: \[)([Pp][0-4])[)\]]")
 # In a title, "P5" is as likely a product, "[blocker]" a part of it, and "High:" the start of a sentence.
 _PRIORITY_TAG = re.compile(
     r"(?:p|sev)[ -]?[0-4](?:[ :/-]+\w+)?|.*(?:\bprio(?:rity)?\b|severity|優先|优先).*|critical|urgent|緊急|紧急|至急",
@@ -84,6 +85,8 @@ def _tags(title: str) -> Iterator[tuple[str, str, bool]]:
         position = tag.end()
     if prefix := _PREFIX.match(title, position):
         yield prefix[1] or prefix[2], prefix[1] or prefix[2], False
+    if scope := _SCOPE.match(title, position):
+        yield scope[1], scope[1], False
     end = len(title)
     while tag := _CLOSING_TAG.search(title, max(position, end - 33), end):
         yield tag[1].strip(), tag[0].strip(), False
@@ -115,6 +118,10 @@ def _answers(pairs: Iterable[tuple[str, str]], source: str) -> list[Stated]:
     for row, name, value in sorted(asked, key=lambda one: one[0]):
         fact, unit, _ = _NAMES[row]
         head, gloss, *_ = *filter(None, map(str.strip, _EXPLANATION.split(value))), "", ""
+        # "High, Medium, Low" is a template's choice that nobody made.
+        is_choice = "," in value and all(level_named(one) or size_named(one) for one in (head, gloss))
+        if (is_choice and head[-1].isalpha()) or (value.startswith("[") and gloss):
+            continue
         if fact == "priority":
             answer = level_named(f"{head} {gloss}") if head[-1:].isdigit() else None
             answer = answer or level_named(head)

@@ -84,8 +84,8 @@ _SAME = (
     (
         "inprogress",
         r"(?:work |fix )?in ?progress|wip|doing|in (?:dev|development|work|flight)|being worked on|working on it"
-        r"|claimed|(?:in|under|ready for) (?:code |pr )?review|code review|in (?:qa|test|testing)|ready (?:for qa|to merge)"
-        r"|has (?:a |open )?pr|pr (?:open|opened|submitted|exists|pending)"
+        r"|claimed|(?:in|under|ready for) (?:code |pr )?review|code review|in (?:qa|test|testing)"
+        r"|ready (?:for qa|to merge)|has (?:a |open )?pr|pr (?:open|opened|submitted|exists|pending)"
         r"|(?:fixed )?(?:pending|awaiting) (?:release|merge)"
         r"|作業中|対応中|進行中|レビュー中|进行中|处理中|开发中",
     ),
@@ -101,7 +101,7 @@ _UNDER_WAY = re.compile(
 )
 _DASHBOARD = re.compile(
     r"\W*(?:\[[^\]]{1,30}\] ?)?(?:[\w-]+ ){0,3}(?:dashboard|(?:daily|weekly|monthly) (?:[\w-]+ ){0,2}"
-    r"(?:report|digest|summary|status|activity))(?: ?[^\w\s].*| [\d/ -]+| for .*)?",
+    r"(?:report|digest|summary|status|activity))(?:\W*| ?\(.*\)|\W+(?:\w+ )?\d[\w ,/-]*| for .*)",
     re.IGNORECASE,
 )
 _ASKS_FOR_WORK = re.compile(

@@ -48,7 +48,8 @@ _PARTS_HEADING = re.compile(
 _TASKS_HEADING = re.compile(r"\b(?:tasks?|task ?list|issues|stories|work items|parts|phase|breakdown)\b|タスク|任务")
 _OTHER_HEADING = re.compile(
     r"\b(?:relate[sd]|references?|see also|similar|duplicates?|out of scope|non-?goals?|not|follow[ -]?ups?|"
-    r"future|later|optional|stretch|nice to have|acceptance|criteria|definition of done|parent|background|resources|links|"
+    r"future|later|optional|stretch|nice to have|acceptance|criteria|definition of done|parent|"
+    r"background|resources|links|"
     r"supersede\w*|replaces|closes|fixes$|depend\w+|block\w+|prereq\w+|wait\w*|unblocks?|enables)\b"
     r"|関連|参考|対象外|受け?入れ?|完了条件|相关|验收"
 )
@@ -95,7 +96,7 @@ def named_parent(lines: Iterable[Line], names: RepoNames, number: int) -> Ref | 
     return surest.pop() if len(surest) == 1 else None
 
 
-def listed_parts(lines: Iterable[Line], names: RepoNames, number: int) -> Parts:
+def listed_parts(lines: Iterable[Line], names: RepoNames, number: int, is_umbrella: bool) -> Parts:
     parts: dict[Ref, bool] = {}
     more_to_do = False
     for headings, section in groupby(lines, key=lambda line: line.headings):
@@ -107,7 +108,7 @@ def listed_parts(lines: Iterable[Line], names: RepoNames, number: int) -> Parts:
         entries = [entry for _, entry in read if entry]
         if not entries or direction_of(heading) or any(map(_OTHER_HEADING.search, headings[-2:])):
             continue
-        if is_sure or _are_parts(entries, len(items), heading):
+        if is_sure or is_umbrella or _are_parts(entries, len(items), heading):
             parts |= {entry.ref: entry.ticked for entry in entries if entry.ref != Ref(number)}
     kept = list(parts)[:MOST_PARTS]
     unticked, ticked = (tuple(ref for ref in kept if parts[ref] is state) for state in (False, True))

@@ -12,6 +12,7 @@ from dsh_plan.block.placing import salvaged
 from dsh_plan.block.validate import is_path
 from dsh_plan.evidence.files import named_files
 from dsh_plan.evidence.forms import WORTH_READING, in_form, in_title
+from dsh_plan.evidence.labels import kinds_of
 from dsh_plan.evidence.layout import Line, lines_of
 from dsh_plan.evidence.parts import Parts, listed_parts, named_parent
 from dsh_plan.evidence.prose import read_statements
@@ -26,6 +27,7 @@ from dsh_plan.text.visible import plain_spaces, spoken
 
 _MOST_MENTIONS = 100
 _MAX_TITLE = 256
+_FAULT = re.compile(r"regress|crash|fail|broke|\bbug\b|error", re.IGNORECASE)
 _TITLE_TAG = re.compile(r" ?[\[【]([^\[\]【】]*)[\]】] ?")
 # Renovate may run under a person's login, and its dashboard may have any title.
 _DASHBOARD = re.compile(r"\s*This issue (?:lists|provides visibility into|contains a list of) Renovate updates")
@@ -78,7 +80,7 @@ def _with_facts(reading: Reading, title: str, text: str, names: RepoNames, numbe
     may_name, may_state = _MAY_NAME.search(f"{title}\n{plain_spaces(text)}"), WORTH_READING.search(text)
     lines = lines_of(text) if may_name or may_state else []
     parent = named_parent([Line(title), *lines], names, number) if may_name else None
-    parts = listed_parts(lines, names, number) if may_name else Parts()
+    parts = listed_parts(lines, names, number, "umbrella" in kinds_of(Issue(0, title))) if may_name else Parts()
     statements = (*_in_title(title, names, number), *reading.statements)
     return replace(
         reading,
@@ -94,8 +96,9 @@ def _with_facts(reading: Reading, title: str, text: str, names: RepoNames, numbe
 
 
 def _in_title(title: str, names: RepoNames, number: int) -> list[Statement]:
-    """A tag in brackets is read as a sentence of its own."""
-    statements = read_statements(_TITLE_TAG.sub(r". \1. ", title).lstrip(". "), names, number) if "#" in title else []
+    """A tag in brackets is read as a sentence of its own. In the title of a fault, "after #4" tells when it began."""
+    words = _TITLE_TAG.sub(r". \1. ", re.sub("(?i)after", "since", title) if _FAULT.search(title) else title)
+    statements = read_statements(words.lstrip(". "), names, number) if "#" in title else []
     return [replace(one, quote=title) for one in statements if one.kind in ("waits", "blocks")]
 
 

@@ -18,8 +18,22 @@ PRIORITIES = {
     "critical": ["🔴 p0", "Blocker", "release-blocker", "prio/urgent", "Priority: Highest", "critical bug", "最優先"],
     "high": ["Pri1", "Ｐ１", "HighPriority", "[Priority] Major", "priority/important-soon", "sev: high", "高优先级"],
     "medium": ["Priority 2", "prio: med", "priority/important-longterm", "重要度：中"],
-    "low": ["p7", "Prio-Minor", "nice-to-have", "priority: not urgent", "優先度：最低"],
-    None: ["no priority", "p2p", "ipv4", "high-dpi", "critical-css", "risk: high", "effort: low", "non-blocker", "🔥"],
+    "low": ["p7", "Prio-Minor", "nice-to-have", "priority: not urgent", "優先度：最低", "sev: non-blocking"],
+    None: [
+        "no priority",
+        "p2p",
+        "ipv4",
+        "high-dpi",
+        "critical-css",
+        "risk: high",
+        "effort: low",
+        "non-blocker",
+        "🔥",
+        "P-Page: Top Bar",
+        "P-High Scores",
+        "area: low priority queue",
+        "priority: not high",
+    ],
 }
 
 
@@ -65,10 +79,20 @@ def test_a_hold_label_is_read_in_its_usual_spellings(label, held):
 
 
 SIZES = {
-    "S": ["size/XS", "Effort: Small", "S", "工数：小"],
-    "M": ["size-m", "medium effort"],
-    "L": ["Size: XL", "t-shirt size: large", "XL"],
-    None: ["bundle size", "estimates", "medium", "xss"],
+    "S": [
+        "size/XS",
+        "Effort: Small",
+        "S",
+        "工数：小",
+        "Complexity: Low",
+        "size: 0.5pt",
+        "points: 2",
+        "1 point",
+        "estimate: 1h",
+    ],
+    "M": ["size-m", "medium effort", "SP-3", "story points/5", "difficulty: medium"],
+    "L": ["Size: XL", "t-shirt size: large", "XL", "Complexity: Extra Large", "size: 13+pt", "effort: 2 days"],
+    None: ["bundle size", "estimates", "medium", "xss", "size: missing", "v2", "3d", "sprint 3", "2 weeks"],
 }
 
 
