@@ -1,6 +1,6 @@
 """Measure dsh-plan beside its peers and as the backlog grows, and print Markdown tables.
 
-python -m benchmarks [hooks] [peers] [growth] [shapes] [others]
+python -m benchmarks [hooks] [peers] [growth] [shapes] [code] [others]
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from benchmarks.residents import DRIVERS
 from benchmarks.timing import in_turns, ratio, run_driven
 
 SIZE, LARGE = 10_000, 100_000
+FILES, COMMITS = 10_000, 50_000
 # For the quick commands, which the noise of a machine moves most.
 ROUNDS = 51
 OTHERS = (
@@ -111,6 +112,23 @@ def shapes(folder: Path) -> None:
         row([f"`{title}`", *costs])
 
 
+def code(folder: Path) -> None:
+    show = (OURS, "show", "9001", "--offline")
+    row = table("Clone", "First `show`", "Index", "`show`", "`next`", "Ratio", "`show` after a commit")
+    for files, commits in ((FILES // 10, COMMITS // 10), (FILES // 2, COMMITS // 2), (FILES, COMMITS)):
+        with Clone(folder / str(files)).served("mixed", SIZE) as clone:
+            clone.first_sync()
+        clone.load_history(files, commits)
+        clone.run(OURS, "next", "--offline")
+        first = clone.run(*show)
+        size = next(clone.store.rglob("*.code")).stat().st_size
+        costs = in_turns([clone.command(*show), clone.command(OURS, "next", "--offline")], 11)
+        next(clone.folder.rglob("*.py")).write_text("def changed(): ...\n")
+        clone.run("git", "commit", "--all", "--message", "Change a file")
+        name = f"{files:,} files, {commits:,} commits"
+        row([name, first, f"{size / 1e6:.0f} MB", *costs, ratio(*costs), clone.run(*show)])
+
+
 def others(folder: Path) -> None:
     with Clone(folder).served("mixed", SIZE) as clone:
         clone.first_sync()
@@ -128,7 +146,7 @@ def others(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (hooks, peers, growth, shapes, others)}
+    parts = {part.__name__: part for part in (hooks, peers, growth, shapes, code, others)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     names = parser.parse_args().parts or list(parts)

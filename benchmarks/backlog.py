@@ -21,7 +21,7 @@ class Task:
     blockers: list[int]
 
 
-def _words(rng: Random, count: int) -> str:
+def words(rng: Random, count: int) -> str:
     return " ".join(rng.choices(_WORDS, cum_weights=_WEIGHTS, k=count))
 
 
@@ -36,9 +36,9 @@ def drafts(count: int) -> Iterator[tuple[str, str]]:
     for number in range(1, count + 1):
         paths = f"app/part{number}.py, docs/{rng.choice(_WORDS[:20])}/*.md"
         lines = block_lines(rng.choice("SM"), rng.choice(_WORDS[:50]), paths, [number])
-        lines += f"acceptance: {_words(rng, 8)}\n"
+        lines += f"acceptance: {words(rng, 8)}\n"
         code = "```sh\nmake test\n```\n\n" if number % 3 == 0 else ""
-        yield f"# {_words(rng, 6)}\n\n{_words(rng, 60)}.\n\n{code}<!-- dsh-plan\n{lines}-->\n", lines
+        yield f"# {words(rng, 6)}\n\n{words(rng, 60)}.\n\n{code}<!-- dsh-plan\n{lines}-->\n", lines
 
 
 def tasks(shape: str, count: int) -> Iterator[Task]:
@@ -51,10 +51,10 @@ def tasks(shape: str, count: int) -> Iterator[Task]:
         blockers = [number - 1] if shape == "chain" and number > 1 else []
         if shape in ("mixed", "long") and number > 2 and rng.random() < 0.3:
             blockers = sorted(rng.sample(range(max(1, number - 300), number), rng.choice((1, 2))))
-        body = "".join(_words(rng, 60) + ".\n\n" for _ in range(10 if shape == "long" else 1))
+        body = "".join(words(rng, 60) + ".\n\n" for _ in range(10 if shape == "long" else 1))
         if shape == "file" or rng.random() < 0.5:
             path = "app/main.py" if shape == "file" else f"app/part{rng.randrange(count // 4)}.py"
             body += f"<!-- dsh-plan\n{block_lines(rng.choice('SSML'), rng.choice(_WORDS[:50]), path, blockers)}-->\n"
         elif blockers:
             body += "Blocked by " + " and ".join(f"#{blocker}" for blocker in blockers) + ".\n"
-        yield Task(number, _words(rng, 6), body, rng.choice(("P1", "P3", None, None, None, None)), blockers)
+        yield Task(number, words(rng, 6), body, rng.choice(("P1", "P3", None, None, None, None)), blockers)

@@ -74,6 +74,13 @@ class Clone:
             finally:
                 server.kill()
 
+    def load_history(self, files: int, commits: int) -> None:
+        command = [sys.executable, "-m", "benchmarks.history", str(files), str(commits)]
+        with subprocess.Popen(command, cwd=PROJECT, stdout=subprocess.PIPE) as source:
+            load = ["git", "fast-import", "--quiet"]
+            subprocess.run(load, stdin=source.stdout, cwd=self.folder, env=self.variables, check=True)
+        self.run("git", "switch", "--force", "main")
+
     def load_taskwarrior(self, size: int) -> None:
         home = Path(self.variables["HOME"])
         (home / ".taskrc").write_text(f"data.location={home / 'tasks'}\nconfirmation=off\nnews.version=99.0.0\n")
