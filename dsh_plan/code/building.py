@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from dsh_plan.code.clone import CloneReader, is_handwritten
-from dsh_plan.code.index import IndexView, CodeIndex, NewDocument, Kind
+from dsh_plan.code.index import CodeIndex, IndexView, Kind, NewDocument
 from dsh_plan.code.words import count_terms, file_terms
 
 MOST_FILES = 50_000

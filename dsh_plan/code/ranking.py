@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dsh_plan.block.placing import without_blocks
-from dsh_plan.code.index import Change, IndexView, CodeIndex, Kind
+from dsh_plan.code.index import Change, CodeIndex, IndexView, Kind
 from dsh_plan.code.words import DEFINED, names_in, word_terms, words_in
 from dsh_plan.model import Json
 from dsh_plan.text.forms import encodable

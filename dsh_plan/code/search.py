@@ -8,7 +8,7 @@ import sqlite3
 import time
 import weakref
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from dsh_plan.github.locate import find_clone
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.database import create_private, store_path
+from dsh_plan.text.globs import covers
 
 __all__ = ["FileSearch", "LikelyFile", "index_path"]
 
@@ -71,6 +72,11 @@ class FileSearch:
                 del self._ranker
         self._ranker = None
         return ()
+
+    def offered(self, title: str, body: str, files: Collection[str]) -> tuple[LikelyFile, ...]:
+        """The confident ones that a block's `files` do not cover."""
+        confident = (one for one in self.likely(title, body) if one.confident)
+        return tuple(one for one in confident if not any(covers(entry, one.path) for entry in files))
 
     @cached_property
     def _ranker(self) -> Ranker | None:

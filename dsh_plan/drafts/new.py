@@ -13,6 +13,7 @@ from dsh_plan.backlog import Match
 from dsh_plan.block import read_block
 from dsh_plan.block.given import block_from
 from dsh_plan.block.placing import with_block
+from dsh_plan.code.search import FileSearch, LikelyFile
 from dsh_plan.disk import write_atomically
 from dsh_plan.drafts.files import create_file, read_text, stream_text
 from dsh_plan.drafts.front_matter import read_front_matter, render_draft
@@ -39,6 +40,7 @@ class NewDraft:
     new_areas: tuple[str, ...]
     similar: tuple[Match, ...]
     after: tuple[str, ...] = ()
+    likely_files: tuple[LikelyFile, ...] = ()
 
     def to_json(self) -> Json:
         return {
@@ -48,6 +50,7 @@ class NewDraft:
             "knownAreas": list(self.known_areas),
             "newAreas": list(self.new_areas),
             "similar": [match.to_json() for match in self.similar],
+            "likelyFiles": [one.to_json() for one in self.likely_files],
         } | ({"after": list(self.after)} if self.after else {})
 
     def file_text(self, source: Draft) -> str:
@@ -63,7 +66,12 @@ class NewDraft:
 
 
 def new_draft(
-    title: str, body: str, values: Mapping[str, object], surroundings: Surroundings, after: Iterable[str] = ()
+    title: str,
+    body: str,
+    values: Mapping[str, object],
+    surroundings: Surroundings,
+    files: FileSearch,
+    after: Iterable[str] = (),
 ) -> NewDraft:
     """`values` has the block's JSON keys, and replaces any block in the body. Raises `BlockError`, naming the field."""
     title, block = checked_title(title), block_from(values)
@@ -78,7 +86,8 @@ def new_draft(
     words = tuple(one.area for one in surroundings.vocabulary())
     matches = surroundings.search.similar(title, body, limit=_MOST_SIMILAR)
     new = tuple(area for area in block.areas if area not in words)
-    return NewDraft(title, body, block, words, new, tuple(one for one in matches if one.score >= RELATED), names)
+    similar = tuple(one for one in matches if one.score >= RELATED)
+    return NewDraft(title, body, block, words, new, similar, names, files.offered(title, body, block.files))
 
 
 def checked_title(given: str) -> str:

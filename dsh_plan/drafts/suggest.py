@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from dsh_plan.backlog import Issue
+from dsh_plan.block.given import checked_value
 from dsh_plan.block.locate import MAX_BLOCK_BYTES
 from dsh_plan.block.normal import normal_area
 from dsh_plan.block.placing import salvaged, with_block, without_blocks
 from dsh_plan.block.validate import objections
 from dsh_plan.block.vocabulary import vocabulary
+from dsh_plan.code.search import FileSearch, LikelyFile
 from dsh_plan.errors import DshPlanError
 from dsh_plan.evidence.labels import meaning, size_of
 from dsh_plan.github.locate import find_clone
@@ -60,23 +64,43 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """`likely_files` are offered beside the block: in it, a guess would merge packages."""
+
     issue: int
     title: str
     body: str
     block: Block
     evidence: tuple[Evidence, ...]
+    likely_files: tuple[LikelyFile, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def placeholders(self) -> list[Evidence]:
+        """The values that are there only because a block must have them."""
+        return [one for one in self.evidence if one.source == "default"]
 
     def to_json(self) -> Json:
         evidence: dict[str, list[Json]] = {}
         for one in self.evidence:
             evidence.setdefault(one.key, []).append(one.to_json())
-        head = {"issue": self.issue, "title": self.title}
-        return head | {"body": self.body, "block": self.block.to_json(), "evidence": evidence}
+        return {
+            "issue": self.issue,
+            "title": self.title,
+            "body": self.body,
+            "block": self.block.to_json(),
+            "evidence": evidence,
+            "placeholders": [one.key for one in self.placeholders],
+            "likelyFiles": [one.to_json() for one in self.likely_files],
+        }
 
 
-def suggest_block(workspace: Workspace, plan: Plan, number: int, folder: Path, *, offline: bool) -> Suggestion:
-    """What is right in a block that the issue has already is kept. Files come from the clone that holds `folder`."""
+def suggest_block(
+    workspace: Workspace, plan: Plan, number: int, folder: Path, given: Mapping[str, object], *, offline: bool
+) -> Suggestion:
+    """What is right in a block that the issue has already is kept. Files come from the clone that holds `folder`.
+
+    `given` has checked values by key. Its areas and size replace any others, and its files are added.
+    """
     repo, search = workspace.repo, IssueSearch(workspace.store)
     issue = search.issues([number]).get(number)
     if issue is None or number not in plan.issues:
@@ -88,18 +112,16 @@ def suggest_block(workspace: Workspace, plan: Plan, number: int, folder: Path, *
     tree = Tree(path.relative_to(checkout).as_posix() for path in visible_files(checkout) or ()) if checkout else None
     similar = _similar_blocks(issue, search)
 
-    def kept(key: str) -> list[Evidence]:
-        values = old.get(key, [])
-        return [Evidence(key, value, "block") for value in (values if isinstance(values, list) else [values])]
-
-    files = _fitting(kept("files") or _usable(_named_files(issue, tree, repo)))
+    kept, chosen = partial(_values, old, "block"), partial(_values, given, "flag")
+    files = _fitting(_usable([*chosen("files"), *(kept("files") or _named_files(issue, tree, repo))]))
     areas = (
-        kept("areas")
+        chosen("areas")
+        or kept("areas")
         or _usable([*_label_areas(issue, in_use), *_similar_areas(similar)])[:_MOST_AREAS]
         or _usable(_folder_areas(files, tree))[:1]
         or [Evidence("areas", "general", "default")]
     )
-    size = (kept("size") or list(_sizes(issue, similar)))[:1]
+    size = (chosen("size") or kept("size") or list(_sizes(issue, similar)))[:1]
     depends_on = _usable([*kept("dependsOn"), *_stated(plan.issues[number].blocked_by)])
     block = Block(
         tuple(str(one.value) for one in areas),
@@ -114,7 +136,13 @@ def suggest_block(workspace: Workspace, plan: Plan, number: int, folder: Path, *
         warnings.append(f"This replaces the invalid block of #{number}: {issue.reading.block_error}.")
     if not checkout:
         warnings.append(f"This is not a clone of {repo}, so no files are proposed.")
-    return Suggestion(number, issue.title, with_block(issue.body, block), block, evidence, tuple(warnings))
+    likely = FileSearch(repo, folder, workspace.context.progress).offered(issue.title, issue.body, block.files)
+    return Suggestion(number, issue.title, with_block(issue.body, block), block, evidence, likely, tuple(warnings))
+
+
+def _values(values: Mapping[str, Any], source: str, key: str) -> list[Evidence]:
+    found = values.get(key) or []
+    return [Evidence(key, value, source) for value in (found if isinstance(found, list) else [found])]
 
 
 def _usable(found: Iterable[Evidence]) -> list[Evidence]:
@@ -126,9 +154,12 @@ def _usable(found: Iterable[Evidence]) -> list[Evidence]:
 
 
 def _fitting(files: list[Evidence]) -> list[Evidence]:
-    files = files[: schema("block")["properties"]["files"]["maxItems"]]
-    while sum(len(str(one.value).encode()) for one in files if one.source != "block") > _ROOM_FOR_FILES:
+    """Only those from the text give way."""
+    most = schema("block")["properties"]["files"]["maxItems"]
+    del files[max(most, sum(one.source != "text" for one in files)) :]
+    while sum(len(str(one.value).encode()) for one in files if one.source == "text") > _ROOM_FOR_FILES:
         files.pop()
+    checked_value("files", [one.value for one in files])
     return files
 
 
@@ -167,12 +198,11 @@ def _similar_areas(similar: list[tuple[Issue, Block]]) -> Iterator[Evidence]:
 
 
 def _folder_areas(files: list[Evidence], tree: Tree | None) -> Iterator[Evidence]:
-    """The first file's folders, innermost first, but with such as `src` last."""
+    """The first file's folders, innermost first, less those such as `src` that any project has."""
     for path in (str(one.value) for one in files[:1]):
         folders = path.split("/")[: None if tree and tree.is_folder(path) else -1]
-        folders.sort(key=lambda name: name.lower() not in _MERE_CONTAINERS)
         for folder in reversed(folders):
-            if not is_glob(folder):
+            if not is_glob(folder) and folder.lower() not in _MERE_CONTAINERS:
                 yield Evidence("areas", "-".join(normal_area(folder).lstrip(".").split()), "folder", path)
 
 

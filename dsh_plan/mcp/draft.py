@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from dsh_plan.code.search import FileSearch
 from dsh_plan.drafts.new import new_draft
 from dsh_plan.drafts.surroundings import look_around
 from dsh_plan.mcp.rows import NOTICE, Rows, one_line
-from dsh_plan.mcp.tool import Target, Tool
+from dsh_plan.mcp.tool import SYNC_SECONDS, Target, Tool
 from dsh_plan.model import Json
 from dsh_plan.plan.records import PlanWarning
 from dsh_plan.schemas import schema
 
 _BLOCK = schema("block")
-_MOST_AREAS = 40
+_MOST_AREAS, _LONGEST_PATH = 40, 300
 # Some hosts refuse a tool whose schema has these. The block's own check still applies them, in better words.
 _LEFT_OUT = ("$comment", "allOf", "if", "then", "examples", "uniqueItems")
 
@@ -23,7 +24,8 @@ def _plain(rules: Json) -> Json:
 def _draft(target: Target, arguments: Json) -> Json:
     around, rows = look_around(target.repo, target.folder), Rows()
     values = {key: value for key, value in arguments.items() if key in _BLOCK["properties"]}
-    draft = new_draft(arguments["title"], arguments.get("body", ""), values, around)
+    files = FileSearch(around.repo, around.folder, patience=SYNC_SECONDS)
+    draft = new_draft(arguments["title"], arguments.get("body", ""), values, around, files)
     warnings = [PlanWarning("ignored-setting", message) for message in around.settings.warnings]
     if fault := around.search.fault:
         warnings.append(PlanWarning("damaged-store", str(fault)))
@@ -39,6 +41,10 @@ def _draft(target: Target, arguments: Json) -> Json:
             {"issue": match.issue, "untrustedTitle": one_line(match.title, rows.characters), "score": match.score}
             for match in draft.similar
         ],
+        "likelyFiles": [
+            {"path": one_line(one.path, _LONGEST_PATH), "untrustedReason": one_line(one.reason, rows.characters)}
+            for one in draft.likely_files
+        ],
         **rows.warnings(warnings),
     }
 
@@ -47,9 +53,9 @@ TOOL = Tool(
     name="issue_draft",
     title="Draft an issue",
     description=(
-        "Make an issue's body that ends in a valid dsh-plan block, and name similar open issues and the areas in use. "
-        "It files nothing: pass the title and the body to `gh issue create`. It compares with the issues that "
-        "issue_plan_read last synced."
+        "Make an issue's body that ends in a valid dsh-plan block, and name similar open issues, the areas in use and "
+        "likely files, which are guesses. It files nothing: pass the title and the body to `gh issue create`. It "
+        "compares with the issues that issue_plan_read last synced."
     ),
     arguments={
         "title": {"type": "string", "description": "one line that names the outcome"},

@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from dsh_plan.block.given import checked_value
-from dsh_plan.cli.console import complain, show_document, stderr, stdout
+from dsh_plan.cli.console import ProgressBar, complain, show_document, stderr, stdout
 from dsh_plan.cli.options import idle_offline_option, json_option, repo_option
 from dsh_plan.cli.views.writing import AREAS_SHOWN, show_advice, show_notices
+from dsh_plan.code.search import FileSearch
 from dsh_plan.drafts.front_matter import with_fields
 from dsh_plan.drafts.new import checked_target, checked_title, new_draft, read_source, save_draft
 from dsh_plan.drafts.surroundings import look_around
@@ -78,7 +79,7 @@ def command(
     """Write an issue's body, ending in a valid block.
 
     It needs a title, an area and a size, and asks for them on a terminal. It warns of new areas and of similar open
-    issues, and uses no network.
+    issues, offers likely files, and uses no network.
     """
     if "" in (output, body_file):
         raise click.UsageError("A FILE is empty. Name one, or give - for the standard stream.")
@@ -91,7 +92,12 @@ def command(
     values["dependsOn"] = [surroundings.as_number(name) for name in values["dependsOn"]]
     values = _completed({"title": title or source.title, **values}, vocabulary, may_ask=body_file != "-")
     title, after = values.pop("title"), after or source.after
-    draft = new_draft(title, source.body, values, surroundings, after)
+    bar = ProgressBar(stderr())
+    files = FileSearch(surroundings.repo, surroundings.folder, bar)
+    try:
+        draft = new_draft(title, source.body, values, surroundings, files, after)
+    finally:
+        bar.clear()
     if target:
         save_draft(target, draft, source, force)
     if as_json:

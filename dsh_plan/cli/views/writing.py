@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dsh_plan.cli.console import Cell, Console, Span, complain
+from dsh_plan.cli.console import Cell, Console, Span, complain, stderr
 from dsh_plan.text.wording import count, listed, nearest, quoted
 
 if TYPE_CHECKING:
     from dsh_plan.backlog import Match
     from dsh_plan.block.vocabulary import Area
+    from dsh_plan.code.search import LikelyFile
     from dsh_plan.drafts.new import NewDraft
     from dsh_plan.drafts.publish import Publication
     from dsh_plan.drafts.suggest import Evidence, Suggestion
@@ -23,7 +24,7 @@ _SOURCES = {
     "label": "the label {detail}",
     "similar": "as in the similar #{issue}, {detail}",
     "folder": "a folder of the first file",
-    "default": "the default, for want of evidence",
+    "flag": "as you gave it",
     "text": "the text has {detail}",
     "native": "marked as a blocker on GitHub",
 }
@@ -60,11 +61,21 @@ def show_advice(draft: NewDraft) -> None:
         complain("warning", f"{quoted(area)} is a new area. {hint}")
     for match in draft.similar:
         complain("warning", f"This looks like #{match.issue}, {quoted(match.title)} ({match.score:.2f}).")
+    show_offered(stderr(), draft.likely_files)
 
 
 def show_evidence(console: Console, suggestion: Suggestion) -> None:
     console.heading(f"#{suggestion.issue}", " ", suggestion.title)
-    console.table([[Span(one.key, "dim"), str(one.value), _why(one)] for one in suggestion.evidence], stretch=1)
+    found = [one for one in suggestion.evidence if one not in suggestion.placeholders]
+    console.table([[Span(one.key, "dim"), str(one.value), _why(one)] for one in found], stretch=1)
+    show_offered(console, suggestion.likely_files)
+
+
+def show_offered(console: Console, files: Sequence[LikelyFile]) -> None:
+    if files:
+        console.heading("Likely files", Span(" are guesses. To put one in the block, give it with --file.", "dim"))
+    for one in files:
+        console.line("  ", one.path, "  ", Span(one.reason, "dim"))
 
 
 def _why(evidence: Evidence) -> str:
