@@ -8,7 +8,7 @@ from dsh_plan.board.snapshot import COLUMNS, Snapshot, numbers_of, status_of
 from dsh_plan.model import Json, Ref
 from dsh_plan.plan.records import Blocker, PlannedIssue
 from dsh_plan.plan.why import explain
-from dsh_plan.plan.wording import reasons, whole_origin
+from dsh_plan.plan.wording import pull_request_note, reasons, whole_origin
 
 _CARDS = 12
 _CHANGES_SHOWN = 20
@@ -83,6 +83,7 @@ def _issue(snapshot: Snapshot, issue: PlannedIssue) -> Json:
         "files": issue.files[:_NAMES_SHOWN],
         "milestone": issue.milestone,
         "assignees": issue.assignees[:_NAMES_SHOWN],
+        "seeAlso": pull_request_note(issue),
     }
 
 

@@ -62,6 +62,8 @@ class Why:
             "position": self.places[self.issue.number].position,
             "below": self.below and {"package": self.below.above.id, "key": self.below.key},
             "blockedBy": own["blockedBy"],
+            "namedBy": own.get("namedBy", []),
+            "ignored": own.get("ignored", []),
             "chain": [{"issue": number, "blockedBy": blocker.to_json()} for number, blocker in self.chain],
             "blocks": [number for number, _ in self.waiting],
             "lifted": [ref.to_json() for ref in self.lifted],

@@ -17,6 +17,7 @@ export function issues(detail) {
       names("Labels", issue.labels, "bdi.chip"),
       names("Milestone", issue.milestone ? [issue.milestone] : [], "bdi"),
       names("Assigned", issue.assignees, "bdi.chip"),
+      names("See also", issue.seeAlso ? [issue.seeAlso] : [], "bdi"),
     ].filter(Boolean);
     const title = link ? h("a", { ...link, "data-key": `link-${issue.number}` }, issueLine(issue)) : issueLine(issue);
     return h("li", {}, h("h3", {}, title), facts.length > 0 && h("dl", {}, facts));

@@ -11,7 +11,16 @@ from dsh_plan.cli.views.rows import number, show_more, show_needs_human, show_wa
 from dsh_plan.model import LEVELS, Ref
 from dsh_plan.plan.records import Blocker, Package
 from dsh_plan.plan.why import Why
-from dsh_plan.plan.wording import STATUS_WORDS, STEPS_SHOWN, origin, package_note, reasons, whole_origin
+from dsh_plan.plan.wording import (
+    STATUS_WORDS,
+    STEPS_SHOWN,
+    done_evidence,
+    ignored_notes,
+    origin,
+    package_note,
+    reasons,
+    whole_origin,
+)
 from dsh_plan.text.wording import listed
 
 _WAITERS_SHOWN = 5
@@ -57,6 +66,14 @@ def show_why(console: Console, why: Why, *, everything: bool) -> None:
     if why.needs_human:
         row = why.needs_human
         show_needs_human(console, [row], [why.cycle] if why.cycle else [], why.issues, None if everything else 1)
+        for sentence in (*([done_evidence(row)] if row.reason == "probably-done" else []), *ignored_notes(issue)):
+            console.paragraph(sentence, "  - ")
+    if issue.named_by:
+        console.heading("Pull requests that name it")
+        console.table(
+            [[f"#{one.number}", one.title, Span("merged" if one.merged else "open", "dim")] for one in issue.named_by],
+            1,
+        )
     if why.chain:
         _show_chain(console, why, None if everything else STEPS_SHOWN)
     if why.lifted:
