@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from dsh_plan.code.clone import CloneReader, is_handwritten
+from dsh_plan.code.clone import CloneReader, Head, is_handwritten
 from dsh_plan.code.index import CodeIndex, IndexView, Kind, NewDocument
 from dsh_plan.code.words import count_terms, file_terms
 
@@ -15,27 +15,31 @@ MOST_FILES = 50_000
 _READ_OF_A_FILE, _READ_OF_A_MESSAGE = 200_000, 500
 # A commit that changes more says little about any of them.
 _WIDEST_COMMIT = 30
-_COMMITS_AT_ONCE, _TERMS_AT_ONCE = 5000, 400_000
+_COMMITS_AT_ONCE, _TERMS_AT_ONCE = 5000, 1_000_000
 # In commits, so that a quiet project and a busy one are treated alike.
 _CHURN_SPAN, _CHURN_HALF_LIFE = 2000, 200
 
 Report = Callable[[str, int, int], None]
 
 
-def build_view(index: CodeIndex, clone: CloneReader, head: str, report: Report) -> IndexView:
+def build_view(index: CodeIndex, clone: CloneReader, head: Head, report: Report) -> IndexView:
     """`report` is told the stage, how much of it is done and how much there is. It may raise to stop the work."""
     history = clone.history(head)
     commits = _indexed(index, "commit", history, lambda new: _commits(index, clone, new, report))
     churn: defaultdict[int, float] = defaultdict(float)
-    for age, name in enumerate(history[:_CHURN_SPAN]):
-        for path_id in index.change(commits[name][0]).paths:
-            churn[path_id] += 0.5 ** (age / _CHURN_HALF_LIFE)
+    with index.reading():
+        for age, name in enumerate(history[:_CHURN_SPAN]):
+            for path_id in index.change(commits[name][0]).paths:
+                churn[path_id] += 0.5 ** (age / _CHURN_HALF_LIFE)
     files = clone.files(head)
+    if len(files) > MOST_FILES:
+        busy = {path: churn[id] for path, (id, _) in index.find("path", files).items()}
+        first = sorted(files, key=lambda path: (-busy.get(path, 0), path.count("/"), path))[:MOST_FILES]
+        files = {path: files[path] for path in first}
     paths = _paths(index, files)
-    chosen = sorted(files, key=lambda path: (-churn[paths[path][0]], path.count("/"), path))[:MOST_FILES]
-    at_hand = dict.fromkeys(blob for path in sorted(chosen) if (blob := files[path]))
+    at_hand = dict.fromkeys(filter(None, files.values()))
     blobs = _indexed(index, "blob", at_hand, lambda new: _blobs(clone, new, report))
-    blob_of = {path: blobs.get(files[path] or "", (0, 0)) for path in sorted(chosen)}
+    blob_of = {path: blobs.get(files[path] or "", (0, 0)) for path in sorted(files)}
     kept = [path for path, (_, length) in blob_of.items() if length >= 0]
     lengths, totals = array("I", [0]) * (index.last_id() + 1), []
     for documents in ({blob_of[path] for path in kept}, {paths[path] for path in kept}, set(commits.values())):
@@ -88,4 +92,4 @@ def _blobs(clone: CloneReader, blobs: Sequence[str], report: Report) -> Iterator
         if not done % 50:
             report("files", done, len(blobs))
         is_read = content is not None and is_handwritten(content)
-        yield NewDocument(blob, file_terms(content[:_READ_OF_A_FILE]) if content is not None and is_read else None)
+        yield NewDocument(blob, file_terms((content or b"")[:_READ_OF_A_FILE]) if is_read else None)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dsh_plan.block.locate import MAX_BLOCK_BYTES
 from dsh_plan.errors import RepoError
 from dsh_plan.gitrepo.remotes import bytes_from_git
 
@@ -32,6 +33,14 @@ _MADE_BY_A_PROGRAM = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _MINIFIED_LINE = 2000
+_DRAFT = re.compile(rb"^<!-- dsh-plan\s[^<]*-->\s*\Z", re.MULTILINE)
+# These repeat the words of issues, or change with everything, so their text and history would match any issue.
+_BY_PATH_ALONE = re.compile(
+    r"(?:^|/)(?:(?:change_?log|changes|history|news)(?:\.(?:md|rst|txt|adoc))?$|(?:issue|pull_request)_template)"
+    r"|\.(?:pot?|xlf|xliff|[ct]sv)$|(?:^|/)(?:locales?|translations)/[^/]+_[a-z]{2,3}(?:[_@]\w+)?\.ts$",
+    re.IGNORECASE,
+)
+_LATEST_TIME = 2**32
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,41 +51,50 @@ class Commit:
     paths: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Head:
+    """`shallow` says where a shallow clone's history ends, which a fetch may change."""
+
+    commit: str
+    shallow: bytes
+
+
 def is_handwritten(content: bytes) -> bool:
-    """Neither binary, generated nor minified."""
+    """Neither binary, generated nor minified; nor the draft of an issue, which would match that issue best."""
     if b"\0" in content[:8000] or len(content) > _MINIFIED_LINE * (content.count(b"\n") + 1):
         return False
-    return not _MADE_BY_A_PROGRAM.search(content[:1000])
+    return not _MADE_BY_A_PROGRAM.search(content[:1000]) and not _DRAFT.search(content[-MAX_BLOCK_BYTES:])
 
 
 class CloneReader:
     """Objects are named by their ids. Each method raises `RepoError` if git fails."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
 
-    def head(self) -> tuple[str, bytes]:
-        """The commit that is checked out; and where a shallow clone's history ends, which a fetch may change."""
+    def head(self) -> Head:
         *shallow, commit = self._git("rev-parse", "--git-path", "shallow", "HEAD^{commit}", "--").splitlines()[:-1]
-        ends = self._root / _text(b"\n".join(shallow))
-        return commit.decode(), ends.read_bytes() if ends.is_file() else b""
+        ends = self.root / _text(b"\n".join(shallow))
+        return Head(commit.decode(), ends.read_bytes() if ends.is_file() else b"")
 
-    def files(self, head: str) -> dict[str, str | None]:
-        """The blob of each file that may be offered, or None where a partial clone lacks it."""
-        listing = self._git("rev-list", "--objects", "--no-object-names", "--missing=allow-any", f"{head}^{{tree}}")
+    def files(self, head: Head) -> dict[str, str | None]:
+        """The blob of each file that may be offered, or None if it is not to be read or the clone lacks it."""
+        tree = f"{head.commit}^{{tree}}"
+        listing = self._git("rev-list", "--objects", "--no-object-names", "--missing=allow-any", tree)
         at_hand = set(listing.decode().split())
         ignored = set(self._entries("ls-files", "-z", "--cached", "--ignored", "--exclude-standard"))
         files: dict[str, str | None] = {}
-        for entry in self._entries("ls-tree", "-z", "-r", "--full-tree", head):
+        for entry in self._entries("ls-tree", "-z", "-r", "--full-tree", tree):
             about, _, path = entry.partition("\t")
             mode, _, blob = about.split()
-            if mode.startswith("100") and path not in ignored and not _NOT_WRITTEN_HERE.search(path):
+            is_plain = mode.startswith("100") and "\ufffd" not in path
+            if is_plain and path not in ignored and not _NOT_WRITTEN_HERE.search(path):
                 files[path] = blob if blob in at_hand else None
         # Outside a sparse checkout, even a .gitattributes would have to be fetched.
         asked = "".join(f"{path}\0" for path, blob in files.items() if blob)
         marks = self._entries("check-attr", "-z", "--stdin", *_ATTRIBUTES, given=asked)
         marked = {path for path, value in zip(marks[::3], marks[2::3], strict=True) if value in ("set", "true")}
-        return {path: blob for path, blob in files.items() if path not in marked}
+        return {path: None if _BY_PATH_ALONE.search(path) else files[path] for path in files if path not in marked}
 
     def contents(self, blobs: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
         """None for one that is too large. Only a few megabytes are held at a time."""
@@ -93,14 +111,17 @@ class CloneReader:
                 some, held = [], 0
         yield from self._read(some)
 
-    def history(self, head: str) -> list[str]:
+    def history(self, head: Head) -> list[str]:
         """The latest commits, newest first, less the merges. A treeless clone cannot tell what they changed."""
         if re.search(rb"(?im)^remote\..*\.partialclonefilter=.*(?:tree|object):", self._git("config", "--list")):
             return []
-        return self._git("rev-list", "--no-merges", f"--max-count={MOST_COMMITS}", head, "--").decode().split()
+        names = self._git("rev-list", "--no-merges", f"--max-count={MOST_COMMITS}", head.commit, "--").split()
+        # What a shallow clone's last commits changed is not known until it is deepened.
+        unknown = set(head.shallow.split())
+        return [name.decode() for name in names if name not in unknown]
 
     def commits(self, names: Sequence[str]) -> Iterator[Commit]:
-        """One with no parent, as at the end of a shallow clone, has no paths."""
+        """One with no parent has no paths."""
         # To find renames, git would read the blobs.
         options = ("--stdin", "--always", "-r", "-z", "--name-only", "--no-renames", "--encoding=UTF-8")
         log = self._git("diff-tree", *options, "--format=%x00%H %ct %B", given=_lines(names))
@@ -108,7 +129,8 @@ class CloneReader:
             about, _, paths = entry.partition(b"\0")
             name, time, message = about.split(b" ", 2)
             changed = _text(paths.removeprefix(b"\n")).split("\0")
-            yield Commit(name.decode(), int(time or 0), message, list(filter(None, changed)))
+            telling = [path for path in changed if path and not _BY_PATH_ALONE.search(path)]
+            yield Commit(name.decode(), min(int(time or 0), _LATEST_TIME), message, telling)
 
     def _read(self, blobs: Sequence[tuple[str, int]]) -> Iterator[tuple[str, bytes]]:
         printed, end = self._git("cat-file", "--batch", "--buffer", given=_lines(blob for blob, _ in blobs)), -1
@@ -121,7 +143,7 @@ class CloneReader:
         return _text(self._git(*arguments, given=given)).split("\0")[:-1]
 
     def _git(self, *arguments: str, given: str = "") -> bytes:
-        printed = bytes_from_git(self._root, arguments, given.encode(), _NO_FETCH)
+        printed = bytes_from_git(self.root, arguments, given.encode(), _NO_FETCH)
         if printed is None:
             raise RepoError(f"`git {arguments[0]}` cannot read this clone.", "See `git fsck`.")
         return printed

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 # Raise it when the tables, the terms or the files left out change.
@@ -103,7 +104,7 @@ class CodeIndex:
         """All or none. Those that another process has added meanwhile are passed over."""
         with self._writing():
             there, first = self.find(kind, (entry.key for entry in entries)), self.last_id() + 1
-            postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+            postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
             rows = []
             for id, entry in enumerate((entry for entry in entries if entry.key not in there), first):
                 for term, times in (entry.terms or {}).items():
@@ -129,6 +130,17 @@ class CodeIndex:
 
     def last_id(self) -> int:
         return int(self._connection.execute("SELECT max(id) FROM documents").fetchone()[0] or 0)
+
+    def blobs_read(self) -> int:
+        query = "SELECT count(*) FROM documents WHERE kind = 'blob' AND length > 0"
+        return int(self._connection.execute(query).fetchone()[0])
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Takes the lock once, for many statements."""
+        self._connection.execute("BEGIN")
+        with self._connection:
+            yield
 
     def view(self, key: str) -> IndexView | None:
         return self._view("WHERE key = ?", key)

@@ -73,7 +73,9 @@ class Ranker:
         return Tree(self.view.paths)
 
     def likely(self, title: str, body: str) -> tuple[LikelyFile, ...]:
-        clues = _Clues(self, one_line(encodable(title)), without_hidden(without_blocks(encodable(body))))
+        title, body = one_line(encodable(title)), without_hidden(without_blocks(encodable(body)))
+        with self.index.reading():
+            clues = _Clues(self, title, body)
         totals: defaultdict[int, float] = defaultdict(float)
         for clue, scores in clues.scores.items():
             for file, score in scores.items():
@@ -191,5 +193,4 @@ def _summed(rows: Iterable[Mapping[int, float]]) -> Scores:
 
 
 def _month(seconds: int) -> str:
-    # A commit may claim any date.
-    return time.strftime("%B %Y", time.gmtime(min(max(seconds, 0), 2**32)))
+    return time.strftime("%B %Y", time.gmtime(seconds))

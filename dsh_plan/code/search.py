@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import sqlite3
 import time
 import weakref
 import zlib
 from collections.abc import Callable, Collection
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
 
 from dsh_plan.code.building import build_view
-from dsh_plan.code.clone import CloneReader
-from dsh_plan.code.index import CodeIndex
+from dsh_plan.code.clone import CloneReader, Head
+from dsh_plan.code.index import CodeIndex, IndexView
 from dsh_plan.code.ranking import LikelyFile, Ranker
 from dsh_plan.errors import RepoError
 from dsh_plan.github.locate import find_clone
@@ -27,9 +28,10 @@ from dsh_plan.text.globs import covers
 __all__ = ["FileSearch", "LikelyFile", "index_path"]
 
 _BUSY_SECONDS, _BRIEF_SECONDS = 3.0, 0.05
-# The index starts afresh once it holds this many documents that the checkout has no use for.
-_MOST_UNUSED = 200_000
-_GARBLED = (sqlite3.DatabaseError, ValueError, LookupError, TypeError, zlib.error)
+# The index starts afresh once it holds this many blobs more than twice those of the checkout.
+_SPARE_BLOBS = 20_000
+_NO_DAMAGE = re.compile("locked|readonly|is full|unable to open|disk I/O")
+_FAULTS = (sqlite3.DatabaseError, ValueError, LookupError, TypeError, zlib.error)
 
 
 class _OutOfTime(Exception):
@@ -67,7 +69,7 @@ class FileSearch:
         for _ in range(2):
             try:
                 return self._ranker.likely(title, body) if self._ranker else ()
-            except _GARBLED as fault:
+            except _FAULTS as fault:
                 self._discard(fault)
                 del self._ranker
         self._ranker = None
@@ -83,36 +85,38 @@ class FileSearch:
         repo = self._repo
         if not repo or not (self._may_build or os.path.lexists(index_path(repo))):
             return None
-        if not (root := find_clone(repo, self._folder)):
-            return None
-        for connect in (self._on_disk, self._on_disk, self._in_memory) if self._may_build else (self._on_disk,):
-            try:
-                return self._opened(connect(index_path(repo)), root, repo)
-            except RepoError:
-                break
-            except (OSError, *_GARBLED) as fault:
-                self._discard(fault)
+        with suppress(RepoError, OSError):
+            if root := find_clone(repo, self._folder):
+                return self._first_that_works(CloneReader(root), repo)
         return None
 
-    def _opened(self, connection: sqlite3.Connection, root: Path, repo: Repo) -> Ranker | None:
-        weakref.finalize(self, connection.close)
-        index, clone = CodeIndex(connection), CloneReader(root)
-        try:
-            head, shallow = clone.head()
-            key, place = f"{head} {zlib.crc32(shallow)}", root.as_uri()
-            index.prepare(may_write=self._may_build)
-            view = index.view(key)
-            if not view and self._may_build:
-                with suppress(_OutOfTime):
-                    view = build_view(index, clone, head, self._report)
-                    if index.last_id() - sum(view.totals[::2]) > _MOST_UNUSED:
-                        raise ValueError("The index has outgrown the clone.")
-                    index.save(key, place, view)
-            view = view or index.latest_view(place)
-        except BaseException:
-            connection.close()
-            raise
-        return Ranker(index, view, repo.slug) if view else None
+    def _first_that_works(self, clone: CloneReader, repo: Repo) -> Ranker | None:
+        """The stored index; a new one in its place; a copy of it in memory; a new one in memory."""
+        head, path, was_deleted = clone.head(), index_path(repo), False
+        for at, connect in enumerate((self._on_disk, self._on_disk, _copy_in_memory, _new_in_memory)):
+            if (at and not self._may_build) or (at == 1 and not was_deleted):
+                continue
+            try:
+                with ExitStack() as stack:
+                    index = CodeIndex(stack.enter_context(closing(connect(path))))
+                    view = self._view(index, clone, head)
+                    weakref.finalize(self, stack.pop_all().close)
+                    return Ranker(index, view, repo.slug) if view else None
+            except (OSError, *_FAULTS) as fault:
+                was_deleted = self._discard(fault)
+        return None
+
+    def _view(self, index: CodeIndex, clone: CloneReader, head: Head) -> IndexView | None:
+        key, place = f"{head.commit} {zlib.crc32(head.shallow)}", clone.root.as_uri()
+        index.prepare(may_write=self._may_build)
+        view = index.view(key)
+        if not view and self._may_build:
+            with suppress(_OutOfTime):
+                view = build_view(index, clone, head, self._report)
+                if index.blobs_read() > _SPARE_BLOBS + 2 * view.size("blob")[0]:
+                    raise ValueError("The index has outgrown the clone.")
+                index.save(key, place, view)
+        return view or index.latest_view(place)
 
     def _on_disk(self, path: Path) -> sqlite3.Connection:
         if self._may_build:
@@ -120,31 +124,34 @@ class FileSearch:
         seconds = max(_BRIEF_SECONDS, min(_BUSY_SECONDS, self._deadline - time.monotonic()))
         return _connect(f"{path.as_uri()}?mode=rw", seconds)
 
-    def _in_memory(self, path: Path) -> sqlite3.Connection:
-        """For an index that is locked or cannot be written. What can be read of it need not be worked out again."""
-        with (
-            suppress(sqlite3.Error, ValueError),
-            closing(_connect(f"{path.as_uri()}?mode=ro", _BRIEF_SECONDS)) as stored,
-        ):
-            # A backup would wait for a lock for ever, so a read takes it first.
-            stored.execute("BEGIN")
-            CodeIndex(stored).prepare(may_write=False)
-            stored.backup(copy := _connect(":memory:", 0))
-            return copy
-        return _connect(":memory:", 0)
-
-    def _discard(self, fault: Exception) -> None:
+    def _discard(self, fault: Exception) -> bool:
         """Delete the index, unless it is merely locked, read-only or on a full disk."""
-        is_sound = isinstance(fault, OSError | sqlite3.OperationalError) and "no such" not in str(fault).lower()
-        if self._repo and self._may_build and not is_sound:
+        if self._repo and self._may_build and not isinstance(fault, OSError) and not _NO_DAMAGE.search(str(fault)):
             with suppress(OSError):
-                index_path(self._repo).unlink()
+                index_path(self._repo).unlink(missing_ok=True)
+                return True
+        return False
 
     def _report(self, stage: str, done: int, total: int) -> None:
         if time.monotonic() > self._deadline:
             raise _OutOfTime
         if self._progress:
             self._progress(stage, done, total)
+
+
+def _copy_in_memory(path: Path) -> sqlite3.Connection:
+    with (
+        closing(_connect(f"{path.as_uri()}?mode=ro", _BRIEF_SECONDS)) as stored,
+        (index := CodeIndex(stored)).reading(),
+    ):
+        # A backup would wait for a lock for ever, so a read takes it first.
+        index.prepare(may_write=False)
+        stored.backup(copy := _new_in_memory(path))
+    return copy
+
+
+def _new_in_memory(path: Path) -> sqlite3.Connection:
+    return _connect(":memory:", 0)
 
 
 def _connect(address: str, busy_seconds: float) -> sqlite3.Connection:

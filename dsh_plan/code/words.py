@@ -25,6 +25,16 @@ _DEFINITION = re.compile(
     # A function or a method in the family of C.
     rb"|(?:[\w<>*&:\[\],]{1,60} ){0,5}[*&]?(?:\w{1,60}::)?(\w{3,60})\([^;{}()\n]{0,200}\)[\w :]{0,40}\s{0,20}\{)"
 )
+# Rare enough in paths and code to look telling, though they say nothing.
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about after also am an and any are as at be because been but by can could did do does doesn don for from
+        had has have how i if in into is isn it its just like me more my no not of on only or our please should so some
+        than that the their them then there these they this to too us very was we were what when where which while why
+        will with would you your""",
+    )
+)
 _NAME = re.compile(r"(`?)\b([A-Za-z_]\w{2,59})\b(\(?)", re.ASCII)
 _COMPOUND = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2}")
 
@@ -73,4 +83,4 @@ def names_in(text: str) -> list[str]:
 def _stem(part: str) -> str:
     """Nothing for a letter, or for a word such as "the"."""
     part = part.lower()
-    return _DOUBLED.sub("", _ENDING.sub("", part)) if len(part) > 1 and (len(part) > 5 or terms_of(part).title) else ""
+    return "" if len(part) < 2 or part in _FILLERS else _DOUBLED.sub("", _ENDING.sub("", part))

@@ -9,14 +9,9 @@ DRAFT = ("draft", "--title", TITLE, "--area", "tax", "--size", "S", "--body-file
 GUESS = {"path": "shop/invoice.py", "reason": "defines `round_total`", "confident": True}
 
 
-@pytest.fixture
-def shop(user):
-    user.write("shop/invoice.py", "def round_total(invoice):\n    return invoice\n")
-    user.write("shop/mailer.py", "# It is wrong to send twice.\n")
-    user.git("add", ".")
-    user.git("commit", "-m", "Begin")
+@pytest.fixture(autouse=True)
+def body_file(user):
     user.write("body.md", BODY)
-    return user
 
 
 def test_a_confident_guess_is_offered_beside_the_block_and_not_in_it(shop, github):
