@@ -10,6 +10,7 @@ from dsh_plan.backlog import Match
 from dsh_plan.model import Json
 from dsh_plan.plan.records import Changes, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
 from dsh_plan.text.forms import encodable
+from dsh_plan.text.wording import listed, quoted
 
 _SHOWN = 3
 _MOST_WARNINGS = 20
@@ -34,6 +35,9 @@ class Narrowing:
         terms = [*(("label", label) for label in self.labels), *(("area", area) for area in self.areas), *single]
         # An argument in another encoding arrives with lone surrogates.
         return [(kind, encodable(value)) for kind, value in terms]
+
+    def words(self) -> str:
+        return listed([f"the {kind} {quoted(value)}" for kind, value in self.terms()])
 
     def tags(self) -> list[Tag]:
         return [(kind, value.casefold()) for kind, value in self.terms()]

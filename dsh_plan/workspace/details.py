@@ -14,6 +14,7 @@ from dsh_plan.plan.records import PlannedIssue, PullRequest
 from dsh_plan.planner.trust import Trust
 from dsh_plan.store.backlog import read_bodies
 from dsh_plan.store.comments import Comments
+from dsh_plan.store.past import Past
 from dsh_plan.text.untrusted import without_hidden
 from dsh_plan.workspace.changing import require_open
 from dsh_plan.workspace.context import Context
@@ -83,11 +84,11 @@ def read_details(context: Context, issues: Sequence[PlannedIssue], with_files: b
 
     numbers = [issue.number for issue in issues]
     with context.database.reading():
-        bodies = read_bodies(context.database, numbers)
+        bodies, closed = read_bodies(context.database, numbers), Past(context.database).read()
         threads = {number: Comments(context.database).thread(number) for number in numbers}
     require_open(context, numbers, bodies)
     # As in a public repo: where everyone is trusted, the maintainers' words still count for more.
-    trust = Trust(Backlog(context.repo, (), viewer=context.state.sync.viewer), context.options)
+    trust = Trust(Backlog(context.repo, (), closed=closed, viewer=context.state.sync.viewer), context.options)
     patience = math.inf if context.deadline == math.inf else max(0.0, context.patience(_INDEX_SECONDS))
     search = FileSearch(context.repo, context.folder, context.progress, patience)
 

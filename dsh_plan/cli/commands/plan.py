@@ -46,6 +46,7 @@ def command(
     if as_json:
         stdout().json((preview or plan).to_json())
     else:
-        show_plan(stdout(), plan, age, everything=everything, drafts=preview.drafts if preview else None)
+        drafts = preview.drafts if preview else None
+        show_plan(stdout(), plan, age, everything=everything, narrowing=narrowing, drafts=drafts)
     warnings = [one for one in plan.warnings if one not in workspace.notices and not (as_json and one.issue)]
     show_warnings(warnings, everything=everything)

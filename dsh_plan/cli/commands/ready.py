@@ -4,7 +4,7 @@ import click
 
 from dsh_plan.cli.console import Span, stdout
 from dsh_plan.cli.options import narrowing_options, opened, reading_options
-from dsh_plan.cli.views.rows import show_header, show_packages, show_warnings
+from dsh_plan.cli.views.rows import show_header, show_narrowing, show_packages, show_warnings
 from dsh_plan.errors import NothingReadyError
 from dsh_plan.plan.next import Narrowing
 from dsh_plan.text.wording import count
@@ -28,6 +28,7 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, narro
         console.json(ready.to_json())
     else:
         show_header(console, plan.repo, plan.summary, age)
+        show_narrowing(console, narrowing)
         if plan.ready:
             of_all = f"{len(packages):,} of " if disjoint or narrowing.terms() else ""
             title = "Ready side by side" if disjoint else "Ready"

@@ -10,7 +10,7 @@ from dsh_plan.plan.keys import KEYS
 from dsh_plan.plan.next import Next
 from dsh_plan.plan.records import Package, PlannedIssue
 from dsh_plan.plan.wording import effort, nothing_ready, pull_request_note, under_way, why_first
-from dsh_plan.text.wording import count, listed, quoted
+from dsh_plan.text.wording import count, listed
 
 _SHOWN = 3
 
@@ -83,7 +83,7 @@ def _show_nothing_ready(console: Console, answer: Next) -> None:
     counts = summary.packages
     console.heading("Nothing is ready")
     if terms and summary.issues:
-        wanted = listed([f"the {kind} {quoted(value)}" for kind, value in terms])
+        wanted = answer.narrowing.words()
         others = f" Without that, {count(counts['ready'], 'package is', 'packages are')} ready."
         console.paragraph(f"No ready package has an issue with {wanted}.{others if counts['ready'] else ''}", "  ")
         if _is_held_by(answer.narrowing.assignee, answer.in_progress):

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.cli.views.rows import show_header, show_more, show_needs_human, show_notes, show_packages
+from dsh_plan.cli.views.rows import show_header, show_more, show_narrowing, show_needs_human, show_notes, show_packages
 from dsh_plan.plan.diff import list_places, places
-from dsh_plan.plan.next import standing
+from dsh_plan.plan.next import Narrowing, standing
 from dsh_plan.plan.records import Changes, Plan
 from dsh_plan.plan.wording import STATUS_WORDS
 from dsh_plan.text.wording import count, listed
@@ -30,10 +30,13 @@ def show_plan(
     age: float | None,
     *,
     everything: bool = False,
+    narrowing: Narrowing | None = None,
     drafts: Mapping[int, str] | None = None,
 ) -> None:
     """`drafts` has the files that stand in the plan as issues."""
     show_header(console, plan.repo, replace(plan.summary, issues=plan.summary.issues - len(drafts or ())), age)
+    narrowing = narrowing or Narrowing()
+    show_narrowing(console, narrowing)
     if changes := _changes(plan.changes):
         console.paragraph(f"Since the last plan: {changes}.")
     for status, (title, most) in _GROUPS.items():
@@ -44,15 +47,18 @@ def show_plan(
             show_packages(console, shown, plan.issues)
         show_more(console, len(packages) - len(shown), "more; `dsh-plan plan --all` shows them")
     show_needs_human(console, plan.needs_human, plan.cycles, plan.issues, None if everything else _HUMANS_SHOWN)
-    if drafts is not None:
+    if drafts or (drafts is not None and not narrowing.terms()):
         _show_drafts(console, plan, drafts)
     elif ready := plan.ready:
         show_notes(console, plan.notes)
         tied = standing(plan.rank_keys, [package.rank for package in ready]).tied
         tie = f", tied with {count(tied, 'other')}" if tied else ""
-        console.heading(f"Next: {ready[0].id}", tie, Span(". `dsh-plan next` says why.", "dim"))
+        alike = ", with the same filters," if narrowing.terms() else ""
+        console.heading(f"Next: {ready[0].id}", tie, Span(f". `dsh-plan next`{alike} says why.", "dim"))
     elif plan.issues:
         console.heading("Nothing is ready.")
+    elif narrowing.terms():
+        console.heading("No open issue matches.")
 
 
 def _show_drafts(console: Console, plan: Plan, drafts: Mapping[int, str]) -> None:

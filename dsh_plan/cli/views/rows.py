@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from dsh_plan.cli.console import Cell, Console, Span, complain
+from dsh_plan.plan.next import Narrowing
 from dsh_plan.plan.records import NOTHING_SENT, Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
 from dsh_plan.plan.wording import REMEDIES, held_up, package_note, trouble, waits_for
 from dsh_plan.text.wording import count, duration
@@ -20,6 +21,11 @@ _NOTE_STYLES = {"critical": "red", "high": "yellow"}
 def show_header(console: Console, repo: str, summary: Summary, age: float | None) -> None:
     when = "partly synced" if age is None else "synced just now" if age < 60 else f"synced {duration(age)} ago"
     console.line(Span(repo, "bold"), f": {count(summary.issues, 'open issue')}", Span(f", {when}", "dim"))
+
+
+def show_narrowing(console: Console, narrowing: Narrowing) -> None:
+    if narrowing.terms():
+        console.paragraph(f"Only work with {narrowing.words()}.")
 
 
 def number(issue: PlannedIssue) -> Span:
