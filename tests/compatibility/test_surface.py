@@ -34,6 +34,7 @@ COMMANDS = [
     "why 7",
     "graph",
     "start 1",
+    "show",
     "done",
     "lint issues",
     "draft --title Coupon --area shop --size S",
