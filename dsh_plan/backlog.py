@@ -27,15 +27,12 @@ class Statement:
 
 
 class Stated(NamedTuple):
-    """A `priority`, `size` or `parent`, and the words that give it. Its `source` is `field`, `label`, `title`, `form`,
-    `block` or `text`. It is `ignored` if it needs a trusted author and has none.
-    """
+    """A `priority` or a `size`, and the words that give it in a `block`, `field`, `label`, `title` or `form`."""
 
     fact: str
     value: str
     source: str
     quote: str = ""
-    ignored: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -90,7 +90,7 @@ class Judge:
             backlog = read_backlog(database, self._repo, state)
             cache = AnswerCache(database, backlog, state.names, options, self._endpoint)
             plan = plan_backlog(cache.judged(), overrides, options)
-            pending = Pending(cache, backlog, plan, overrides, options, nearest, self._settings["similarityThreshold"])
+            pending = Pending(cache, plan, overrides, options, nearest, self._settings["similarityThreshold"])
             requests = pending.requests(self._budget, self._tried, self._in_time, early)
         with database.writing():
             cache.save(pending.topics)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 
-from dsh_plan.backlog import Backlog, Overrides, still_blocked
+from dsh_plan.backlog import Overrides, still_blocked
 from dsh_plan.decision.cache import AnswerCache
 from dsh_plan.decision.pairs import Candidates
 from dsh_plan.decision.questions import Topic, wire_question
-from dsh_plan.evidence.labels import priority_of
 from dsh_plan.model import Json, Ref
 from dsh_plan.plan.options import Options
 from dsh_plan.plan.records import Plan
@@ -42,7 +41,6 @@ class Pending:
     def __init__(
         self,
         cache: AnswerCache,
-        backlog: Backlog,
         plan: Plan,
         overrides: Overrides,
         options: Options,
@@ -52,7 +50,6 @@ class Pending:
         self._cache, self._plan, self._nearest, self._threshold = cache, plan, nearest, threshold
         self._candidates = Candidates(plan, cache.trusted, overrides, options)
         self._corrected = {(one.question, one.issues) for one in overrides.corrections}
-        self._items, self._priority_labels = {item.number: item for item in backlog.issues}, options.priority_labels
         self._not_compared = {n for n, own in plan.issues.items() if own.size_from == "block" or n not in cache.trusted}
         self._tried: Set[str] = set()
         self.topics: list[Topic] = []
@@ -100,8 +97,7 @@ class Pending:
 
     def _about(self, number: int) -> Iterator[Topic]:
         issue, trusted = self._plan.issues[number], number in self._cache.trusted
-        priority = priority_of(self._items[number], self._priority_labels)
-        questions = open_questions(issue.size_from, priority is not None)
+        questions = open_questions(issue.size_from, any(one.fact == "priority" for one in issue.stated))
         topics = [Topic(question, (number,)) for question in questions]
         for blocker in issue.blocked_by:
             if blocker.source == "text" and not blocker.ref.repo:

@@ -140,7 +140,7 @@ def meaning(label: str) -> str:
     if same := _same(words):
         return same
     if names and not (_is_topic(label) or _NO_STATE.fullmatch(group)) and names[-1] not in ("meta", "tracking"):
-        same = _same(names[-1])
+        same = _same(names[-1]) or names[-1].replace(" ", "")
     return same if same and same in _IN_ANY_GROUP else words.replace(" ", "") or label
 
 

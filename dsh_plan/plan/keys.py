@@ -77,6 +77,13 @@ _ISSUE, _COUNT, _LEVEL, _PROBABILITY, _CORRECTED = (
     {"$ref": f"#/$defs/{name}"} for name in ("number", "count", "importance", "probability", "corrected")
 )
 _TEXT, _TEXT_OR_NULL = {"type": "string"}, {"type": ["string", "null"]}
+_STATED_IN = {
+    "block": "says so in its block",
+    "field": "has the field {}",
+    "label": "is labelled {}",
+    "title": "has {} in its title",
+    "form": "has {} in its body",
+}
 _NO_DATE = "~"  # sorts after every date
 _TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
 _SIZE_OF = {weight: size for size, weight in WEIGHTS.items()}
@@ -87,6 +94,11 @@ def judged(facts: Json, finding: str) -> str:
     if "corrected" in facts:
         return f"You said that {finding.format(**facts)}"
     return f"The model finds that {finding.format(**facts)}" + (f" (p = {facts['p']:.2f})" if "p" in facts else "")
+
+
+def stated_in(source: str, quote: str) -> str:
+    """Where an issue gives its priority or size, to follow its name."""
+    return _STATED_IN[source].format(quoted(quote))
 
 
 def _labelled(facts: Json) -> str:
@@ -108,6 +120,8 @@ def _importance(candidate: Candidate) -> Score:
         return value, [Reason("inherits-priority", facts | {"label": leading.priority_label})]
     if leading.priority_label:
         return value, [Reason("priority", facts | {"label": leading.priority_label})]
+    if stated := leading.stated.get("priority"):
+        return value, [Reason("stated-priority", facts | {"source": stated.source, "quote": stated.quote})]
     judgment = leading.judged.get("importance")
     return value, [Reason("decision-importance", facts | judgment.evidence())] if judgment else []
 
@@ -185,6 +199,13 @@ _ROWS = (
                 {"issue": _ISSUE, "importance": _LEVEL, "label": _TEXT},
                 note=lambda facts: str(facts["label"] if len(facts["label"]) <= 4 else facts["importance"]),
                 sentence=lambda facts: f"#{facts['issue']} is labelled {quoted(facts['label'])}",
+            ),
+            ReasonKind(
+                "stated-priority",
+                "a field, the title or a form gives the importance",
+                {"issue": _ISSUE, "importance": _LEVEL, "source": _TEXT, "quote": _TEXT},
+                note=lambda facts: str(facts["importance"]),
+                sentence=lambda facts: f"#{facts['issue']} {stated_in(facts['source'], facts['quote'])}",
             ),
             ReasonKind(
                 "inherits-priority",

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from dsh_plan.backlog import Claim, Issue, Judgment, Override, Reading
+from dsh_plan.backlog import Claim, Issue, Judgment, Override, Reading, Stated
 from dsh_plan.errors import Action, worded
 from dsh_plan.model import Json, Ref
 
@@ -41,15 +41,17 @@ class Blocker:
     via: int | None = None
     by_stranger: bool = False
     is_pull_request: bool = False
+    in_title: bool = False
 
     def to_json(self) -> Json:
         more = _present(quote=self.quote, via=self.via, byStranger=self.by_stranger, pullRequest=self.is_pull_request)
-        return self.ref.to_json() | {"source": self.source} | more
+        return self.ref.to_json() | {"source": self.source} | more | _present(inTitle=self.in_title)
 
     @classmethod
     def from_json(cls, row: Json) -> Blocker:
         ref = Ref(row["issue"], row.get("repo", ""))
-        return cls(ref, row["source"], row.get("quote", ""), row.get("via"), "byStranger" in row, "pullRequest" in row)
+        flags = (key in row for key in ("byStranger", "pullRequest", "inTitle"))
+        return cls(ref, row["source"], row.get("quote", ""), row.get("via"), *flags)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ class Ignored:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlannedIssue:
-    """An open issue. `size_from` is `block`, `label`, `model`, `feedback` or `default`."""
+    """An open issue. `size_from` is the source of a `stated` size, or `model`, `feedback` or `default`."""
 
     number: int
     title: str
@@ -89,6 +91,7 @@ class PlannedIssue:
     size: str
     size_from: str
     importance: str
+    stated: tuple[Stated, ...] = ()
     blocked_by: tuple[Blocker, ...] = ()
     labels: tuple[str, ...] = ()
     areas: tuple[str, ...] = ()
@@ -110,6 +113,7 @@ class PlannedIssue:
             "importance": self.importance,
             "blockedBy": [blocker.to_json() for blocker in self.blocked_by],
         } | _present(
+            stated=[one._asdict() for one in self.stated],
             labels=self.labels,
             areas=self.areas,
             files=self.files,
@@ -124,7 +128,7 @@ class PlannedIssue:
 
     @classmethod
     def from_json(cls, number: int, row: Json) -> PlannedIssue:
-        for key, record in (("namedBy", PullRequest), ("ignored", Ignored)):
+        for key, record in (("namedBy", PullRequest), ("ignored", Ignored), ("stated", Stated)):
             if key in row:
                 row = row | {key: [record(**_fields(one)) for one in row[key]]}
         return cls(number=number, **_fields(row | {"blockedBy": tuple(map(Blocker.from_json, row["blockedBy"]))}))
@@ -161,15 +165,21 @@ class Facts(NamedTuple):
     importance: str
     lent_importance: str
     judged: Mapping[str, Judgment]
-    priority_label: str | None
+    stated: Mapping[str, Stated]
     hold_label: str | None
     is_bug: bool
     is_umbrella: bool
+    is_dashboard: bool
     is_active: bool
     mark: Override | None
     claim: Claim | None
     taken: Reason | None
     pull_requests: tuple[int, ...]
+
+    @property
+    def priority_label(self) -> str | None:
+        priority = self.stated.get("priority")
+        return priority.quote if priority and priority.source == "label" else None
 
     @property
     def pinned(self) -> bool:

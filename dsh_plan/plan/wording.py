@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dsh_plan.model import Json
-from dsh_plan.plan.keys import KEYS, ReasonKind, judged
+from dsh_plan.plan.keys import KEYS, ReasonKind, judged, stated_in
 from dsh_plan.plan.momentum import momentum_note
 from dsh_plan.plan.next import Standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
@@ -31,6 +31,7 @@ STEPS_SHOWN = 12
 REMEDIES = {
     "probably-done": "Close what is done. If work remains, `dsh-plan pin` puts the issue back in the plan.",
     "umbrella": "An umbrella is not work in itself: make its parts its sub-issues, or close it.",
+    "dashboard": "A bot keeps a dashboard as a report, so it is not work. `dsh-plan pin` puts it in the plan.",
     "held-by-label": "A held issue comes back when its label is taken off.",
     "duplicate-blocker": (
         'Where a blocker was closed as a duplicate, comment "Duplicate of #N" on it, or take the dependency away.'
@@ -44,12 +45,14 @@ _TAKEN: dict[str, Callable[[Json], str]] = {
     "marked-done": lambda facts: "marked done",
     "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
     "remote-branch": lambda facts: f"pushed to {facts['branch']}",
+    "in-progress-label": lambda facts: f"labelled {quoted(facts['label'], 30)}",
     "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
 }
 _IGNORED = {
     "dependency": "that it waits for {}",
     "lift": "that it no longer waits for {}",
     "pull-request": "that pull request {} closes it",
+    "parent": "that it is part of {}",
     "facts": "about its priority, size or files",
 }
 _ORIGINS = {
@@ -100,8 +103,12 @@ def origin(blocker: Blocker, whole: bool = False) -> str:
     """Where a dependency came from."""
     if blocker.source == "parent":
         return f"handed down from {f'#{blocker.via}' if blocker.via else blocker.quote}"
+    if blocker.source == "part":
+        return f"#{blocker.via} names it as its parent" if blocker.via else "listed as one of its parts"
     if blocker.source == "text":
         place = f" in #{blocker.via}" if blocker.via else ""
+        if blocker.in_title:
+            place = f" in the title of #{blocker.via}" if blocker.via else " in its title"
         return quoted(blocker.quote, len(blocker.quote) if whole else 80) + place
     return _ORIGINS.get(blocker.source, blocker.source)
 
@@ -145,6 +152,11 @@ def pull_request_note(issue: PlannedIssue) -> str:
         if names := [f"#{one.number}" for one in issue.named_by if one.merged == merged]:
             parts.append(f"{state} pull request{'s' * (len(names) > 1)} {listed(names, most=3)}")
     return "; ".join(parts)
+
+
+def stated_notes(issue: PlannedIssue) -> list[str]:
+    """Where its priority and its size come from."""
+    return [f"Its {one.fact} is {one.value}: it {stated_in(one.source, one.quote)}." for one in issue.stated]
 
 
 def ignored_notes(issue: PlannedIssue) -> list[str]:
@@ -232,7 +244,7 @@ def why_below(below: Below) -> str:
 
 def reasons(why: Why) -> list[str]:
     """Why an issue's package stands where it does, or what a human can do about the issue."""
-    return [*_place_reasons(why), *ignored_notes(why.issue)]
+    return [*_place_reasons(why), *stated_notes(why.issue), *ignored_notes(why.issue)]
 
 
 def _place_reasons(why: Why) -> list[str]:

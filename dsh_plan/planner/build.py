@@ -90,6 +90,9 @@ def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies, history
         size=facts.size,
         size_from=facts.size_from,
         importance=facts.importance,
+        stated=tuple(
+            one for _, one in sorted(facts.stated.items()) if one.source == facts.size_from or one.fact != "size"
+        ),
         blocked_by=tuple(blockers[ref] for ref in sorted(blockers, key=lambda ref: (ref.repo, ref.number))),
         labels=tuple(sorted(issue.labels)),
         areas=block.areas if block else (),
@@ -112,7 +115,7 @@ def _summary(
         issues=len(facts),
         packages={status: statuses[status] for status in STATUSES},
         needs_human=dict(sorted(Counter(row.reason for row in needs_human).items())),
-        with_priority=sum(own.priority_label is not None for own in facts.values()),
+        with_priority=sum("priority" in own.stated for own in facts.values()),
         with_block=sum(own.reading.block is not None for own in facts.values()),
         with_dependency=len(graph),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 
@@ -10,10 +10,11 @@ from dsh_plan.backlog import Backlog, Issue, Judgment, Judgments, Outside, Overr
 from dsh_plan.model import Ref
 from dsh_plan.plan.records import Blocker, PlanWarning
 from dsh_plan.planner.graph import closing_edges, cyclic_groups, reverse
+from dsh_plan.planner.parts import written_parts
 from dsh_plan.planner.statements import text_blockers
 from dsh_plan.planner.trust import Trust
 
-SOURCES = ("native", "block", "local", "sub-issue", "parent", "text")
+SOURCES = ("native", "block", "local", "sub-issue", "part", "parent", "text")
 
 
 @dataclass(slots=True)
@@ -79,14 +80,23 @@ def find_dependencies(
     judgments: Judgments,
 ) -> Dependencies:
     """`items` has the open issues and pull requests by number, in order; `issues` only the issues."""
-    found, family, lifted = Dependencies(issues), Family(issues), set(overrides.lifted)
+    found, lifted = Dependencies(issues), set(overrides.lifted)
+    parts = [(number, part) for number, part in written_parts(issues, trust) if (number, part.ref) not in lifted]
+    # A stranger's parent hands nothing down, and takes no dependency away from its parts.
+    links = [(part.ref.number, number) for number, part in parts if not (part.by_stranger or part.ref.repo)]
+    family = Family(issues, links)
+    parts = [
+        (number, part) for number, part in parts if part.ref.repo or not family.holds(part.ref.number, Ref(number))
+    ]
+    linked = {(part.ref, Ref(number)) for number, part in parts if not part.by_stranger}
     found.unread = {number for number, issue in issues.items() if issue.blockers_unread}
     outside = _Unlisted(backlog, items, found)
     warnings: dict[tuple[int, Ref], PlanWarning] = {}
     judged: dict[tuple[int, Ref], Judgment] = {}
     from_strangers: list[tuple[int, Blocker]] = []
     from_elsewhere: list[tuple[int, Blocker]] = []
-    for number, stated in (*_stated(items, family, overrides, trust), *outside.handed_down()):
+    from_parts: list[tuple[int, Blocker]] = []
+    for number, stated in (*_stated(items, family, overrides, trust), *parts, *outside.handed_down()):
         is_lifted = (number, stated.ref) in lifted
         # The sync checks GitHub's counts against the state of each relation, so a lifted one is followed too.
         if number not in issues or (is_lifted and stated.source not in ("native", "sub-issue")):
@@ -98,7 +108,11 @@ def find_dependencies(
         if state == "unreadable":
             message = f"#{number} names {ref} as a blocker, which cannot be read, so it does not block."
             warnings[number, ref] = PlanWarning("unknown-dependency", message, number)
-        elif ref in outside.ancestors(Ref(number)) or (not ref.repo and family.holds(ref.number, Ref(number))):
+        elif (
+            ref in outside.ancestors(Ref(number))
+            or (not ref.repo and family.holds(ref.number, Ref(number)))
+            or (blocker.source == "text" and (Ref(number), ref) in linked)
+        ):
             message = f"#{number} is marked as waiting for {ref}, which it is part of. That dependency is ignored."
             warnings[number, ref] = PlanWarning("depends-on-parent", message, number)
         else:
@@ -119,8 +133,11 @@ def find_dependencies(
                 from_strangers.append((number, blocker))
             elif blocker.source == "parent":
                 from_elsewhere.append((number, blocker))
+            elif blocker.source == "part":
+                from_parts.append((number, blocker))
             else:
                 found.add(number, blocker)
+    found.add_unless_cyclic(from_parts)
     inherited = [*_inherited(found, family), *from_elsewhere, *outside.passed_through()]
     found.add_unless_cyclic([edge for edge in inherited if (edge[0], edge[1].ref) not in lifted])
     found.add_unless_cyclic(from_strangers)
@@ -151,7 +168,7 @@ class _Unlisted:
         """What is really waited for, and its state. A duplicate stays one only if its original cannot be found."""
         ref, seen = blocker.ref, []
         while (state := self._state(ref, blocker)) == "duplicate":
-            if blocker.source == "sub-issue":
+            if blocker.source in ("sub-issue", "part"):
                 return ref, "closed"
             seen.append(ref)
             original = self._backlog.outside.get(ref, Outside()).original
@@ -213,7 +230,7 @@ class _Unlisted:
                 if ancestor.number in self._found.unread:
                     self._found.unread.add(number)
                 for ref, blocker in self._found.of(ancestor.number).items():
-                    if blocker.source != "sub-issue" and ancestor not in self.ancestors(ref):
+                    if blocker.source not in ("sub-issue", "part") and ancestor not in self.ancestors(ref):
                         yield number, replace(blocker, source="parent", quote="", via=ancestor.number)
 
     def warnings(self) -> Iterator[PlanWarning]:
@@ -241,7 +258,7 @@ def _stated(
 ) -> Iterator[tuple[int, Blocker]]:
     for ref, parent in family.absent.items():
         yield parent, Blocker(ref, "sub-issue")
-    for child, parent in family.parent.items():
+    for child, parent in family.native.items():
         yield parent, Blocker(Ref(child), "sub-issue")
     for number, ref in overrides.added:
         yield number, Blocker(ref, "local")
@@ -272,23 +289,29 @@ def _inherited(found: Dependencies, family: Family) -> list[tuple[int, Blocker]]
         handed_down[number] = inherited | {
             ref: replace(blocker, source="parent", quote="", via=number)
             for ref, blocker in found.of(number).items()
-            if not family.holds(number, ref)
+            if blocker.source != "part" and not family.holds(number, ref)
         }
     return edges
 
 
 class Family:
-    """The trees of open issues. `top_down` lists their members, each after its parent."""
+    """The trees of open issues. `top_down` lists their members, each after its parent.
 
-    def __init__(self, issues: Mapping[int, Issue]) -> None:
+    An issue with no `native` parent has the first that the `written` pairs of child and parent give it.
+    """
+
+    def __init__(self, issues: Mapping[int, Issue], written: Sequence[tuple[int, int]]) -> None:
         parent = {ref.number: n for n, issue in issues.items() for ref in issue.sub_issues if not ref.repo}
         parent |= {n: issue.parent for n, issue in issues.items() if issue.parent}
-        self.parent = {
+        self.native = {
             child: own for child, own in parent.items() if child in issues and own in issues and own != child
         }
         # Halfway through a sync, two issues may each seem to be the other's parent.
-        for loop in cyclic_groups({child: [own] for child, own in self.parent.items()}):
-            del self.parent[loop[0]]
+        for loop in cyclic_groups({child: [own] for child, own in self.native.items()}):
+            del self.native[loop[0]]
+        first = {child: own for child, own in reversed(written) if child not in self.native}
+        refused = closing_edges({child: [own] for child, own in self.native.items()}, first.items())
+        self.parent = self.native | dict(first.items() - refused)
         # The parent of each sub-issue that is in another repo, is closed, or has not been listed yet.
         self.absent = {
             ref: n for n, issue in issues.items() for ref in issue.sub_issues if ref.repo or ref.number not in issues

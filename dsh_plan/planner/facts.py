@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from dsh_plan.backlog import Backlog, Claim, Issue, Judgments, Overrides, Reading
-from dsh_plan.evidence.labels import hold_of, kinds_of, priority_of, size_of
+from dsh_plan.evidence.labels import hold_of, is_dashboard, kinds_of, label_meaning
 from dsh_plan.plan.options import WEIGHTS, Options
 from dsh_plan.plan.records import Facts, Reason
+from dsh_plan.planner.stated import stated_facts
 from dsh_plan.planner.trust import Trust
 
 ACTIVE_PULL_REQUEST_DAYS = 14
@@ -41,22 +42,20 @@ def gather_facts(
 
     facts = {}
     # Many issues have the same labels.
-    labelled: dict[tuple[str, ...], tuple[str | None, tuple[str, str] | None, str | None]] = {}
+    hold_labels: dict[tuple[str, ...], str | None] = {}
     for number, issue in items.items():
         if issue.is_pull_request:
             continue
         reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
-        if issue.labels not in labelled:
-            priority, hold_label = priority_of(issue, options.priority_labels), hold_of(issue, options.hold_labels)
-            labelled[issue.labels] = (size_of(issue) or (None,))[0], priority, hold_label
-        labelled_size, priority, hold_label = labelled[issue.labels]
-        size = reading.block.size if reading.block else labelled_size or "M"
-        size_from = "block" if reading.block else "label" if labelled_size else "default"
-        importance, priority_label = priority or ("medium", None)
-        questions = open_questions(size_from, priority_label is not None) if judgments else ()
+        if issue.labels not in hold_labels:
+            hold_labels[issue.labels] = hold_of(issue, options.hold_labels)
+        stated = stated_facts(issue, trusted, options.priority_labels)
+        ranked_size, size_from = (stated["size"].value, stated["size"].source) if "size" in stated else ("M", "default")
+        size, size_from = (reading.block.size, "block") if reading.block else (ranked_size, size_from)
+        importance = lent_importance = stated["priority"].value if "priority" in stated else "medium"
+        questions = open_questions(size_from, "priority" in stated) if judgments else ()
         judged = {question: found for question in questions if (found := judgments.get(((number,), question)))}
         # The model goes by the author's words, and a stranger's act on no other issue and win no place by size.
-        ranked_size, lent_importance = size if trusted else labelled_size or "M", importance
         if judgment := judged.get("size"):
             size, size_from = judgment.answer, "feedback" if judgment.corrected else "model"
             ranked_size = size if trusted or judgment.corrected else ranked_size
@@ -77,10 +76,11 @@ def gather_facts(
             importance=importance,
             lent_importance=lent_importance,
             judged=judged,
-            priority_label=priority_label,
-            hold_label=hold_label,
-            is_bug="bug" in kinds,
+            stated=stated,
+            hold_label=hold_labels[issue.labels],
+            is_bug="bug" in kinds and (trusted or "bug" in kinds_of(issue, with_title=False)),
             is_umbrella="umbrella" in kinds,
+            is_dashboard=is_dashboard(issue),
             is_active=issue.updated_at >= active_since,
             mark=marks.get(number),
             claim=claims.get(number),
@@ -91,8 +91,8 @@ def gather_facts(
 
 
 def open_questions(size_from: str, has_priority: bool) -> list[str]:
-    """What no block or label settles about an issue."""
-    is_open = {"size": size_from not in ("block", "label"), "actionable": size_from != "block"}
+    """What nobody has stated about an issue."""
+    is_open = {"size": size_from in ("default", "model", "feedback"), "actionable": size_from != "block"}
     return [question for question, asked in (is_open | {"importance": not has_priority}).items() if asked]
 
 
@@ -107,6 +107,8 @@ def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], backlog:
     # Whoever sends a coding agent is assigned beside it.
     if others and (issue.assigned_to_bot or len(others) == len(issue.assignees)):
         return Reason("assigned", {"issue": issue.number, "assignees": others})
+    if label := label_meaning(issue, "inprogress"):
+        return Reason("in-progress-label", {"issue": issue.number, "label": label})
     if branch := backlog.pushed.get(issue.number):
         return Reason("remote-branch", {"issue": issue.number, "branch": branch})
     return None

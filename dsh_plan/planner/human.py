@@ -72,6 +72,8 @@ def _has_pull_request(facts: Facts) -> bool:
 def _reason(facts: Facts, blocked: bool, waits_for_duplicate: bool) -> tuple[str, str | None] | None:
     if facts.pinned or facts.claim:
         return None
+    if facts.is_dashboard:
+        return "dashboard", None
     if facts.is_umbrella and not blocked:
         return "umbrella", None
     label = facts.hold_label or (None if blocked else label_meaning(facts.issue, "blocked"))

@@ -36,6 +36,9 @@ class History:
             own = issue.reading
             if own and (own.block or own.files or own.stated) and not trust.trusts(issue.author):
                 self._ignore(number, Ignored(issue.author.login, "facts"))
+            parent = dependencies.issues.get(own.parent or 0) if own else None
+            if parent and not (trust.trusts(issue.author) or same_person(issue.author, parent.author)):
+                self._ignore(number, Ignored(issue.author.login, "parent", f"#{parent.number}"))
         for pull in (*(item for item in items.values() if item.is_pull_request), *self._merged()):
             self._note(pull)
         for pulls in self.named_by.values():

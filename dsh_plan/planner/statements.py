@@ -80,7 +80,9 @@ def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[in
         later = (lift for key in (blocker, None) for lift in lifts.get((waiter, key), {}).values())
         if not any(lift.is_after(said) and (lift.trusted or not said.trusted) for lift in later):
             via = said.thread if said.thread != waiter else None
-            yield waiter, Blocker(blocker, "text", said.statement.quote, via, by_stranger=not said.trusted)
+            quote = said.statement.quote
+            in_title = not said.post and quote == items[said.thread].title
+            yield waiter, Blocker(blocker, "text", quote, via, by_stranger=not said.trusted, in_title=in_title)
 
 
 def _thread(item: Issue, trust: Trust) -> Iterator[_Said]:

@@ -86,7 +86,7 @@ def dump_reading(reading: Reading) -> str:
         "reverts": reading.reverts,
         "says": reading.says_something,
         "concrete": reading.is_concrete,
-        "stated": [one[:4] for one in reading.stated],
+        "stated": reading.stated,
         "dashboard": reading.is_dashboard,
         "parent": reading.parent,
         "parts": [str(ref) for ref in reading.parts],

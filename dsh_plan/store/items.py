@@ -249,6 +249,7 @@ class Items:
         """Whether any item or comment may name a blocker, or a relative that is not stored."""
         sql = f"""SELECT 1 FROM items WHERE blockers != '[]' OR children_elsewhere != '[]' OR parent_elsewhere NOT NULL
                      OR {HAS_STATEMENTS} OR json_type(reading, '$.block.dependsOn') NOT NULL
+                     OR instr(json_extract(reading, '$.parts'), '/')
                  UNION ALL SELECT 1 FROM comments WHERE {HAS_STATEMENTS} LIMIT 1"""
         return bool(self._db.column(sql))
 

@@ -21,7 +21,7 @@ from dsh_plan.store.backlog import fingerprint
 from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
-from dsh_plan.text.wording import count, listed
+from dsh_plan.text.wording import count, listed, quoted
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.brief import brief_of
 from dsh_plan.workspace.changing import edit_overrides
@@ -233,6 +233,8 @@ def _refuse_unless_free(context: Context, plan: Plan, package: Package, wish: Wi
         raise RefusalError(f"{package.id} is assigned to {listed(assigned.facts['assignees'], most=3)}.", _FORCE)
     if pulls := package.reason("pull-request"):
         raise RefusalError(f"{package.id} has an open pull request, #{pulls.facts['pullRequests'][0]}.", _FORCE)
+    if labelled := package.reason("in-progress-label"):
+        raise RefusalError(f"{package.id} is labelled {quoted(labelled.facts['label'])}.", _FORCE)
     if pushed := package.reason("remote-branch"):
         raise RefusalError(f"{package.id} is taken: someone has pushed {pushed.facts['branch']}.", _FORCE)
     names = [str(ref) for ref in blockers_of(plan, package.issues)]
