@@ -91,8 +91,10 @@ def _free_numbers(backlog: Backlog, readings: Sequence[Reading], filed: Iterable
     posts = [issue.reading for issue in backlog.issues]
     posts += [comment.reading for issue in backlog.issues for comment in issue.comments]
     named = {ref.number for issue in backlog.issues for ref in issue.blocked_by} | {*filed}
+    posts += [one.reading for one in backlog.closed]
+    named.update(one.number for one in backlog.closed)
     for reading in filter(None, (*posts, *readings)):
         named.update(statement.ref.number for statement in reading.statements if statement.ref)
-        named.update(reading.closes, reading.block.depends_on if reading.block else ())
+        named.update(reading.closes, reading.mentions, reading.block.depends_on if reading.block else ())
     first = 1 + max((issue.number for issue in backlog.issues), default=0)
     return (number for number in count(first) if number not in named)

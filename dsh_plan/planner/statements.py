@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from dsh_plan.backlog import Author, Comment, Issue, Statement
@@ -33,9 +33,11 @@ class _Said:
         return self.at > other.at
 
 
-def _about(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[int, Ref | None, _Said, bool]]:
+def _about(
+    threads: Iterable[Issue], items: Mapping[int, Issue], trust: Trust
+) -> Iterator[tuple[int, Ref | None, _Said, bool]]:
     """Each statement with the issue that waits, its blocker, and whether its author may speak of that issue."""
-    for item in items.values():
+    for item in threads:
         if not item.comments and not (item.reading and item.reading.statements):
             continue
         for said in _thread(item, trust):
@@ -53,7 +55,12 @@ def ignored_statements(
     items: Mapping[int, Issue], trust: Trust, blockers: Mapping[int, Mapping[Ref, Blocker]]
 ) -> Iterator[tuple[int, Ignored]]:
     """Each issue with what a stranger says of it against the `blockers` that stand."""
-    for waiter, blocker, said, may_speak in _about(items, trust):
+    threads = (
+        item
+        for item in items.values()
+        if not trust.trusts(item.author) or not all(trust.trusts(one.author) for one in item.comments)
+    )
+    for waiter, blocker, said, may_speak in _about(threads, items, trust):
         own = blockers.get(waiter, {})
         if said.trusted:
             continue
@@ -71,7 +78,7 @@ def text_blockers(items: Mapping[int, Issue], trust: Trust) -> Iterator[tuple[in
     stated: list[tuple[int, Ref, _Said]] = []
     # By the waiting issue and its blocker, which is None for all of them; then the last lift of each thread and trust.
     lifts: defaultdict[tuple[int, Ref | None], dict[tuple[int, bool], _Said]] = defaultdict(dict)
-    for waiter, blocker, said, may_speak in _about(items, trust):
+    for waiter, blocker, said, may_speak in _about(items.values(), items, trust):
         if may_speak and blocker and said.statement.kind in ("waits", "blocks"):
             stated.append((waiter, blocker, said))
         elif may_speak:

@@ -14,7 +14,6 @@ from dsh_plan.plan.why import Why
 from dsh_plan.plan.wording import (
     STATUS_WORDS,
     STEPS_SHOWN,
-    done_evidence,
     ignored_notes,
     origin,
     package_note,
@@ -66,7 +65,7 @@ def show_why(console: Console, why: Why, *, everything: bool) -> None:
     if why.needs_human:
         row = why.needs_human
         show_needs_human(console, [row], [why.cycle] if why.cycle else [], why.issues, None if everything else 1)
-        for sentence in (*([done_evidence(row)] if row.reason == "probably-done" else []), *ignored_notes(issue)):
+        for sentence in ignored_notes(issue):
             console.paragraph(sentence, "  - ")
     if issue.named_by:
         console.heading("Pull requests that name it")
