@@ -15,6 +15,14 @@ from dsh_plan.text.wording import listed, nearest, quoted
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,60}?)["']? *:""")
 _NUMBERS = re.compile(r"#\d+(?:[ ,]+#?\d+)*[ ,]*\]?(?: +#.*)?$")
 BULLET = re.compile(r"-+ *|[*+•・] +|[•・]")
+# What people look for in a block, and where it is.
+_ELSEWHERE = {
+    **dict.fromkeys(("priority", "prio", "importance"), "an issue's priority comes from a label, such as P1"),
+    **dict.fromkeys(
+        ("title", "label", "labels", "milestone", "assignee", "assignees", "type", "parent", "after"),
+        "it belongs in a draft's front matter, or on the issue itself",
+    ),
+}
 
 
 @dataclass(slots=True)
@@ -113,4 +121,5 @@ def _continues(entry: Entry, line: Piece, looks_like_key: bool) -> bool:
 def _unknown_key(key: Piece, properties: Json) -> Finding:
     guess = nearest(key.text, properties)
     remedy = f'did you mean "{guess}"?' if guess else f"remove it, or use one of {listed(list(properties), 'or')}"
+    remedy = _ELSEWHERE.get(_spelling(key.text), remedy)
     return key.error("unknown-key", f"unknown key {quoted(key.text)}; {remedy}")

@@ -172,4 +172,6 @@ def _in_words(objection: Objection, value: Value) -> Finding:
     whole_list = objection.item is None and isinstance(value.data, list)
     typed = place.text[1:-1] if QUOTED_ITEM.fullmatch(place.text) else place.text
     subject = f'"{objection.key}"' if whole_list else f"{objection.key} {quoted(typed)}"
-    return place.error("invalid-value", f"{subject} {objection.complaint}")
+    is_a_name = objection.key == "dependsOn" and any(map(str.isalpha, typed)) and not {"#", ":"} & {*typed}
+    hint = '; to wait for another draft, name it under "after" in the front matter' if is_a_name else ""
+    return place.error("invalid-value", f"{subject} {objection.complaint}{hint}")

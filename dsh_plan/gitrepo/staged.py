@@ -27,6 +27,14 @@ def staged_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
     return blobs
 
 
+def indexed_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
+    """The blob of each file that the commit will have, changed or not."""
+    status, listing, complaint = run_git(root, ["ls-files", "--stage", "-z"])
+    if status:
+        raise _unreadable(complaint)
+    return _blobs(re.finditer(r"(?P<mode>\d+) (?P<blob>\w+) \d\t(?P<name>[^\0]+)\0", listing), suffixes)
+
+
 def read_blobs(root: Path, blobs: dict[str, str]) -> Iterator[tuple[str, bytes]]:
     # A partial clone would download what it lacks.
     with start_git(root, ["cat-file", "--batch"], {"GIT_NO_LAZY_FETCH": "1"}) as git:
@@ -48,7 +56,11 @@ def _changed(root: Path, suffixes: tuple[str, ...], *base: str) -> dict[str, str
     status, listing, complaint = run_git(root, [*_DIFF, *base, "--"])
     if status:
         raise _unreadable(complaint)
-    files = (change for change in _CHANGE.finditer(listing) if change["mode"] in _FILE_MODES)
+    return _blobs(_CHANGE.finditer(listing), suffixes)
+
+
+def _blobs(entries: Iterator[re.Match[str]], suffixes: tuple[str, ...]) -> dict[str, str]:
+    files = (entry for entry in entries if entry["mode"] in _FILE_MODES)
     return {file["name"]: file["blob"] for file in files if file["name"].lower().endswith(suffixes)}
 
 

@@ -32,11 +32,12 @@ if TYPE_CHECKING:
 _STORE_RULES = ("unknown-area", "closed-dependency", "unknown-dependency", "similar-issue")
 
 
-def gather_facts(tree: WorkTree, reports: Sequence[Report]) -> LintFacts:
+def gather_facts(tree: WorkTree, reports: Sequence[Report], stored: tuple[Repo, Path] | None = None) -> LintFacts:
+    """`stored` is the repo and its store, if they are not to be found from the work tree."""
     is_on = partial(severity_of, levels=tree.values["rules"])
     has_files = any(report.typed and report.typed.valid("files") for report in reports)
     checkout = _checkout(tree.root) if has_files and is_on("no-such-file") else None
-    if any(map(is_on, _STORE_RULES)) and (found := _find_store(tree.root)):
+    if any(map(is_on, _STORE_RULES)) and (found := stored or _find_store(tree.root)):
         from dsh_plan.store.readonly import count_areas, listed_numbers, reading_only
 
         repo, store = found
@@ -86,7 +87,7 @@ def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[R
     from dsh_plan.similar.search import find_duplicates
 
     # Few drafts have a duplicate, so few runs need the ledger.
-    ledger = cache(partial(_ledger, repo))
+    ledger = cache(partial(readable_ledger, repo))
     drafts = list(map(_draft, reports))
     blockers = [report.typed.valid("dependsOn") if report.typed else [] for report in reports]
     texts = [(draft.title, draft.body, numbers) for draft, numbers in zip(drafts, blockers, strict=True)]
@@ -97,7 +98,7 @@ def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[R
     return found
 
 
-def _ledger(repo: Repo) -> Ledger:
+def readable_ledger(repo: Repo) -> Ledger:
     from dsh_plan.drafts.ledger import Ledger
 
     try:

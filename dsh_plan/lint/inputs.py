@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -17,7 +18,7 @@ from dsh_plan.gitrepo.git import find_root
 from dsh_plan.lint.linter import LEVELS, Report, lint_bytes, may_hold_block
 from dsh_plan.model import Json, Severity
 from dsh_plan.schemas import schema
-from dsh_plan.settings.layers import read_settings
+from dsh_plan.settings.layers import Settings, read_settings
 
 STDIN = "-"
 _USUAL_BYTES = 32 * 1024
@@ -27,14 +28,11 @@ _MOST_PIPED_BYTES = 64 * MIB
 class WorkTree:
     """A work tree's settings, as far as the linter uses them."""
 
-    def __init__(self, root: Path) -> None:
-        self.root, self.settings = root, read_settings(root)
+    def __init__(self, root: Path, settings: Settings | None = None) -> None:
+        self.root, self.settings = root, settings or read_settings(root)
         # Checking the settings costs the import of jsonschema, which a commit with no block in it should not pay.
         self.values = (self.settings if _look_usable(self.settings.values) else self.settings.checked()).values
         self.drafts = Drafts(root, self.values["drafts"])
-
-    def missing_block(self, path: Path) -> Severity | None:
-        return LEVELS[self.values["rules"]["missing-block"]] if path in self.drafts else None
 
 
 class Input(NamedTuple):
@@ -45,9 +43,17 @@ class Input(NamedTuple):
     tree: WorkTree
     content: bytes | BinaryIO | None
 
-    def read(self, require_block: bool) -> Report:
-        """The block and its errors. Raises `OSError`."""
-        missing_block = "error" if require_block else self.tree.missing_block(self.path)
+    def read(self, require_block: bool) -> tuple[Report, bool]:
+        """The block and its errors, and whether this is a draft. Raises `OSError`."""
+        is_draft = self.path in self.tree.drafts
+        level = "error" if require_block else self.tree.values["rules"]["missing-block"] if is_draft else "off"
+        if LEVELS[level] or not is_draft:
+            return self._report(LEVELS[level]), is_draft
+        # A draft is read even if it needs no block, since more can be wrong with it.
+        report = self._report("warning")
+        return replace(report, findings=tuple(one for one in report.findings if one.rule != "missing-block")), True
+
+    def _report(self, missing_block: Severity | None) -> Report:
         if isinstance(self.content, bytes):
             return lint_bytes(self.content, path=self.name, missing_block=missing_block)
         with nullcontext(self.content) if self.content else self.path.open("rb") as stream:

@@ -1,7 +1,9 @@
-"""The linter's pipeline: find the inputs, read them, fix them, gather facts, and warn."""
+"""The linter's pipeline: find the inputs, read them, fix them, gather facts, warn, and check the drafts."""
 
 from __future__ import annotations
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +15,12 @@ from dsh_plan.lint.checks import rewrite_of
 from dsh_plan.lint.gathering import gather_facts
 from dsh_plan.lint.inputs import STDIN, WorkTree, named_inputs, staged_inputs
 from dsh_plan.lint.linter import Report, lint_bytes
-from dsh_plan.lint.rules import with_warnings
+from dsh_plan.lint.rules import with_findings, with_warnings
+from dsh_plan.model import Finding
+
+# A heading that opens a draft, and is its title beyond doubt. A longer draft may be past GitHub's limit.
+_PLAIN_TITLE = re.compile(r"# ([^\s#<][^\n<]{0,200})\n")
+_SHORT_DRAFT = 60_000
 
 
 @dataclass(eq=False, repr=False)
@@ -48,10 +55,14 @@ def lint(
     inputs = named_inputs(paths, stdin, here, run.unreadable.append) if staged is None else staged_inputs(staged, here)
     # Read each block, with its errors.
     trees: dict[str, WorkTree] = {}
+    drafts: defaultdict[WorkTree, list[Report]] = defaultdict(list)
     for one in inputs:
         try:
-            run.reports.append(one.read(require_block))
+            report, is_draft = one.read(require_block)
+            run.reports.append(report)
             trees[one.name] = one.tree
+            if is_draft and (report.text or not report.has_errors):
+                drafts[one.tree].append(report)
         except OSError as error:
             run.unreadable.append(f"Cannot read {one.name}: {error.strerror}. Check the path.")
     # Fix the files. Bad settings stop the run, which must happen before it has changed one.
@@ -66,10 +77,32 @@ def lint(
         if report.typed:
             tree = trees[report.path]
             run.reports[at] = with_warnings(report, facts[tree], tree.values["rules"])
+    # Add what `publish` would refuse.
+    refusals = _refusals(drafts, staged is not None)
+    run.reports = [with_findings(report, refusals.get(report.path, ())) for report in run.reports]
     notices = [notice for tree in dict.fromkeys([here, *trees.values()]) for notice in tree.settings.warnings]
     notices += [notice for own in facts.values() for notice in own.notices]
     run.notices = list(dict.fromkeys(notices))
     return run
+
+
+def _refusals(drafts: dict[WorkTree, list[Report]], is_staged: bool) -> dict[str, list[Finding]]:
+    """By path. Most drafts open with a title of their own, and are spared the import of the drafts' reader."""
+    found: defaultdict[str, list[Finding]] = defaultdict(list)
+    for tree, reports in drafts.items():
+        titles = [_plain_title(report.text) for report in reports]
+        uses = Counter(titles)
+        if others := [report for report, title in zip(reports, titles, strict=True) if not title or uses[title] > 1]:
+            from dsh_plan.lint.filing import filing_findings
+
+            for path, finding in filing_findings(tree, others, is_staged):
+                found[path].append(finding)
+    return found
+
+
+def _plain_title(text: str) -> str:
+    heading = _PLAIN_TITLE.match(text) if len(text) < _SHORT_DRAFT else None
+    return heading[1].strip() if heading else ""
 
 
 def _with_blocks(reports: Iterable[Report], trees: dict[str, WorkTree]) -> dict[WorkTree, list[Report]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from dsh_plan.model import Finding, Severity
 
 
 class Rule(NamedTuple):
-    """A rule with no `check` is found while the text is read."""
+    """A rule with no `check` is found while the text is read, or in `filing`."""
 
     name: str
     severity: Severity
@@ -22,16 +22,23 @@ class Rule(NamedTuple):
 
 _ROWS = (
     Rule("missing-key", "error", "A required key is absent or has no value."),
-    Rule("unknown-key", "error", "The block has a key that the format lacks."),
+    Rule("unknown-key", "error", "The block has a key that the format lacks, or front matter a misspelt one."),
     Rule("duplicate-key", "error", "A key is given twice."),
     Rule("invalid-value", "error", "A value is not one that its key allows."),
     Rule("syntax", "error", "A line or a list cannot be read."),
     Rule("unsupported-version", "error", "The block is in a later version of the format."),
     Rule("unclosed-block", "error", "The block has no end."),
     Rule("duplicate-block", "error", "The text has more than one block."),
-    Rule("too-large", "error", "The block or its file is past a limit."),
+    Rule("too-large", "error", "The block, its draft or its file is past a limit."),
     Rule("encoding", "error", "The file is not text in a readable encoding."),
+    Rule("front-matter", "error", "A draft's front matter cannot be read."),
+    Rule("unknown-draft", "error", "A name in a draft's after is not that of one draft."),
+    Rule("draft-cycle", "error", "Drafts wait for each other."),
     Rule("missing-block", "warning", "A draft has no block."),
+    Rule("missing-title", "warning", "A draft has no title."),
+    Rule("duplicate-draft", "warning", "A draft is a copy of another."),
+    Rule("deleted-draft", "warning", "A draft is after one that is gone, and not known to be filed."),
+    Rule("ignored-key", "warning", "A blocker or parent in the front matter would be lost."),
     Rule("non-canonical", "warning", "The block is not in canonical form, or not last.", checks.non_canonical),
     Rule("size-large", "warning", "The work takes a day or more.", checks.size_large),
     Rule("unknown-area", "warning", "An area is outside the repo's vocabulary.", checks.unknown_area),
@@ -56,7 +63,11 @@ def with_warnings(report: Report, facts: checks.LintFacts, levels: Mapping[str, 
         if rule.check and (severity := severity_of(rule.name, levels))
         for place, message in rule.check(report, facts)
     ]
-    if not warnings:
+    return with_findings(report, warnings)
+
+
+def with_findings(report: Report, more: Sequence[Finding]) -> Report:
+    if not more:
         return report
-    findings = sorted([*report.findings, *warnings], key=lambda finding: (finding.line, finding.column))
+    findings = sorted([*report.findings, *more], key=lambda finding: (finding.line, finding.column))
     return replace(report, findings=tuple(findings))

@@ -37,9 +37,14 @@ def test_each_example_gives_the_output_that_is_shown(user, github):
     github.open(5, GOOD, title="Coupon codes are rejected at checkout")
     github.open(8, GOOD.replace("cart", "search"))
     user.write("src/cart/totals.py", "")
+    user.write("issues/0.md", GOOD.replace("Keep the cart", "Empty the basket"))
+    user.write("issues/old.md", "")
     user.git("add", ".")
+    user.git("commit", "-m", "Start")
+    user.git("rm", "issues/old.md")
     user.run("sync")
     for name, rule in RULES.items():
+        user.write(".dsh-plan.yaml", "" if name == "missing-title" else "rules: {missing-title: off}")
         user.write("issues/a.md", UNPRINTABLE.get(name) or fenced(name, "markdown"))
         printed = user.run("lint", status=int(rule.severity == "error")).out
         assert printed == fenced(name, "text")

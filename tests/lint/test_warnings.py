@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 
 from dsh_plan.drafts.front_matter import read_draft
-from dsh_plan.drafts.ledger import key_of, ledger_path
+from dsh_plan.drafts.ledger import key_of
 from dsh_plan.lint.pipeline import lint
 from dsh_plan.model import Repo
-from dsh_plan.settings.places import data_folder
+from dsh_plan.settings.places import data_folder, ledger_path
 from tests.support.drafts import BAD, GOOD, GOOD_BLOCK
 
 TITLE = "Coupon codes are rejected at checkout"
@@ -94,7 +94,7 @@ def test_neighbouring_work_a_dependency_and_the_drafts_own_issue_are_no_duplicat
 
 @pytest.mark.parametrize("start", ["", "---\ntitle: never closed\n"])
 def test_a_text_with_no_readable_title_is_compared_all_the_same(user, store, start):
-    assert rules(user, f"{start}{TITLE}\n\n{GOOD_BLOCK}") == ["similar-issue"]
+    assert rules(user, f"{start}{TITLE}\n\n{GOOD_BLOCK}", status=None)[1:] == ["similar-issue"]
 
 
 def test_a_damaged_store_is_named_left_in_place_and_fails_nothing(user, store):
