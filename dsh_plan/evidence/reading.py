@@ -60,7 +60,8 @@ def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool, t
     if is_pull_request:
         pull = read_pull(_prose(title[:_MAX_TITLE]), _prose(text), names, number)
         return replace(pull, statements=reading.statements, mentions=pull.mentions[:_MOST_MENTIONS])
-    reading = _with_facts(replace(reading, is_concrete=is_concrete(text)), title, text, names, number)
+    reading = replace(reading, says_something=says_something(text), is_concrete=is_concrete(text))
+    reading = _with_facts(reading, title, text, names, number)
     statements, found = reading.statements, read_block(text)
     if found.block:
         return replace(reading, block=found.block, files=found.block.files)

@@ -32,6 +32,7 @@ SIGNALS = {
     "votes": Signal(1, f"has {MANY_VOTES} or more votes"),
     "mention": Signal(2, "was recently mentioned in #{mentionedIn}"),
     "idea": Signal(-2, "it reads as a question or an idea"),
+    "blank": Signal(-10, "its body says next to nothing"),
     "unanswered": Signal(-1, "no maintainer has answered it"),
 }
 

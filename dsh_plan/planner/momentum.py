@@ -51,6 +51,7 @@ def find_momentum(backlog: Backlog, facts: Mapping[int, Facts], trust: Trust) ->
             "votes": issue.votes >= MANY_VOTES,
             "mention": number in mentioned_in,
             "idea": issue.title.rstrip().endswith(("?", "？")) or not _IDEAS.isdisjoint(kinds_of(issue)),
+            "blank": not (vouched or own.reading.says_something or own.reading.is_concrete),
             "unanswered": not vouched,
         }
         found[number] = Momentum(

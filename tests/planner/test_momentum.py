@@ -82,6 +82,11 @@ def test_no_title_or_form_puts_a_stranger_before_a_maintainer(days):
     assert first(filed(1, 0 if days < 8 else days, "Steps to reproduce: `go`", **dressed), filed(2, days)) == 2
 
 
+def test_a_stranger_s_blank_issue_does_not_lead_a_quiet_backlog():
+    assert first(filed(1, 0, ".", author=STRANGER), filed(2, 60)) == 2
+    assert first(filed(1, 0, FINDING, author=STRANGER), filed(2, 60)) == 1
+
+
 @pytest.mark.parametrize("day", range(1, 11))
 def test_a_sitting_keeps_its_order_across_midnight_and_its_own_mentions(day):
     times = ("02-27T23:10", "02-27T23:55", "02-28T00:20", "02-28T01:50")
@@ -114,7 +119,7 @@ def test_an_order_that_names_the_former_keys_does_without_momentum():
     ("own", "sentence"),
     [
         (filed(1, 1), "#1 was filed by a maintainer yesterday"),
-        (filed(1, 70, author=STRANGER), "#1 was filed 2 months ago, but no maintainer has answered it"),
+        (filed(1, 70, FINDING, author=STRANGER), "#1 was filed 2 months ago, but no maintainer has answered it"),
         (
             filed(1, 900, labels=["bug"], milestone="v2", author=STRANGER, comments=[comment(FINDING, at=days_ago(3))]),
             "#1 was discussed by a maintainer 3 days ago. It is a bug and has a milestone",
