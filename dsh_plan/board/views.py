@@ -61,7 +61,7 @@ def detail(snapshot: Snapshot, number: int) -> Json:
     return snapshot.card(entry) | {
         "issues": [_issue(snapshot, plan.issues[one]) for one in numbers_of(entry)[:_ROWS_SHOWN]],
         "position": why.places[number].position,
-        "packages": len(plan.packages),
+        "packages": why.packages,
         "listed": why.listed,
         "reasons": reasons(why),
         "waitsFor": {"total": len(blockers), "rows": blockers[:_ROWS_SHOWN]},

@@ -38,7 +38,8 @@ class Why:
 
     issue: PlannedIssue
     package: Package | None
-    listed: tuple[int, int] | None
+    packages: int
+    listed: tuple[int, int] | None = None
     below: Below | None
     standing: Standing | None
     needs_human: NeedsHuman | None
@@ -83,6 +84,7 @@ def explain(plan: Plan, number: int, lifted: tuple[Ref, ...] = ()) -> Why:
     return Why(
         issue=plan.issues[number],
         package=package,
+        packages=len(plan.packages),
         listed=list_places(place_of).get(number),
         below=_below(plan, position - 1) if position else None,
         standing=standing(plan.rank_keys, [one.rank for one in ready]) if is_next else None,
