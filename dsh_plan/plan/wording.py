@@ -25,7 +25,6 @@ STATUS_WORDS = {
 }
 _MOST_NOTES = 2
 _MOST_UNDER_WAY = 2
-_ASLEEP_DAYS = 180
 _MOST_BLOCKERS = 3
 STEPS_SHOWN = 12
 REMEDIES = {
@@ -46,7 +45,11 @@ _TAKEN: dict[str, Callable[[Json], str]] = {
     "pull-request": lambda facts: "pull request " + listed([f"#{n}" for n in facts["pullRequests"]], most=2),
     "remote-branch": lambda facts: f"pushed to {facts['branch']}",
     "in-progress-label": lambda facts: f"labelled {quoted(facts['label'], 30)}",
-    "assigned": lambda facts: "assigned to " + listed(facts["assignees"], most=2),
+    "assigned": lambda facts: (
+        "assigned to "
+        + listed(facts["assignees"], most=2)
+        + (f", quiet since {facts['quietSince'][:7]}" if "quietSince" in facts else "")
+    ),
 }
 _IGNORED = {
     "dependency": "that it waits for {}",
@@ -85,15 +88,12 @@ def package_note(package: Package, issues: Mapping[int, PlannedIssue], after: Se
 
 def under_way(packages: Sequence[Package], issues: Mapping[int, PlannedIssue]) -> str:
     """Work in progress as one sentence. An assignment that has long been quiet is only counted."""
-
-    def quiet_days(package: Package) -> int:
-        momentum = package.reason("momentum") if package.reason("assigned") else None
-        return momentum.facts.get("commentDays", momentum.facts["days"]) if momentum else 0
-
-    awake = [package for package in packages if quiet_days(package) < _ASLEEP_DAYS]
-    named = sorted(awake, key=lambda package: (not package.reason("started"), quiet_days(package)))[:_MOST_UNDER_WAY]
+    awake = [one for one in packages if not any("quietSince" in reason.facts for reason in one.rationale)]
+    named = sorted(awake, key=lambda one: (not one.reason("started"), bool(one.reason("assigned"))))[:_MOST_UNDER_WAY]
     if not named:
-        return f"{count(len(packages), 'assigned issue has', 'assigned issues have')} been quiet for over six months."
+        return (
+            f"{count(len(packages), 'assigned issue has', 'assigned issues have')} been quiet for six months or more."
+        )
     parts = [f"#{package.issues[0]} ({package_note(package, issues)})" for package in named]
     more = len(packages) - len(named)
     return f"In progress: {listed([*parts, f'{more:,} more'] if more else parts)}."

@@ -14,6 +14,7 @@ from dsh_plan.planner.trust import Trust
 
 ACTIVE_PULL_REQUEST_DAYS = 14
 ACTIVE_ISSUE_DAYS = 90
+QUIET_ASSIGNMENT_DAYS = 183
 
 
 def gather_facts(
@@ -106,7 +107,9 @@ def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], backlog:
     others = sorted(login for login in issue.assignees if login.lower() != (backlog.viewer or "").lower())
     # Whoever sends a coding agent is assigned beside it.
     if others and (issue.assigned_to_bot or len(others) == len(issue.assignees)):
-        return Reason("assigned", {"issue": issue.number, "assignees": others})
+        asleep = "" < issue.updated_at < days_before(backlog.synced_at, QUIET_ASSIGNMENT_DAYS)
+        quiet = {"quietSince": issue.updated_at[:10]} if asleep else {}
+        return Reason("assigned", {"issue": issue.number, "assignees": others} | quiet)
     if label := label_meaning(issue, "inprogress"):
         return Reason("in-progress-label", {"issue": issue.number, "label": label})
     if branch := backlog.pushed.get(issue.number):

@@ -88,9 +88,9 @@ def test_work_in_progress_is_one_line_below_the_answer(user, github):
 
 
 def test_an_assignment_that_has_slept_for_years_is_only_counted(user, github):
-    github.open(1, assignees=["sleeper"], labels=["P0"], extra={"created_at": "2001-01-01T00:00:00Z"})
+    github.open(1, assignees=["sleeper"], labels=["P0"], extra={"updated_at": "2001-01-01T00:00:00Z"})
     github.open(2)
-    assert "\n1 assigned issue has been quiet for over six months.\n" in user.run("next").out
+    assert "\n1 assigned issue has been quiet for six months or more.\n" in user.run("next").out
     github.open(3, assignees=["colleague"])
     assert "In progress: #3 (assigned to colleague) and 1 more." in user.run("next", "--refresh").out
 
