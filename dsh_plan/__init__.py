@@ -23,7 +23,8 @@ _EXPORTS = {
     "sync.report": "SyncReport",
     "workspace.changing": "Outcome",
     "workspace.memory": "build_plan choose_next",
-    "workspace.repo": "Ready Workspace open_repo",
+    "workspace.choosing": "Ready",
+    "workspace.repo": "Workspace open_repo",
     "workspace.showing": "Shown",
     "workspace.starting": "Started",
     "workspace.brief": "IssueText",
@@ -60,8 +61,9 @@ if TYPE_CHECKING:
     from dsh_plan.sync.report import SyncReport
     from dsh_plan.workspace.brief import IssueText
     from dsh_plan.workspace.changing import Outcome
+    from dsh_plan.workspace.choosing import Ready
     from dsh_plan.workspace.memory import build_plan, choose_next
-    from dsh_plan.workspace.repo import Ready, Workspace, open_repo
+    from dsh_plan.workspace.repo import Workspace, open_repo
     from dsh_plan.workspace.showing import Shown
     from dsh_plan.workspace.starting import Started
 else:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dsh_plan.disk import read_file, write_atomically
-from dsh_plan.gitrepo.branches import PREFIX, current_branch
+from dsh_plan.gitrepo.branches import current_branch
+from dsh_plan.gitrepo.pushed import PREFIX
 from dsh_plan.hooks.closing import find_closings
 from dsh_plan.hooks.message import MOST_BYTES, OFFER, read_conventions
 from dsh_plan.model import Ref

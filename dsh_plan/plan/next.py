@@ -107,6 +107,22 @@ def standing(keys: Sequence[str], ranks: Sequence[Sequence[int | str]]) -> Stand
     return Standing(len(ranks), tuple(cuts), max(0, len(level) - 1))
 
 
+@dataclass(frozen=True, slots=True)
+class Companion:
+    """A ready issue that is likely to change `path`, as is the next package. Their packages hold `together`."""
+
+    issue: int
+    path: str
+    together: tuple[int, ...]
+
+    @property
+    def command(self) -> str:
+        return f"dsh-plan group {' '.join(map(str, self.together))}"
+
+    def to_json(self) -> Json:
+        return {"issue": self.issue, "path": self.path, "command": self.command}
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Next:
     """The first ready package, or None, and the few rows of the plan that explain it.
@@ -132,6 +148,7 @@ class Next:
     notes: tuple[str, ...]
     summary: Summary
     related: tuple[Match, ...] = ()
+    goes_with: Companion | None = None
 
     def to_json(self) -> Json:
         own = self.package.issues if self.package else ()
@@ -143,6 +160,7 @@ class Next:
             "standing": self.standing.to_json(),
             "then": [package.to_json() for package in self.then],
             "related": [match.to_json() for match in self.related],
+            "goesWith": self.goes_with and self.goes_with.to_json(),
             "inProgress": [package.to_json() for package in self.in_progress],
             "needsHuman": [row.to_json() for row in self.needs_human],
             "warnings": [warning.to_json() for warning in self.warnings],

@@ -6,7 +6,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -15,10 +15,10 @@ from dsh_plan.backlog import Backlog, Issue, Judgment
 from dsh_plan.errors import ArgumentError, StoreError, SyncError
 from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root
-from dsh_plan.model import Json, Repo
+from dsh_plan.model import Repo
 from dsh_plan.plan.diff import Diff
 from dsh_plan.plan.next import Narrowing, Next, narrowed
-from dsh_plan.plan.records import Package, Plan, PlanWarning
+from dsh_plan.plan.records import Plan, PlanWarning
 from dsh_plan.settings.layers import Settings, read_settings
 from dsh_plan.settings.places import REPO_FILE, data_folder
 from dsh_plan.store import plans
@@ -33,6 +33,7 @@ from dsh_plan.times import to_iso
 from dsh_plan.workspace import claims, steering
 from dsh_plan.workspace.brief import MOST_CHARACTERS, IssueText, issue_text, related_issues
 from dsh_plan.workspace.changing import Outcome, require_open
+from dsh_plan.workspace.companions import companion_of, note_companions
 from dsh_plan.workspace.context import Context, operation
 from dsh_plan.workspace.details import read_details
 from dsh_plan.workspace.refresh import age_of, ask_model, fetch, freshen, judge_of
@@ -41,26 +42,11 @@ from dsh_plan.workspace.stored_plan import current_plan, make_plan, plan_rows
 if TYPE_CHECKING:
     from dsh_plan.plan.why import Why
     from dsh_plan.store.tiers import Tiers
+    from dsh_plan.workspace.choosing import Ready
     from dsh_plan.workspace.showing import Shown
     from dsh_plan.workspace.starting import Started
 
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True, slots=True)
-class Ready:
-    """Some ready packages of a plan, best first."""
-
-    packages: tuple[Package, ...]
-    plan: Plan
-
-    def to_json(self) -> Json:
-        numbers = (number for package in self.packages for number in package.issues)
-        return {
-            "packages": [package.to_json() for package in self.packages],
-            "issues": {str(number): self.plan.issues[number].to_json() for number in numbers},
-            "warnings": [warning.to_json() for warning in self.plan.warnings],
-        }
 
 
 def open_repo(
@@ -122,6 +108,8 @@ class Workspace:
         After a `SyncError`, the next sync goes on from what was fetched. With `dry_run` no model is asked, and the
         report has the requests that would have been sent.
         """
+        from dsh_plan.workspace.choosing import Guesses
+
         context = self.context
         try:
             report = fetch(context, full=full)
@@ -130,6 +118,7 @@ class Workspace:
                 raise
             raise SyncError(error.cause, f"{error.remedy} What has been fetched is kept.") from None
         report = replace(report, rehearsal=judge_of(context).rehearse()) if dry_run else ask_model(context, report)
+        note_companions(context, Guesses(context, may_build=False))
         with plan_rows(context):
             return report
 
@@ -141,9 +130,10 @@ class Workspace:
         narrowing = self.resolved(narrowing)
         with plan_rows(context) as database:
             answer = plans.read_next(database, narrowing)
+            goes_with = companion_of(context, database, answer.package) if answer.package else None
         related = related_issues(context, answer.package.issues if answer.package else ())
         warnings = claims.unless_committed_to(answer.warnings, answer.in_progress, answer.synced_until)
-        return replace(answer, related=related, warnings=(*stale, *self.notices, *warnings))
+        return replace(answer, related=related, goes_with=goes_with, warnings=(*stale, *self.notices, *warnings))
 
     @operation
     def plan(
@@ -168,13 +158,17 @@ class Workspace:
         refresh: bool = False,
     ) -> Ready:
         """All ready packages; or those that share no file with each other or with work in progress."""
-        from dsh_plan.planner.overlap import disjoint as side_by_side
+        from dsh_plan.workspace.choosing import Guesses, Ready, side_by_side
 
         plan = self._plan(offline, refresh)
         # Work in progress holds its files whether it qualifies or not.
         busy = [package for package in plan.packages if package.status == "in_progress"]
         part = replace(plan, packages=(*busy, *narrowed(plan, self.resolved(narrowing)).ready))
-        return Ready(tuple(side_by_side(part, self.context.options.ignore_files) if disjoint else part.ready), plan)
+        if not disjoint:
+            return Ready(tuple(part.ready), plan)
+        ready = side_by_side(self.context, part, guesses := Guesses(self.context))
+        note_companions(self.context, guesses)
+        return replace(ready, plan=plan)
 
     @operation
     def show(self, name: Name | None = None, *, offline: bool = False, refresh: bool = False) -> Shown:

@@ -16,7 +16,6 @@ from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
-from dsh_plan.planner.overlap import disjoint
 from dsh_plan.store.backlog import fingerprint
 from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
@@ -25,7 +24,9 @@ from dsh_plan.text.wording import count, listed, quoted
 from dsh_plan.times import to_iso
 from dsh_plan.workspace.brief import brief_of
 from dsh_plan.workspace.changing import edit_overrides
+from dsh_plan.workspace.choosing import Guesses, best_to_start
 from dsh_plan.workspace.claims import find_package
+from dsh_plan.workspace.companions import note_companions
 from dsh_plan.workspace.context import Context
 from dsh_plan.workspace.refresh import PATIENCE, freshen
 from dsh_plan.workspace.stacking import blockers_of, branch_below, stackable
@@ -84,7 +85,7 @@ class Wish:
 
 
 def start(context: Context, wish: Wish) -> Started:
-    where, offline = wish.where, wish.offline
+    where, offline, guesses = wish.where, wish.offline, Guesses(context)
     root, clone = find_root(context.folder), find_clone(context.repo, context.folder)
     if wish.stack and where == "here":
         raise ArgumentError("Stacked work needs a branch.", ("Leave out ", Action("no-branch"), "."))
@@ -108,9 +109,11 @@ def start(context: Context, wish: Wish) -> Started:
         remotes = remotes_of(context.repo, clone) if clone else []
         # Leaving git alone means fetching nothing either.
         warnings = fetch_claims(context, clone, remotes) if clone and where != "here" and not offline else []
-        issues, plan, stale = _choose_and_look_again(context, wish)
+        issues, plan, stale = _choose_and_look_again(context, wish, guesses)
         # Where GitHub cannot be reached, that git cannot either is no news.
         warnings = stale or warnings
+        if wish.name is None and not wish.stack:
+            warnings += best_to_start(context, plan, guesses)[1]
         below = branch_below(context, clone, plan, issues) if clone and wish.stack else None
         branch = branches.branch_of(package_id(issues))
         checkout = branches.Checkout(branch, root, None) if root and current == branch else None
@@ -123,12 +126,14 @@ def start(context: Context, wish: Wish) -> Started:
     package = next((one for one in plan.packages if issues[0] in one.issues), None)
     if package is None:
         raise RefusalError(f"{package_id(issues)} left the plan just as it was started.", "Start another.")
+    brief = brief_of(context, package, plan.issues)
+    note_companions(context, Guesses(context, may_build=False))
     return Started(
         package=package,
         branch=checkout.branch if checkout else None,
         base=checkout.base if checkout else None,
         worktree=str(checkout.folder) if checkout and where == "worktree" else None,
-        brief=brief_of(context, package, plan.issues),
+        brief=brief,
         warnings=(*warnings, *(one for one in plan.warnings if one.issue in (None, *issues))),
         stacked_on=below[0] if below else None,
         assign_command=assign_command(context, (plan.issues[number] for number in package.issues)),
@@ -156,20 +161,22 @@ def _check_out(
     return checkout, warnings
 
 
-def _choose_and_look_again(context: Context, wish: Wish) -> tuple[tuple[int, ...], Plan, list[PlanWarning]]:
+def _choose_and_look_again(
+    context: Context, wish: Wish, guesses: Guesses
+) -> tuple[tuple[int, ...], Plan, list[PlanWarning]]:
     """What GitHub says may change the choice, and then the new choice is looked at in turn."""
     name, offline = wish.name, wish.offline
     plan: Plan | None
     if offline:
         freshen(context, offline, refresh=False)
         plan = current_plan(context)
-        return _choose(context, plan, wish), plan, []
+        return _choose(context, plan, wish, guesses), plan, []
     suspects = () if name is None else package_numbers(name) or (issue_number(name, context.names),)
     plan, inputs = None, _inputs(context)
     if context.state.sync.has_issues:
         plan = current_plan(context)
         with suppress(RefusalError):
-            suspects = _choose(context, plan, replace(wish, force=True))
+            suspects = _choose(context, plan, replace(wish, force=True), guesses)
     looked_at: set[int] = set()
     while True:
         stale = freshen(context, offline, refresh=True, suspects=suspects, judge=False)
@@ -177,7 +184,7 @@ def _choose_and_look_again(context: Context, wish: Wish) -> tuple[tuple[int, ...
         before, inputs = inputs, _inputs(context)
         if plan is None or inputs != before:
             plan = current_plan(context)
-        suspects = _choose(context, plan, wish)
+        suspects = _choose(context, plan, wish, guesses)
         if stale or looked_at.issuperset(suspects):
             return suspects, plan, stale
 
@@ -189,7 +196,7 @@ def _inputs(context: Context) -> tuple[int, str]:
         return serial, fingerprint(context.database)
 
 
-def _choose(context: Context, plan: Plan, wish: Wish) -> tuple[int, ...]:
+def _choose(context: Context, plan: Plan, wish: Wish, guesses: Guesses) -> tuple[int, ...]:
     name, force = wish.name, wish.force
     if name is None:
         if context.state.sync.finished_at is None and not force:
@@ -200,7 +207,7 @@ def _choose(context: Context, plan: Plan, wish: Wish) -> tuple[int, ...]:
                 cause = "No package waits only for work that is marked done."
                 raise NothingReadyError(cause, ("Mark its blocker with ", Action("done"), ", or start ready work."))
             return waiting.issues
-        best = next(disjoint(plan, context.options.ignore_files), None) or next(iter(plan.ready), None)
+        best, _ = best_to_start(context, plan, guesses)
         if best is None:
             stacking = _to_stack(waiting) if (waiting := next(stackable(context, plan), None)) else ()
             raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why.", *stacking))

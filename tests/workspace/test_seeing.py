@@ -98,7 +98,7 @@ def test_disjoint_packages_share_no_file_with_each_other_or_with_work_in_progres
         github.open(number, block("L", own), assignees=["colleague"] * (number == 1))
     assert ready(user) == ["wp-2", "wp-3", "wp-4", "wp-5", "wp-6"]
     assert ready(user, "--disjoint") == ["wp-3", "wp-5", "wp-6"]
-    assert "1 package names no files" in user.run("ready", "--disjoint").out
+    assert "the files of 1 package," in user.run("ready", "--disjoint").out
 
 
 def test_a_file_that_many_issues_name_still_keeps_them_apart(user, github):

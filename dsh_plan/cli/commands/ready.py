@@ -36,9 +36,13 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, narro
             show_packages(console, packages, plan.issues)
         else:
             console.heading("Nothing is ready.", Span(" `dsh-plan next` says why.", "dim"))
-        unknown = sum(not any(plan.issues[number].files for number in package.issues) for package in packages)
-        if disjoint and unknown:
+        if ready.collisions:
+            console.heading("Take care", Span(" (guesses from likely files)", "dim"))
+        for collision in ready.collisions:
+            console.paragraph(str(collision), "  ")
+        if ready.unknown:
             console.line()
-            console.paragraph(f"{count(unknown, 'package names', 'packages name')} no files, and so may clash unseen.")
+            unknown = count(len(ready.unknown), "package")
+            console.paragraph(f"Nothing is known about the files of {unknown}, which may clash unseen.")
     show_warnings([one for one in plan.warnings if one not in workspace.notices and not one.issue])
     return 0 if packages else NothingReadyError.exit_status

@@ -47,6 +47,10 @@ def _show_package(console: Console, answer: Next, package: Package) -> None:
 
     console.heading("Start")
     console.line(f"  dsh-plan start {package.id}")
+    if other := answer.goes_with:
+        guess = f"#{other.issue} may go well with it: both are likely to change {other.path}. To take them together:"
+        console.paragraph(Span(guess, "dim"), "  ")
+        console.line(f"  {other.command}")
 
 
 def _show_issue(console: Console, issue: PlannedIssue, indent: int) -> None:
