@@ -88,6 +88,8 @@ def _goal(package: Package | None, numbers: Sequence[int]) -> str:
     claim = package.reason("started") or package.reason("marked-done")
     if claim and {"branch", "worktree"} <= claim.facts.keys():
         goal += f" Work on the branch {claim.facts['branch']}, in {claim.facts['worktree']}"
+    elif not claim and package.status == "in_progress":
+        goal += f" It is already in progress elsewhere: `dsh-plan why {numbers[0]}` says who has it."
     return goal
 
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _MOST_FILES = 5
 _MOST_WAITING = 5
+# Those about the whole plan are among its first.
+_FIRST_WARNINGS = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,7 +93,7 @@ def show(context: Context, name: Name | None, stale: Sequence[PlanWarning]) -> S
         issues = rows.issues([*own, *(n for other in waiting for n in other.issues)])
         blockers = (one.ref for n in own if n in issues for one in issues[n].blocked_by)
         issues |= rows.issues([ref.number for ref in blockers if not ref.repo])
-        places, warnings = plans.read_places(database, issues), rows.warnings(_MOST_WAITING, own)
+        places, warnings = plans.read_places(database, issues), rows.warnings(_FIRST_WARNINGS, own)
     require_open(context, own, issues)
     details, related = read_details(context, [issues[n] for n in own]), related_issues(context, own)
     about = [warning for warning in warnings if warning.issue in (None, *own)]

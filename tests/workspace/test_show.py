@@ -53,6 +53,20 @@ def test_a_long_issue_is_cut_to_a_screen_unless_all_is_asked_for(user, github):
     assert ("Line 199" in whole, whole.count("Remark")) == (True, 600)
 
 
+def test_a_reply_is_cut_to_its_own_words(user, github):
+    github.open(1)
+    github.say(1, "> An old line\n" * 9 + "\nAgreed.")
+    assert words(user.run("show", 1).out.partition("Comments on #1")[2])[1:3] == [
+        "| Agreed.",
+        "and 9 more lines; --all shows them",
+    ]
+
+
+def test_the_brief_of_someone_elses_work_says_so(user, github):
+    github.open(1, assignees=["colleague"])
+    assert "already in progress elsewhere" in user.run("show", 1, "--brief").out
+
+
 @pytest.mark.parametrize("how", [(), ("--worktree",)])
 def test_with_no_name_it_gives_the_brief_of_the_current_branch_again(clone, github, monkeypatch, how):
     for number in (1, 2):

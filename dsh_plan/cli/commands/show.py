@@ -73,11 +73,8 @@ def _show(console: Console, shown: Shown, everything: bool) -> None:
 def _show_status(console: Console, shown: Shown) -> None:
     if package := shown.package:
         claim = package.reason("started") or package.reason("marked-done")
-        notes = [
-            package_note(package, shown.issues),
-            claim and "branch" in claim.facts and f"on {claim.facts['branch']}",
-        ]
-        note = ", ".join(filter(None, notes))
+        branch = f", on {claim.facts['branch']}" if claim and "branch" in claim.facts else ""
+        note = package_note(package, shown.issues) + branch
         console.line(Span(f"{package.id} is {STATUS_WORDS[package.status]}", "bold"), f": {note}" if note else "")
         if shown.issue and (others := [f"#{own}" for own in package.issues if own != shown.issue]):
             console.line(f"#{shown.issue} goes with {listed(others, most=_ROWS)}.")
@@ -110,24 +107,27 @@ def _show_issue(console: Console, details: IssueDetails, shared_by: int | None) 
     for post in posts:
         console.line("  ", post.author, Span(f", {post.created_at[:10]}", "dim", post.url))
         _show_text(console, post, shared_by and _COMMENT_LINES)
-    show_more(console, len(thread) - len(worth), f"more; {_MORE}")
+    if rest := len(thread) - len(worth):
+        console.line(Span(f"  and {count(rest, 'more comment')}; {_MORE}", "dim"))
 
 
 def _show_text(console: Console, post: Post, most: int | None) -> None:
-    lines = list(_lines(console, post.text))
-    if most and len(lines) > most:
-        lines = [line for line in lines if line.strip()]
+    lines = kept = list(_lines(console, post.text.splitlines()))
     # A note in place of one line would save no room.
-    kept = lines if most is None or len(lines) <= most + 1 else lines[:most]
+    if most and len(lines) > most + 1:
+        lines = [line for line in lines if line.strip()]
+        # A reply's own words matter more than those that it quotes.
+        own = [line for line in post.text.splitlines() if line.strip() and not line.startswith(">")]
+        kept = (list(_lines(console, own)) or lines)[:most]
     for line in kept:
         console.line(Span(_MARGIN, "dim"), line)
     if rest := len(lines) - len(kept):
         console.line(Span(f"  and {count(rest, 'more line')}; {_MORE}", "dim"))
 
 
-def _lines(console: Console, text: str) -> Iterator[str]:
-    for line in text.expandtabs(4).splitlines():
-        yield from wrapped(safe(line), console.width - len(_MARGIN))
+def _lines(console: Console, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield from wrapped(safe(line.expandtabs(4)), console.width - len(_MARGIN))
 
 
 def _show_links(console: Console, shown: Shown, details: IssueDetails, most: int | None) -> None:
