@@ -82,7 +82,9 @@ def fetch_branches(folder: Path, remote: str, branches: Sequence[str], seconds: 
     from subprocess import TimeoutExpired
 
     refspecs = [f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}" for branch in branches]
-    arguments = ["-c", "credential.interactive=false", "fetch", *_ONLY_THAT, "--prune", "--", remote, *refspecs]
+    # The remote's own refspecs are set aside, since those of a mirror would move local branches.
+    fetching = ("fetch", *_ONLY_THAT, "--prune", "--refmap=")
+    arguments = ["-c", "credential.interactive=false", *fetching, "--", remote, *refspecs]
     try:
         # In a session of its own there is no terminal on which ssh could ask.
         with start_git(folder, arguments, _NO_QUESTIONS, apart=True) as git:

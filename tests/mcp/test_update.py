@@ -43,3 +43,12 @@ def test_refusals_give_their_remedies_as_arguments(agent, home, github):
     agent.update("start", issue=1)
     assert 'action "stop", or start with worktree: true' in agent.refused("start", issue=2)
     assert 'action "stop" and issue "wp-1"' in agent.refused("start", issue=1, noBranch=True)
+
+
+def test_part_of_a_package_is_finished_and_work_is_stacked_on_it(agent, user):
+    user.git("commit", "--allow-empty", "--message", "Begin")
+    user.run("group", 1, 2)
+    assert "gh issue edit 1 2 --add-assignee @me" in agent.update("start", issue=1)["assignCommand"]
+    assert "left #2 to do" in agent.update("done", only=[1])["message"]
+    assert "stack: true" in agent.refused("start", issue=3, worktree=True)
+    assert agent.update("start", issue=3, worktree=True, stack=True)["stackedOn"] == "issues/wp-1-2"

@@ -52,6 +52,7 @@ function start(card) {
     openDrawer(
       `Started ${started.package.id}`,
       h("p", {}, started.branch ? ["The branch ", h("code", {}, started.branch), ` is checked out ${place}.`] : "No branch was made."),
+      started.assignCommand ? h("p", {}, "To tell the team: ", h("code", {}, started.assignCommand)) : [],
       started.warnings.map((warning) => h("p.banner", {}, warning.message)),
       h("div.actions", {}, h("button.primary", { onclick: copy }, "Copy the brief")),
       h("pre", { tabindex: 0, "aria-label": "The brief" }, started.brief),
