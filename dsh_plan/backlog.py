@@ -39,7 +39,7 @@ class Stated(NamedTuple):
 class Reading:
     """All that the planner takes from a body or a comment, so that the text is parsed only once.
 
-    `mentions` are the other issues and pull requests of this repo that its visible prose names. A comment
+    `mentions` are the other issues and pull requests of this repo that its visible prose names. A text
     `says_something` unless it is a mere "+1", and an issue's body `is_concrete` if it shows code, output or steps.
     """
 

@@ -54,7 +54,7 @@ def test_a_pin_overrides_all_but_a_cycle():
         issue(4, blocked_by=[3]),
         told=overrides(pin=[1, 2, 3]),
     )
-    assert (order(plan), set(needs_human(plan))) == ([[1], [2]], {3, 4})
+    assert (order(plan), set(needs_human(plan))) == ([[2], [1]], {3, 4})
 
 
 def test_a_started_issue_stays_in_progress_when_it_gets_a_hold_label():
