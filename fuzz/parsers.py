@@ -12,6 +12,7 @@ from dsh_plan.drafts.front_matter import read_draft
 from dsh_plan.errors import DshPlanError
 from dsh_plan.evidence.files import named_files
 from dsh_plan.evidence.prose import read_statements
+from dsh_plan.evidence.reading import read_body
 from dsh_plan.gitrepo.urls import parse_repo, parse_url
 from dsh_plan.hooks.closing import find_closings
 from dsh_plan.hooks.message import Conventions
@@ -20,7 +21,7 @@ from dsh_plan.lint.fix import fix_bytes
 from dsh_plan.lint.linter import lint_bytes
 from dsh_plan.lint.rules import with_warnings
 from dsh_plan.lint.typos import TrackedFiles
-from dsh_plan.model import Block
+from dsh_plan.model import Block, Ref
 from dsh_plan.settings.check import check
 from dsh_plan.settings.document import read_document
 from dsh_plan.similar.terms import body_lines, terms_of
@@ -64,6 +65,13 @@ def prose(text: str) -> None:
     text = unix_lines(text)
     assert all(one.ref is None or one.ref.number > 0 for one in read_statements(text, REPO_NAMES, 9))
     named_files(text)
+
+
+def facts(text: str) -> None:
+    """An issue is neither its own parent nor its own part."""
+    reading = read_body(text, REPO_NAMES, 9, False, text[-256:])
+    assert reading.parent != 9
+    assert Ref(9) not in reading.parts + reading.ticked
 
 
 def remote(text: str) -> None:
@@ -117,6 +125,7 @@ PARSERS: dict[str, tuple[Callable[[str], None], str]] = {
     "placing": (placing, f"Text\n\n{_BLOCK}files: "),
     "markdown": (markdown, "# A\n\n- b `c`\n  > d <!-- e -->\n\n```\nf\n```\n"),
     "prose": (prose, "Files: `a.ts`\n\nBlocked by #1 (the parser), and #2.\n\n## Depends on\n\n"),
+    "facts": (facts, "Part of #1\n\n### Priority\n\nHigh\n\n## Files to modify\n- a.ts\n\n## Sub-tasks\n- [ ] #2 "),
     "remote": (remote, "ssh://git@github.com:22/acme/shop.git"),
     "message": (message, f"Closes #1, #2\n# {'-' * 24} >8 {'-' * 24}\nFixes acme/shop#3 "),
     "front-matter": (front_matter, "---\ntitle: 'A'\nlabels: [a, b]\nafter:\n  - c\n---\n# B\n"),

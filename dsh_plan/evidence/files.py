@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dsh_plan.text.visible import plain_spaces, spoken
 
 _HINT = re.compile(r"file|ファイル|文件", re.IGNORECASE)
+_CHECKBOX = r"(?:\[[ xX]\] )?"
 _CHANGE = (
     r"(?:modif(?:y|ied)|(?:chang|updat|creat|delet|remov)ed?|(?:edit|touch|add|affect|impact|fix)(?:ed)?|involved)"
 )
@@ -20,8 +21,7 @@ _NAME = (
 )
 _HEADING = re.compile(rf"[\W\d]{{0,8}}(?:{_NAME})(?: \([^()]{{1,30}}\))?\W{{0,4}}", re.IGNORECASE)
 _LEFT_ALONE = re.compile(r"\b(?:not|no changes?|don't|unchanged|read[ -]only|references?|related)\b", re.IGNORECASE)
-_ACTION = re.compile(rf"^[*_\[(]{{0,2}}(?:{_CHANGE}|new)[*_\]):]{{0,3}} |^\| ?", re.IGNORECASE)
-_CHECKBOX = r"(?:\[[ xX]\] )?"
+_ACTION = re.compile(rf"^{_CHECKBOX}[*_\[(]{{0,2}}(?:{_CHANGE}|new)[*_\]):]{{0,3}} |^\| ?", re.IGNORECASE)
 # Emphasis closes after the colon only where it opened: in `Files:**/*.ts`, the stars are a glob.
 _LABEL = re.compile(rf"{_CHECKBOX}([*_]{{0,2}})(?:{_NAME})[*_ ]{{0,4}}[:：]\1?\s*", re.IGNORECASE)
 _WRAPPING = re.compile(rf"{_CHECKBOX}(?:\[(.*)\]$)?")

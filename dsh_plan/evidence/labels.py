@@ -135,12 +135,13 @@ def meaning(label: str) -> str:
     """One spelling for all the usual spellings of a label."""
     if _UNDER_WAY.fullmatch(_words(label)):
         return "inprogress"
-    words = _GROUP.sub("", _words(label))
+    # A board's columns are often numbered: "2 - In Progress".
+    words = _GROUP.sub("", re.sub("^[0-9] ", "", _words(label)))
     group, *names = map(_words, _NAMESPACE.split(label))
     if same := _same(words):
         return same
     if names and not (_is_topic(label) or _NO_STATE.fullmatch(group)) and names[-1] not in ("meta", "tracking"):
-        same = _same(names[-1]) or names[-1].replace(" ", "")
+        same = group if group == "blocked" else _same(names[-1]) or names[-1].replace(" ", "")
     return same if same and same in _IN_ANY_GROUP else words.replace(" ", "") or label
 
 
@@ -156,11 +157,13 @@ def _is_topic(label: str) -> bool:
 @lru_cache(maxsize=4096)
 def usual_level(label: str) -> str | None:
     words = _words(label)
-    numbered = _NUMBERED.search(words)
+    numbered, is_area = _NUMBERED.search(words), _is_topic(label) and not words.endswith(" priority")
+    if numbered:
+        words = re.sub("non ?blocking", "", words)
     if _ALONE.fullmatch(alone := _GROUP.sub("", words)):
         words = alone.replace("show stopper", "blocker").replace("showstopper", "blocker")
     elif _GIVES_NONE.search(words) or not (
-        numbered or (_MARKED.search(words) and not _BARE_P.match(words) and not _is_topic(label))
+        numbered or (_MARKED.search(words) and not _BARE_P.match(words) and not is_area)
     ):
         return None
     # A word outranks a number, since some projects count up: "p5-urgent".

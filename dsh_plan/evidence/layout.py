@@ -12,6 +12,8 @@ from dsh_plan.text.visible import plain_spaces, spoken
 
 _MAX_LINE = 500
 _MAX_LINES = 5000
+# GitHub once showed these fences as task lists, and older issues still hold them.
+_TASKLIST = re.compile(r"^```\[tasklist\] *\n((?:(?!```).*\n)*)```", re.MULTILINE)
 _CHECKBOX = re.compile(r"\[([ xX])\] ?")
 _BOLD = re.compile(r"(\*\*|__)[^*_]{1,60}\1")
 _TWO_CELLS = re.compile(r"\|([^|]+)\|([^|]+)\|")
@@ -60,7 +62,7 @@ def lines_of(text: str) -> list[Line]:
         first = True
         if level:
             headings[level] = name_of(shown)
-        elif not box and (shown.endswith(":") or (not depth and not lines[-1].first and _BOLD.fullmatch(typed))):
+        elif not box and (shown.endswith(":") or (not depth and _BOLD.fullmatch(typed))):
             label = name_of(shown), depth
         else:
             first = False
@@ -71,7 +73,7 @@ def lines_of(text: str) -> list[Line]:
 
 def _typed_lines(text: str) -> Iterator[tuple[int, int, bool, str]]:
     """Each line with its level as a heading, its depth in lists, and whether it opens an item."""
-    for leaf, lines in spoken(plain_spaces(without_hidden(text)), keep_code=True):
+    for leaf, lines in spoken(plain_spaces(without_hidden(_TASKLIST.sub(r"\1", text))), keep_code=True):
         for index, line in enumerate(filter(None, lines) if leaf.kind != "rule" else ()):
             level = leaf.level if leaf.kind == "heading" else 0
             yield level, leaf.list_depth, leaf.opens_item and not index, line[:_MAX_LINE]

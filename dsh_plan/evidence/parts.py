@@ -25,12 +25,12 @@ _PART_OF = (
     r"|sub-?(?:task|issue|ticket|epic) for|belongs to)"
 )
 _SENTENCE = r"(?:^\W*|[.!;|·] |[(\[]|context: |[-–—] )"
-_NAMED = rf"(?:(?:the )?(?:{_PARENT}|{_EPIC}|issue|prd):? ?|(?:[\w'-]+ ){{1,6}}{_EPIC} ?)?[(\[]?$"
+_NAMED = rf"(?:the |(?:the )?(?:{_PARENT}|{_EPIC}|issue|prd):? ?|(?:[\w'-]+ ){{1,6}}{_EPIC} ?)?[(\[]?$"
 # The words before a reference that make it the parent, the surest first.
 _BEFORE_PARENT = (
     re.compile(rf"{_SENTENCE}{_PARENT}(?: is| ?[:=→–—-])? ?(?:[^#:()]{{1,60}} \(|{_NAMED})$"),
-    re.compile(rf"{_SENTENCE}(?:this (?:{_THING} )?(?:is )?)?(?:an? )?{_PART_OF}:? {_NAMED}"),
-    re.compile(rf"{_SENTENCE}{_EPIC} ?: ?(?:[^#:()]{{1,60}} \()?$"),
+    re.compile(rf"(?:{_SENTENCE}|\d, (?:and )?)(?:this (?:{_THING} )?(?:is )?)?(?:an? )?{_PART_OF}:? {_NAMED}"),
+    re.compile(rf"{_SENTENCE}{_EPIC} ?: ?(?:[^#:()]{{1,60}} \()?$|^tracked (?:by|in):? $"),
 )
 _AFTER_PARENT = re.compile(
     rf" ?(?:[(–—-] ?(?:the |our )?(?:{_PARENT}|{_EPIC})\)?\.?$|の(?:一部|サブタスク|子)|的(?:一部分|子任务))"
@@ -50,17 +50,18 @@ _OTHER_HEADING = re.compile(
     r"\b(?:relate[sd]|references?|see also|similar|duplicates?|out of scope|non-?goals?|not|follow[ -]?ups?|"
     r"future|later|optional|stretch|nice to have|acceptance|criteria|definition of done|parent|"
     r"background|resources|links|"
-    r"supersede\w*|replaces|closes|fixes$|depend\w+|block\w+|prereq\w+|wait\w*|unblocks?|enables)\b"
+    r"supersede\w*|replaces|closes|fixes$|depend(?!ency order)\w+|block\w+|prereq\w+|wait\w*|unblocks?|enables)\b"
     r"|関連|参考|対象外|受け?入れ?|完了条件|相关|验收"
 )
 _BEFORE_LEADING = re.compile(rf"\W*(?:(?:{_THING}|(?:phase|step|part|task|story) [\w.]+|[a-z]{{0,3}}-?[\d.]+)\b\W*)?")
-_BEFORE_TRAILING = re.compile(r"(?:[(\[:→–—]|->| -) ?(?:issue )?$")
+_ONLY_REFS = re.compile(r"(?:[ ,&+]|and|#\d+\b)*")
 _RELATES = re.compile(
     r"\b(?:see|cf|like|in|of|on|to|by|for|from|with|after|before|until|once|than|and|or|per|needs?|requires?|"
-    r"fix(?:es)?|closes?|merge|review|revert|check|read|blocks?|related|refs?|parent|pr)\W*$"
+    r"fix(?:es)?|closes?|merge|review|revert|check|read|blocks?|related|refs?|parent|pr|"
+    r"step|case|test|option|item|no)\W*$"
 )
 _SET_ASIDE = re.compile(
-    r"[(\[–—-] ?(?:optional|stretch|related|out of scope|not (?:required|blocking)|non-?blocking)\b"
+    r"[(\[–—-] ?(?:optional|stretch(?: goal)?|related|out of scope|not required|non-?blocking)(?! ?\w)"
 )
 
 
@@ -73,7 +74,7 @@ class Parts(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    ref: Ref
+    refs: list[Ref]
     ticked: bool
     leads: bool
     has_words: bool
@@ -87,7 +88,7 @@ def named_parent(lines: Iterable[Line], names: RepoNames, number: int) -> Ref | 
             rank = next((at for at, words in enumerate(_BEFORE_PARENT) if words.search(before[-120:])), None)
             if line.first and "#" not in before and _PARENT_HEADING.fullmatch(line.heading):
                 rank = 0
-            elif _AFTER_PARENT.match(after) and (not after.isascii() or not before.strip()):
+            elif _AFTER_PARENT.match(after.lower()) and (not after.isascii() or not before.strip()):
                 rank = len(_BEFORE_PARENT)
             denied = _NO_PARENT.search(before[-40:].rpartition(". ")[2]) or _OWN_VERB.match(after)
             if rank is not None and not denied and ref != Ref(number) and not _PARTS_HEADING.fullmatch(line.heading):
@@ -106,10 +107,11 @@ def listed_parts(lines: Iterable[Line], names: RepoNames, number: int, is_umbrel
         read = [(line, _entry(line, names)) for line in items]
         more_to_do |= any(line.ticked is False and not entry for line, entry in read)
         entries = [entry for _, entry in read if entry]
-        if not entries or direction_of(heading) or any(map(_OTHER_HEADING.search, headings[-2:])):
+        is_other = direction_of(heading) or any(map(_OTHER_HEADING.search, headings[-2:]))
+        if not entries or (is_other and not _PARTS_HEADING.fullmatch(heading)):
             continue
         if is_sure or is_umbrella or _are_parts(entries, len(items), heading):
-            parts |= {entry.ref: entry.ticked for entry in entries if entry.ref != Ref(number)}
+            parts |= {ref: entry.ticked for entry in entries for ref in entry.refs if ref != Ref(number)}
     kept = list(parts)[:MOST_PARTS]
     unticked, ticked = (tuple(ref for ref in kept if parts[ref] is state) for state in (False, True))
     return Parts(unticked, ticked, more_to_do and bool(kept))
@@ -117,7 +119,7 @@ def listed_parts(lines: Iterable[Line], names: RepoNames, number: int, is_umbrel
 
 def _are_parts(entries: list[_Entry], items: int, heading: str) -> bool:
     """Numbered criteria are none, and nor is the odd link in an issue's own checklist."""
-    if all(entry.ref == Ref(at) and entry.leads and entry.has_words for at, entry in enumerate(entries, 1)):
+    if all(entry.refs == [Ref(at)] and entry.leads and entry.has_words for at, entry in enumerate(entries, 1)):
         return bool(re.search(r"\b(?:issues|stories)\b", heading))
     leading = sum(entry.leads for entry in entries)
     if _TASKS_HEADING.search(heading) and leading:
@@ -130,16 +132,17 @@ def _entry(line: Line, names: RepoNames) -> _Entry | None:
     found = [] if _SET_ASIDE.search(line.text.lower()) else list(_references(line, names))
     for before, ref, after in found[:1]:
         if _BEFORE_LEADING.fullmatch(before) and not _OWN_VERB.match(after):
-            return _Entry(ref, bool(line.ticked), True, any(map(str.isalpha, after)))
+            refs = [one for _, one, _ in found] if _ONLY_REFS.fullmatch(after) else [ref]
+            return _Entry(refs, bool(line.ticked), True, any(map(str.isalpha, after)))
         ends = len(found) == 1 and not after.strip(" .)]")
-        if ends and not _RELATES.search(before[-20:]) and (_BEFORE_TRAILING.search(before) or before.count(" ") > 1):
-            return _Entry(ref, bool(line.ticked), False, True)
+        if ends and not _RELATES.search(before[-20:]):
+            return _Entry([ref], bool(line.ticked), False, True)
     return None
 
 
 def _references(line: Line, names: RepoNames) -> Iterator[tuple[str, Ref, str]]:
-    """A line's first few references outside code, each with the words before and after it in lower case."""
+    """A line's first few references outside code, each with the words before it, in lower case, and after it."""
     text = re.sub("`[^`]*`", "code", line.text) if "`" in line.text else line.text
-    for _, reference in zip(range(4), REFERENCE.finditer(text), strict=False):
+    for _, reference in zip(range(8), REFERENCE.finditer(text), strict=False):
         if ref := names.resolve(reference):
-            yield text[: reference.start()].lower(), ref, text[reference.end() :].lower()
+            yield text[: reference.start()].lower(), ref, text[reference.end() :]

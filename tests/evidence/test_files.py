@@ -27,6 +27,7 @@ from dsh_plan.evidence.files import named_files
         "## 📁 Files to Create/Modify\n### New\n- Create `a.go`\n### Changed\n- lib/b.go\n### Do not touch\n- c.go",
         "## Files\n\n| File | Change |\n|---|---|\n| `a.go` | round |\n| lib/b.go | tax |",
         "**Files to change:**\n- a.go\n- lib/b.go",
+        "## Files affected\n- [ ] Update `a.go`\n- [ ] lib/b.go",
         "**Target files**\n- a.go\n- lib/b.go",
         "## 変更対象ファイル\n- a.go\n- lib/b.go",
     ],

@@ -16,7 +16,17 @@ def level(*labels, **settings):
 
 PRIORITIES = {
     "critical": ["🔴 p0", "Blocker", "release-blocker", "prio/urgent", "Priority: Highest", "critical bug", "最優先"],
-    "high": ["Pri1", "Ｐ１", "HighPriority", "[Priority] Major", "priority/important-soon", "sev: high", "高优先级"],
+    "high": [
+        "Pri1",
+        "P1: non-blocking",
+        "feature: high priority",
+        "Ｐ１",
+        "HighPriority",
+        "[Priority] Major",
+        "priority/important-soon",
+        "sev: high",
+        "高优先级",
+    ],
     "medium": ["Priority 2", "prio: med", "priority/important-longterm", "重要度：中"],
     "low": ["p7", "Prio-Minor", "nice-to-have", "priority: not urgent", "優先度：最低", "sev: non-blocking"],
     None: [

@@ -109,8 +109,13 @@ def test_a_bot_s_dashboard_is_not_work(fields, is_work):
 @pytest.mark.parametrize(
     ("label", "state"),
     [
-        *((label, "in_progress") for label in ("In Progress", "status: in-review", "agent:wip", "🚧 WIP")),
-        *(("bot:blocked", "held-by-label"), ("crew:epic", "umbrella"), ("workflow::on hold", "held-by-label")),
+        *((label, "in_progress") for label in ("In Progress", "status: in-review", "2 - Doing", "🚧 WIP")),
+        *(
+            ("bot:blocked", "held-by-label"),
+            ("blocked: design", "held-by-label"),
+            ("crew:epic", "umbrella"),
+            ("workflow::on hold", "held-by-label"),
+        ),
         *((label, "ready") for label in ("progress-bar", "area: code review", "needs review", "epic: search")),
         *((label, "ready") for label in ("not:blocked", "bot:unblocked", "store/epic", "seo:meta", "review")),
     ],

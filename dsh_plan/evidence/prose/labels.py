@@ -54,7 +54,7 @@ NO_DEPENDENCY = re.compile(
     r"\b(?:related|relates|see also|see|similar|alongside|parallel|either|any order|independent\w*|optional\w*|soft|"
     r"nice to have|not (?:a |strictly |really )?(?:block\w*|required|needed|hard|dependency|necessary)|non-?blocking|"
     r"no longer|for (?:context|reference)|fyi|part of|parent|supersede\w*|duplicate|maybe|possibly|probably|might|"
-    r"ideally|follow-?up|coordinate|overlaps?)\b|\?"
+    r"ideally|follow-?up|coordinate|overlaps?)\b|\?|\b(?:epic|umbrella|tracker|tracking issue) ?:"
     r"|関連|参考|参照|任意|並行|独立|不要|親|かも|相关|参考|可选|并行|父"
 )
 ALREADY_DONE = re.compile(
