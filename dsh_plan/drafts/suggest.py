@@ -40,7 +40,7 @@ _AREA_LABEL = re.compile(
 # Labels that say what kind of issue it is, or where it stands, as `meaning` spells them.
 _NO_AREA = re.compile(
     r"bug|enhancement|feat(?:ure)?(?:request)?|improvement|task|chore|story|idea|proposal|rfc|discussion|question"
-    r"|duplicate|invalid|wontfix|onhold|blocked|blocker|umbrella|stale|regression|confirmed|accepted|ready|todo|wip"
+    r"|duplicate|invalid|wontfix|onhold|blocked|blocker|umbrella|stale|regression|confirmed|accepted|ready|todo|inprogress"
     r"|backlog|later|triaged?|new|easy|hard|fix(?:ed)?|refactor(?:ing)?|cleanup|critical|urgent|important|high|medium"
     r"|low|major|minor|small|large|x*[sml]|[pv]?\d+|(?:needs?|priority|size|good|help|inprogress|waiting).*"
     r"|要望|改善|機能追加|緊急|至急|重要"

@@ -36,7 +36,7 @@ def test_a_block_s_size_outranks_all_others():
 
 def test_a_stranger_wins_no_place_with_a_title_or_a_form():
     pushy = issue(2, "Priority: Critical\nSize: S", title="[P0] fix: my link", author=STRANGER)
-    plan = plan_of(issue(1, author=STRANGER), pushy)
+    plan = plan_of(issue(1, "Round the total to cents.", author=STRANGER), pushy)
     assert order(plan) == [[1], [2]]
     assert plan.packages[0].rank == plan.packages[1].rank
     assert "trustedAuthors" in said(plan, 2)
