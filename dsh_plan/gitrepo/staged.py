@@ -18,13 +18,16 @@ _FILE_MODES = ("100644", "100755")
 _MOST_BYTES = 64 * MIB
 
 
-def staged_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
-    """The blob of each added or changed file, by its path from the top. In a merge, of those that neither side has."""
-    blobs = _changed(root, suffixes)
-    if blobs and git_output(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
-        not_theirs = _changed(root, suffixes, "MERGE_HEAD")
-        return {name: blob for name, blob in blobs.items() if name in not_theirs}
-    return blobs
+def staged_files(root: Path, suffixes: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+    """The blob of each added or changed file, by its path from the top, and the deleted paths.
+
+    In a merge, only the changes that neither side has.
+    """
+    blobs, deleted = _changed(root, suffixes)
+    if (blobs or deleted) and git_output(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
+        not_theirs, gone = _changed(root, suffixes, "MERGE_HEAD")
+        return {name: blob for name, blob in blobs.items() if name in not_theirs}, sorted({*deleted} & {*gone})
+    return blobs, deleted
 
 
 def indexed_files(root: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
@@ -52,11 +55,12 @@ def read_blobs(root: Path, blobs: dict[str, str]) -> Iterator[tuple[str, bytes]]
                 yield name, data
 
 
-def _changed(root: Path, suffixes: tuple[str, ...], *base: str) -> dict[str, str]:
+def _changed(root: Path, suffixes: tuple[str, ...], *base: str) -> tuple[dict[str, str], list[str]]:
     status, listing, complaint = run_git(root, [*_DIFF, *base, "--"])
     if status:
         raise _unreadable(complaint)
-    return _blobs(_CHANGE.finditer(listing), suffixes)
+    deleted = (change["name"] for change in _CHANGE.finditer(listing) if not int(change["mode"]))
+    return _blobs(_CHANGE.finditer(listing), suffixes), [name for name in deleted if name.lower().endswith(suffixes)]
 
 
 def _blobs(entries: Iterator[re.Match[str]], suffixes: tuple[str, ...]) -> dict[str, str]:

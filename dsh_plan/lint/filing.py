@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -19,11 +19,13 @@ from dsh_plan.drafts.front_matter import read_front_matter
 from dsh_plan.drafts.records import Draft, DraftError, DraftFault, draft_name, parse_name, plan_name
 from dsh_plan.errors import DshPlanError
 from dsh_plan.gitrepo.git import git_output, run_git
+from dsh_plan.gitrepo.staged import indexed_files, read_blobs
 from dsh_plan.lint.gathering import readable_ledger
 from dsh_plan.lint.inputs import WorkTree
 from dsh_plan.lint.linter import LEVELS, Report
 from dsh_plan.lint.rules import severity_of
 from dsh_plan.model import Finding
+from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.wording import quoted
 
 _MOST_REVISIONS = 1000
@@ -60,6 +62,18 @@ def filing_findings(tree: WorkTree, reports: Sequence[Report], is_staged: bool) 
             yield own[fault.name].path, finding
 
 
+def left_waiting(tree: WorkTree, deleted: Sequence[str], changed: Container[str]) -> Iterator[Report]:
+    """The drafts that a commit leaves alone, and that are after one which it deletes. Paths count from the top."""
+    stems, indexed = {draft_name(name).casefold() for name in deleted}, indexed_files(tree.root, MARKDOWN_SUFFIXES)
+    blobs = {name: blob for name, blob in indexed.items() if name not in changed and tree.root / name in tree.drafts}
+    texts = {os.path.relpath(tree.root / name): decode(data, "replace") for name, data in read_blobs(tree.root, blobs)}
+    suspects = {name: unix_lines(text) for name, text in texts.items() if any(map(text.casefold().count, stems))}
+    reports = [Report(name, text=text) for name, text in suspects.items()]
+    for name, finding in filing_findings(tree, reports, is_staged=True):
+        if finding.rule == "deleted-draft":
+            yield Report(name, findings=(finding,), text=suspects[name])
+
+
 def _read(text: str, name: str) -> Draft | None:
     """None for what `publish` leaves out."""
     if is_readme(Path(name), text):
@@ -87,8 +101,6 @@ def _texts_around(tree: WorkTree, own: Mapping[str, Report], is_staged: bool) ->
         beside = (path for folder in folders for path in markdown_under(folder, tree.root) if path.parent == folder)
         paths = [*map(Path, map(os.path.relpath, tree.drafts.find())), *beside]
         return {str(path): partial(read_file, path, MAX_DRAFT_BYTES) for path in paths}
-    from dsh_plan.gitrepo.staged import indexed_files, read_blobs
-
     indexed = indexed_files(tree.root, MARKDOWN_SUFFIXES).items()
     named = {os.path.relpath(tree.root / name): blob for name, blob in indexed}
     blobs = {name: blob for name, blob in named.items() if Path(name).parent in folders or Path(name) in tree.drafts}

@@ -7,16 +7,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from dsh_plan.block.canonical import Rewrite
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.lint.checks import rewrite_of
 from dsh_plan.lint.gathering import gather_facts
 from dsh_plan.lint.inputs import STDIN, WorkTree, named_inputs, staged_inputs
-from dsh_plan.lint.linter import Report, lint_bytes
+from dsh_plan.lint.linter import Report, lint_bytes, lint_text
 from dsh_plan.lint.rules import with_findings, with_warnings
 from dsh_plan.model import Finding
+
+if TYPE_CHECKING:
+    from dsh_plan.drafts.surroundings import Surroundings
 
 # A heading that opens a draft, and is its title beyond doubt. A longer draft may be past GitHub's limit.
 _PLAIN_TITLE = re.compile(r"# ([^\s#<][^\n<]{0,200})\n")
@@ -84,6 +87,17 @@ def lint(
     notices += [notice for own in facts.values() for notice in own.notices]
     run.notices = list(dict.fromkeys(notices))
     return run
+
+
+def lint_new(text: str, around: Surroundings) -> tuple[Finding, ...]:
+    """What the hook would say of the block of a draft that has no file yet."""
+    from dsh_plan.settings.places import data_folder
+    from dsh_plan.store.database import store_path
+
+    tree, report = WorkTree(around.root or around.folder, around.settings), lint_text(text)
+    facts = gather_facts(tree, [report], around.repo and (around.repo, store_path(data_folder(), around.repo)))
+    # The files of another repo's clone say nothing about this one's.
+    return with_warnings(report, facts if around.root else facts._replace(checkout=None), tree.values["rules"]).findings
 
 
 def _refusals(drafts: dict[WorkTree, list[Report]], is_staged: bool) -> dict[str, list[Finding]]:

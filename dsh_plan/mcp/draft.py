@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dsh_plan.code.search import FileSearch
 from dsh_plan.drafts.new import new_draft
+from dsh_plan.drafts.records import Draft
 from dsh_plan.drafts.surroundings import look_around
+from dsh_plan.lint.pipeline import lint_new
 from dsh_plan.mcp.rows import NOTICE, Rows, one_line
 from dsh_plan.mcp.tool import SYNC_SECONDS, Target, Tool
 from dsh_plan.model import Json
@@ -12,7 +14,7 @@ from dsh_plan.plan.records import PlanWarning
 from dsh_plan.schemas import schema
 
 _BLOCK = schema("block")
-_MOST_AREAS, _LONGEST_PATH = 40, 300
+_MOST_AREAS, _MOST_WARNINGS, _LONGEST_PATH = 40, 20, 300
 # Some hosts refuse a tool whose schema has these. The block's own check still applies them, in better words.
 _LEFT_OUT = ("$comment", "allOf", "if", "then", "examples", "uniqueItems")
 
@@ -29,6 +31,8 @@ def _draft(target: Target, arguments: Json) -> Json:
     warnings = [PlanWarning("ignored-setting", message) for message in around.settings.warnings]
     if fault := around.search.fault:
         warnings.append(PlanWarning("damaged-store", str(fault)))
+    findings = lint_new(draft.file_text(Draft()), around)
+    warnings += [PlanWarning(finding.rule, finding.message) for finding in findings]
     return {
         "notice": f"{NOTICE} So are knownAreas.",
         "title": draft.title,
@@ -45,7 +49,7 @@ def _draft(target: Target, arguments: Json) -> Json:
             {"path": one_line(one.path, _LONGEST_PATH), "untrustedReason": one_line(one.reason, rows.characters)}
             for one in draft.likely_files
         ],
-        **rows.warnings(warnings),
+        **Rows(_MOST_WARNINGS, _LONGEST_PATH).warnings(warnings),
     }
 
 

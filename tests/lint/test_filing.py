@@ -103,6 +103,14 @@ def test_a_deleted_draft_stops_no_commit_and_is_fine_once_filed(user, home):
     assert found(user) == []
 
 
+def test_a_rename_is_reported_in_the_draft_that_still_has_the_old_name(user):
+    user.write("issues/a.md", draft("A", "after: b").replace("size: S", "size: huge"))
+    user.git("add", ".", user.write("issues/b.md", draft("B")))
+    user.git("commit", "-m", "Add both")
+    user.git("mv", "issues/b.md", "issues/c.md")
+    assert hook(user).startswith('issues/a.md:3:8: warning: the draft "b" is gone')
+
+
 def test_plans_and_their_revisions_raise_no_alarm(user):
     user.write(".dsh-plan.yaml", "drafts: [plans]\nrules: {unknown-area: off}")
     for text in ("List them.", "List and sort them."):

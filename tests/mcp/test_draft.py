@@ -17,3 +17,14 @@ def test_a_draft_names_similar_issues_and_the_areas_in_use(agent, github):
     drafted = agent.draft()
     assert [(row["issue"], row["untrustedTitle"]) for row in drafted["similar"]] == [(1, "Count the stock")]
     assert (drafted["knownAreas"], drafted["newAreas"]) == (["shop"], ["stock"])
+
+
+def test_a_draft_gets_the_warnings_that_the_hook_would_give(agent, user, github):
+    github.open(1, block(), title="Count the stock")
+    user.git("add", user.write("src/stock/count.py", ""))
+    agent.read()
+    drafted = agent.draft(size="L", files=["src/stock/cuont.py"], dependsOn=[99])
+    path = user.write("issues/a.md", f"# {drafted['title']}\n{drafted['body']}")
+    linted = [(one["rule"], one["message"]) for one in user.run("lint", "--json", path).json["files"][0]["findings"]]
+    assert len(linted) == 5
+    assert [(one["kind"], one["untrustedMessage"]) for one in drafted["warnings"]] == linted

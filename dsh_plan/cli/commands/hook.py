@@ -26,12 +26,17 @@ def pre_commit() -> int:
 
     if not (root := find_root(Path.cwd())):
         raise RepoError("This folder is not in a git repo.", "To lint files, run `dsh-plan lint`.")
-    if not (blobs := staged_files(root, MARKDOWN_SUFFIXES)):
+    blobs, deleted = staged_files(root, MARKDOWN_SUFFIXES)
+    if not blobs and not deleted:
         return 0
     from dsh_plan.cli.views.findings import show_findings
     from dsh_plan.lint.pipeline import lint
 
     run = lint(staged=((os.path.relpath(root / name), data) for name, data in read_blobs(root, blobs)))
+    if any(root / name in run.tree.drafts for name in deleted):
+        from dsh_plan.lint.filing import left_waiting
+
+        run.reports += left_waiting(run.tree, deleted, blobs)
     for notice in run.notices:
         complain("warning", notice)
     show_findings(stdout(), run.reports)
