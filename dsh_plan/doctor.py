@@ -17,8 +17,9 @@ from dsh_plan.github.client import Client
 from dsh_plan.github.hosts import api_url, find_token, how_to_log_in
 from dsh_plan.github.locate import find_repo
 from dsh_plan.gitrepo.git import find_root, git_output
-from dsh_plan.install.hooks import find_hook_folder, place_of
-from dsh_plan.install.launcher import HOOKS, authorship, is_a_managers, python_of
+from dsh_plan.install.hooks import HookFolder, find_hook_folder, own_scripts, were_displaced
+from dsh_plan.install.launcher import HOOKS, authorship, python_of
+from dsh_plan.install.managers import find_managers
 from dsh_plan.model import Json, Repo
 from dsh_plan.programs import find_program
 from dsh_plan.settings.layers import read_settings
@@ -27,9 +28,6 @@ from dsh_plan.store.database import store_path
 from dsh_plan.store.readonly import check_integrity
 from dsh_plan.text.wording import count, duration, listed
 
-_MANAGERS_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
-# The hooks that pre-commit and prek can run, and the git hook that each needs.
-_STAGES = {"lint": "pre-commit", "fix": "pre-commit", "commit-msg": "commit-msg", "closes": "prepare-commit-msg"}
 _INSTALL = "Run `dsh-plan install hooks`."
 # About what two syncs of a small repo take.
 _FEW_REQUESTS = 15
@@ -158,8 +156,7 @@ def _check_limit(client: Client) -> CheckResult:
 
 def check_hooks(folder: Path) -> CheckResult:
     try:
-        found = find_hook_folder(folder)
-        return _check_scripts(found.path, found.usual, _configured(find_root(folder) or folder))
+        return _check_scripts(find_hook_folder(folder))
     except DshPlanError as error:
         return CheckResult("note", f"Not checked. {error.cause}")
     except OSError as error:
@@ -167,13 +164,21 @@ def check_hooks(folder: Path) -> CheckResult:
         return CheckResult("warning", f"Cannot read {error.filename}: {error.strerror}.", remedy)
 
 
-def _check_scripts(hooks: Path, usual: Path, wanted: set[str]) -> CheckResult:
-    scripts = _scripts(hooks)
-    managed = {name for name in HOOKS if is_a_managers(hooks / name)}
+def _check_scripts(folder: HookFolder) -> CheckResult:
+    hooks, usual, scripts = folder.path, folder.usual, own_scripts(folder.path)
     plain = {name for name, path in scripts.items() if os.access(path, os.X_OK)}
-    if idle := sorted(wanted - managed - plain):
-        remedy = f"Run `pre-commit install {' '.join(f'--hook-type {name}' for name in idle)}`, or the same with prek."
-        return CheckResult("warning", f"They are configured, but git calls none at {listed(idle, 'or')}.", remedy)
+    managers = find_managers(folder)
+    wanted = {stage for manager in managers for stage in manager.stages() & manager.called_at(hooks)}
+    for manager in managers:
+        if idle := sorted(manager.stages() - wanted - plain):
+            message = f"They are configured, but git calls none at {listed(idle, 'or')}."
+            return CheckResult("warning", message, manager.how_to_start(idle))
+        if manager.name == "pre-commit":
+            continue
+        if manager.stages() and not find_program("dsh-plan"):
+            return CheckResult("warning", f"{manager.name} cannot find dsh-plan.", "Add its folder to PATH.")
+        if plain and not manager.stages() and not folder.is_shared:
+            return CheckResult("warning", f"{manager.name} may replace them at any time.", _INSTALL)
     if scripts and (lost := sorted(HOOKS.keys() - plain - wanted)):
         message = f"{listed(lost)} in {hooks} no longer {'runs' if len(lost) == 1 else 'run'} dsh-plan."
         return CheckResult("warning", message, _INSTALL)
@@ -185,17 +190,8 @@ def _check_scripts(hooks: Path, usual: Path, wanted: set[str]) -> CheckResult:
             return CheckResult("warning", f"They check nothing, since {python} is gone.", _INSTALL)
     if plain or wanted:
         return CheckResult("ok", f"dsh-plan runs at {listed([name for name in HOOKS if name in plain | wanted])}.")
-    if _scripts(usual):
+    if were_displaced(hooks):
+        return CheckResult("warning", f"The hooks in {hooks} were replaced, and no longer run dsh-plan.", _INSTALL)
+    if own_scripts(usual):
         return CheckResult("warning", f"They are in {usual}, but core.hooksPath sends git to {hooks}.", _INSTALL)
     return CheckResult("note", "None is set up.", "To check drafts at each commit, run `dsh-plan install hooks`.")
-
-
-def _scripts(hooks: Path) -> dict[str, Path]:
-    return {name: path for name in HOOKS if authorship(path := place_of(hooks, name)) != "other"}
-
-
-def _configured(root: Path) -> set[str]:
-    """The git hooks that the settings of pre-commit or prek need."""
-    texts = (path.read_text("utf-8", "replace") for name in _MANAGERS_FILES if (path := root / name).is_file())
-    names = re.findall(r"^[^#\n]*\bdsh-plan-([a-z-]+)", "\n".join(texts), re.MULTILINE)
-    return {_STAGES[name] for name in names if name in _STAGES}

@@ -28,6 +28,7 @@ class HookFolder:
     `is_shared`: other repos use `path` too. `is_versioned`: it is in the work tree, and git does not ignore it.
     """
 
+    root: Path
     path: Path
     usual: Path
     is_shared: bool
@@ -67,7 +68,7 @@ def find_hook_folder(start: Path) -> HookFolder:
     scope, _, value = (git_output(root, "config", "--show-scope", "--path", "core.hooksPath") or "").partition("\t")
     is_shared = scope in ("global", "system") and Path(value.strip()).is_absolute()
     is_versioned = is_inside(path, root) and git_output(root, "check-ignore", str(path / "pre-commit")) is None
-    return HookFolder(path, real(_named(root, "--git-common-dir") / "hooks"), is_shared, is_versioned)
+    return HookFolder(real(root), path, real(_named(root, "--git-common-dir") / "hooks"), is_shared, is_versioned)
 
 
 def _named(root: Path, *question: str) -> Path:
@@ -131,6 +132,15 @@ def place_of(hooks: Path, name: str) -> Path:
     """Where our script is or goes. pre-commit or prek may have been installed over it."""
     place, legacy = hooks / name, hooks / f"{name}{_LEGACY_SUFFIX}"
     return legacy if is_a_managers(place) and authorship(legacy) != "other" else place
+
+
+def own_scripts(hooks: Path) -> dict[str, Path]:
+    return {name: path for name in HOOKS if authorship(path := place_of(hooks, name)) != "other"}
+
+
+def were_displaced(hooks: Path) -> bool:
+    """Whether scripts of ours have left a trace, though they are gone. lefthook renames what it replaces."""
+    return kept_folder(hooks).is_dir() or any(authorship(hooks / f"{name}.old") != "other" for name in HOOKS)
 
 
 def _places(hooks: Path) -> dict[str, Path]:

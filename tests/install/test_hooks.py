@@ -174,7 +174,10 @@ def test_pre_commit_or_prek_may_be_installed_before_and_after(user, home, hooks,
     user.git("add", user.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": [log]}]})))
     user.shell(sys.executable, "-m", manager, "install")
     before = snapshot(hooks)
+    # With no settings in sight, plain hooks go over the manager's, as an earlier version's did.
+    user.git("mv", ".pre-commit-config.yaml", "aside")
     user.run("install", "hooks")
+    user.git("mv", "aside", ".pre-commit-config.yaml")
     commit()
     user.shell(sys.executable, "-m", manager, "install")
     commit()

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
-from dsh_plan.cli.console import complain, stdout
+from dsh_plan.cli.console import complain, show_document, stderr, stdout
 from dsh_plan.gitrepo.git import find_root
-from dsh_plan.install import hooks
+from dsh_plan.install import hooks, managers
 from dsh_plan.install.extension import install_extension
 from dsh_plan.install.launcher import HOOKS
 from dsh_plan.install.skills import AGENTS_FOLDER, CLAUDE_FOLDER, install_skills
+from dsh_plan.programs import find_program
 from dsh_plan.settings.places import data_folder
 from dsh_plan.text.wording import listed
 
@@ -39,12 +40,16 @@ def install_gh() -> None:
 
 @install.command("hooks")
 def install_hooks() -> None:
-    """Check drafts and messages at each commit, with plain git hooks.
+    """Check drafts and messages at each commit.
 
-    It needs neither pre-commit nor prek. A hook that is already there keeps running. To undo it, run `dsh-plan
+    Under husky it adds a line to husky's scripts, and under lefthook, pre-commit or prek it prints the lines to add.
+    Otherwise it writes plain git hooks, and a hook that is already there keeps running. To undo it, run `dsh-plan
     uninstall hooks`.
     """
     folder = hooks.find_hook_folder(Path.cwd())
+    if manager := managers.manager_in_charge(folder):
+        _install_through(manager, folder)
+        return
     outcome, console = hooks.install_hooks(folder.path), stdout()
     if outcome.changed:
         console.line(f"Installed {listed(list(HOOKS))} in {folder.path}.")
@@ -58,6 +63,28 @@ def install_hooks() -> None:
     if folder.is_versioned:
         remedy = "They name this machine's Python, so leave them out of your commits."
         complain("warning", f"The hooks are in the work tree, and show in `git status`. {remedy}")
+
+
+def _install_through(manager: managers.Manager, folder: hooks.HookFolder) -> None:
+    missing = [stage for stage in HOOKS if stage not in manager.stages()]
+    if not missing:
+        stdout().line(f"{manager.name} is set up to run dsh-plan already.")
+    elif manager.name == "husky":
+        changed = [str(path.relative_to(folder.root)) for path in managers.add_to_husky(manager, folder.root)]
+        stdout().line(f"This repo uses husky, so a line was added to {listed(changed)}. Commit them to share it.")
+        stdout().line("To undo it, run: dsh-plan uninstall hooks")
+        # An earlier version's scripts would check everything twice, until husky wipes them.
+        if folder.path.name == "_":
+            hooks.uninstall_hooks(folder.path)
+    else:
+        place = "the repos in " * (manager.name == "pre-commit") + str(manager.files[0].relative_to(folder.root))
+        stderr().line(f"This repo uses {manager.name}, so nothing was installed. Merge these lines into {place}:")
+        show_document(manager.lines(missing) + "\n")
+    if idle := [stage for stage in HOOKS if stage not in manager.called_at(folder.path)]:
+        cause = f"Git does not call {manager.name} at {listed(idle, 'or')} yet."
+        complain("warning", f"{cause} {manager.how_to_start(idle)}")
+    if not find_program("dsh-plan"):
+        complain("warning", f"{manager.name} will look for dsh-plan on PATH, which lacks it. Add its folder to PATH.")
 
 
 @install.command("skills")
@@ -82,11 +109,17 @@ def uninstall() -> None:
 
 @uninstall.command("hooks")
 def uninstall_hooks() -> None:
-    """Remove the plain git hooks, and put the earlier ones back."""
+    """Remove the plain git hooks, and put the earlier ones back; or take the lines out of husky's scripts."""
     folder, console = hooks.find_hook_folder(Path.cwd()), stdout()
     # core.hooksPath may have been set after the hooks were installed.
     outcomes = {path: hooks.uninstall_hooks(path) for path in dict.fromkeys([folder.path, folder.usual])}
-    if not any(outcome.removed for outcome in outcomes.values()):
+    managed = [manager for manager in managers.find_managers(folder) if manager.stages()]
+    for manager in managed:
+        for path in managers.remove_from_husky(manager, folder.root) if manager.name == "husky" else ():
+            console.line(f"Removed dsh-plan's line from {path.relative_to(folder.root)}.")
+        if left := [str(path) for path in manager.files if managers.stages_in(path)]:
+            complain("warning", f"{manager.name} still runs dsh-plan. Take its lines out of {listed(left)}.")
+    if not managed and not any(outcome.removed for outcome in outcomes.values()):
         console.line(f"dsh-plan has no hooks in {folder.path}.")
     for path, outcome in outcomes.items():
         if outcome.removed:
