@@ -25,7 +25,7 @@ class Signal(NamedTuple):
 
 
 SIGNALS = {
-    "maintainer": Signal(1, "comes from a maintainer"),
+    "maintainer": Signal(1, "was also filed by one"),
     "bug": Signal(1, "is a bug"),
     "concrete": Signal(1, "gives concrete details"),
     "milestone": Signal(1, "has a milestone"),

@@ -244,7 +244,9 @@ def why_below(below: Below) -> str:
 
 def reasons(why: Why) -> list[str]:
     """Why an issue's package stands where it does, or what a human can do about the issue."""
-    return [*_place_reasons(why), *stated_notes(why.issue), *ignored_notes(why.issue)]
+    repeated = {f"#{why.issue.number} {stated_in(one.source, one.quote)}." for one in why.issue.stated}
+    sentences = (sentence for sentence in _place_reasons(why) if sentence not in repeated)
+    return [*sentences, *stated_notes(why.issue), *ignored_notes(why.issue)]
 
 
 def _place_reasons(why: Why) -> list[str]:

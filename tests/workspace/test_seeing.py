@@ -53,6 +53,11 @@ def test_why_names_the_key_that_put_it_below_the_one_above(user, github, above, 
     assert words in user.run("why", 2).out
 
 
+def test_why_gives_a_priority_once(user, github):
+    github.open(1, labels=["P1"])
+    assert user.run("why", 1).out.count('"P1"') == 1
+
+
 def test_places_are_those_of_the_ready_list_whatever_else_is_in_the_plan(user, github):
     github.open(1, assignees=["colleague"])
     github.open(2, labels=["P0"])
