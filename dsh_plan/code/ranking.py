@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+import re
 import time
 from bisect import bisect_left
 from collections import defaultdict
@@ -24,23 +25,26 @@ MOST_LIKELY = 5
 
 # What each clue adds to the file that it favours most.
 _WEIGHTS = {
-    ("blob", "title"): 1.0,
-    ("blob", "text"): 1.0,
+    ("blob", "title"): 1.5,
+    ("blob", "text"): 0.5,
     ("path", "title"): 0.5,
-    ("path", "text"): 0.5,
+    ("path", "text"): 0.75,
     ("commit", "title"): 0.5,
     ("commit", "text"): 0.5,
-    ("churn", ""): 1.0,
-    ("named", ""): 1.0,
-    ("defines", ""): 0.5,
+    ("churn", ""): 0.75,
+    ("named", ""): 1.5,
+    ("defines", ""): 1.0,
 }
-_CONFIDENT_SCORE, _CONFIDENT_SHARE = 3.5, 0.9
+_CONFIDENT_SCORE, _CONFIDENT_LEAD, _LEAST_SHARE = 3.0, 0.85, 0.25
 _K1, _B = 1.2, 0.75
 _SIMILAR_COMMITS = 30
-_MOST_DEFINERS = 3
+# A name that more files define, or a text that names more files, singles none of them out.
+_FEW = 3
 _MOST_CHARACTERS, _MOST_TERMS, _MOST_NAMES = 20_000, 300, 50
 # For each kind of document. Past it the commonest terms are dropped, which say least and cost most.
 _MOST_POSTINGS = 60_000
+# The rest of a link may well name the subject.
+_SITE = re.compile(r"https?://(?:github\.com/[\w.-]+/)?[\w.-]*")
 
 Scores = dict[int, float]
 
@@ -81,8 +85,12 @@ class Ranker:
             for file, score in scores.items():
                 totals[file] += _WEIGHTS[clue] * score
         best = heapq.nsmallest(MOST_LIKELY, totals, key=lambda file: (-round(totals[file], 9), file))
-        bar = max(_CONFIDENT_SCORE, _CONFIDENT_SHARE * totals[best[0]]) if best else 0
-        return tuple(LikelyFile(self.view.paths[file], clues.reason(file), totals[file] >= bar) for file in best)
+        first, second, *_ = [*(totals[file] for file in best), 0.0, 0.0]
+        sure = set(best[:1] if first >= _CONFIDENT_SCORE and second <= _CONFIDENT_LEAD * first else ())
+        if len(clues.named) <= _FEW:
+            sure.update(clues.named)
+        shown = (file for file in best if totals[file] >= _LEAST_SHARE * first)
+        return tuple(LikelyFile(self.view.paths[file], clues.reason(file), file in sure) for file in shown)
 
     def matches(self, kind: Kind, terms: Iterable[str]) -> dict[str, Scores]:
         """For each term, its BM25 score in each document that has it."""
@@ -112,24 +120,25 @@ class _Clues:
 
     def __init__(self, ranker: Ranker, title: str, body: str) -> None:
         self._ranker, text = ranker, f"{title}\n{body[:_MOST_CHARACTERS]}"
-        self._words = _typed_words(text)
+        self._words, self._title = _typed_words(_SITE.sub(" ", text)), _typed_words(title)
         self._matches: dict[Kind, dict[str, Scores]] = {}
         self._changes: dict[int, tuple[float, Change]] = {}
         self.scores: dict[tuple[str, str], Scores] = {}
         kind: Kind
         for kind in ("blob", "path", "commit"):
             matches = self._matches[kind] = ranker.matches(kind, self._words)
-            for part, terms in (("title", _typed_words(title)), ("text", self._words)):
+            for part, terms in (("title", self._title), ("text", self._words)):
                 scores = self._of_files(kind, _summed(matches[term] for term in terms if term in matches))
                 most = max(scores.values(), default=1)
                 self.scores[kind, part] = {file: score / most for file, score in scores.items()}
         paths = ranker.view.paths
         places = ((bisect_left(paths, path), path) for path in ranker.tree.named_in(text, ranker.repo))
-        self.scores["named", ""] = {file: 1 for file, path in places if file < len(paths) and paths[file] == path}
+        self.named = [file for file, path in places if file < len(paths) and paths[file] == path]
+        self.scores["named", ""] = dict.fromkeys(self.named, 1)
         self._defined: dict[int, str] = {}
         for name in names_in(text)[:_MOST_NAMES]:
             blobs = ranker.matches("blob", [DEFINED + name]).get(DEFINED + name, {})
-            if len(files := self._of_files("blob", blobs)) <= _MOST_DEFINERS:
+            if len(files := self._of_files("blob", blobs)) <= _FEW:
                 self._defined = dict.fromkeys(files, name) | self._defined
         self.scores["defines", ""] = dict.fromkeys(self._defined, 1)
         # Churn alone would offer the same files for any text.
@@ -137,7 +146,7 @@ class _Clues:
         self.scores["churn", ""] = {file: math.log1p(churn[file]) / ranker.most_churn for file in matched}
 
     def reason(self, file: int) -> str:
-        if file in self.scores["named", ""]:
+        if file in self.named:
             return "named in the issue"
         if file in self._defined:
             return f"defines `{self._defined[file]}`"
@@ -152,7 +161,9 @@ class _Clues:
             return f"changed by {quoted(one_line(change.subject), 60)} in {_month(change.time)}"
         id = (view.path_ids if kind == "path" else view.blob_ids)[file]
         shares = {term: scores[id] for term, scores in self._matches[kind].items() if id in scores}
-        words = dict.fromkeys(self._words[term] for term in sorted(shares, key=lambda term: -shares[term]))
+        words = dict.fromkeys(
+            self._words[term] for term in sorted(shares, key=lambda term: (term not in self._title, -shares[term]))
+        )
         some = listed([quoted(word, 30) for word in list(words)[:2]])
         return f"its path matches {some}" if kind == "path" else f"its text matches {some}"
 
