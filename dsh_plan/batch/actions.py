@@ -13,6 +13,7 @@ from dsh_plan.batch.plan_file import ModulePlan, order_section, written
 from dsh_plan.batch.records import BatchError, Module, Relations, digest
 from dsh_plan.batch.sections import fingerprint
 from dsh_plan.batch.source import Requirements
+from dsh_plan.batch.templates import with_priority
 from dsh_plan.batch.words import say
 from dsh_plan.block import read_block, render_block
 from dsh_plan.drafts.records import Draft, Lineage, plan_name
@@ -26,18 +27,23 @@ OWN_REASONS = ("review", "edited")
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """`plan` is the module's latest once the run is over. `warning` tells of an edit that it does not carry over."""
+    """`plan` is the module's latest once the run is over. `warning` tells of an edit that it does not carry over.
+
+    `position` is the module's among those of the source.
+    """
 
     action: Action
     plan: ModulePlan
     relations: Relations
     reasons: tuple[str, ...] = ()
     warning: str = ""
+    position: int = 0
 
     def to_json(self) -> Json:
         plan = self.plan
-        own = {"slug": plan.slug, "title": plan.draft.title, "status": plan.lineage.status, "action": self.action}
+        own: Json = {"slug": plan.slug, "title": plan.draft.title, "status": plan.lineage.status, "action": self.action}
         file = {"file": Path(plan.draft.name).as_posix(), "rev": plan.lineage.rev, "reasons": list(self.reasons)}
+        own |= {"labels": list(plan.draft.labels)}
         return own | file | self.relations.to_json()
 
 
@@ -54,11 +60,12 @@ def decide(folder: Folder, source: Requirements, name: str) -> list[Decision]:
         relations = replace(relations, kind=module.kind or relations.kind)
         reasons = _reasons(last, module, relations, source) if last else ()
         if last and not reasons:
-            decisions.append(Decision("no-op", last, relations))
+            decisions.append(Decision("no-op", last, relations, position=slugs.index(slug)))
         else:
             plan = _from_source(folder, slug, module, relations, source, name)
             warning = _dropped_edit(last, plan) if last else ""
-            decisions.append(Decision("revise-plan" if last else "new-plan", plan, relations, reasons, warning))
+            action: Action = "revise-plan" if last else "new-plan"
+            decisions.append(Decision(action, plan, relations, reasons, warning, slugs.index(slug)))
     for last in (plan for slug, plan in folder.plans.items() if slug not in modules):
         if last.lineage.is_active:
             decisions.append(Decision("obsolete-plan", _obsoleted(last), Relations(), ("removed",)))
@@ -137,8 +144,10 @@ def _from_source(
         "order": order_section(slug, relations, source.language),
         "constraints": source.constraints,
     }
-    # Labels, a milestone and assignees are the user's, and the source has none.
+    # Labels, a milestone and assignees are the user's. Only a change in the source brings its priority back.
     draft = replace(last.draft if last else Draft(), title=module.title, after=relations.depends_on)
+    if not last or last.lineage.source_excerpt_hash != module.excerpt_hash:
+        draft = replace(draft, labels=with_priority(draft.labels, module.priority))
     path = str(folder.path / plan_name(slug, lineage.rev))
     return written(path, draft, lineage, sections | (last.carried() if last else {}), render_block(module.block))
 

@@ -12,17 +12,15 @@ from pathlib import Path
 
 from dsh_plan.batch.plan_file import ModulePlan, plan_of
 from dsh_plan.batch.records import STDIN, BatchError
-from dsh_plan.disk import MIB, decode, links_out, read_file, real, write_atomically
+from dsh_plan.disk import decode, links_out, read_file, real, write_atomically
 from dsh_plan.drafts.files import create_file, read_plan, read_text
-from dsh_plan.drafts.finding import CHECKLIST, is_checklist
+from dsh_plan.drafts.finding import CHECKLIST, MAX_STATE_BYTES, STATE, is_checklist
 from dsh_plan.drafts.records import DraftError, parse_name
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.text.wording import listed
 
-PLANS, STATE, SPLIT = "plans", ".state.json", ".modules.json"
-# The state names each pair of modules, which comes to about 40 MiB for 500 with the longest slugs.
-_MAX_STATE_BYTES = 64 * MIB
+PLANS, SPLIT = "plans", ".modules.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +92,7 @@ def _state(path: Path) -> tuple[Json, str]:
     if not os.path.lexists(path):
         return {}, ""
     try:
-        state = json.loads(decode(read_file(path, _MAX_STATE_BYTES)))
+        state = json.loads(decode(read_file(path, MAX_STATE_BYTES)))
         names = [state["requirement_source"], *(module["slug"] for module in state["modules"])]
         names += state.get("checklist_lines", [])
         if all(isinstance(name, str) and name and Path(name).name == name for name in names):
@@ -106,7 +104,7 @@ def _state(path: Path) -> tuple[Json, str]:
 
 def write_all(folder: Path, texts: Mapping[Path, str], new: Collection[Path]) -> None:
     """In their order. A `new` file never takes another's place. After a failure or Ctrl-C, all is put back."""
-    earlier = {path: read_file(path, _MAX_STATE_BYTES) for path in texts if path not in new and path.exists()}
+    earlier = {path: read_file(path, MAX_STATE_BYTES) for path in texts if path not in new and path.exists()}
     is_new_folder, path, done = not folder.exists(), folder, []
     try:
         folder.mkdir(exist_ok=True)

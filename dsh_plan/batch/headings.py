@@ -88,12 +88,20 @@ def slug_of(title: str, most: int = _MOST_CHARACTERS) -> str:
 @lru_cache(maxsize=MAX_SECTIONS)
 def role_of(title: str) -> Role:
     """The whole heading must match: "Goals and scope" is a constraint, and "Goal tracker" is a module."""
-    parts = [slug_of(part).replace("-", "") for part in _AND.split(_ASIDE.sub("", folded(title)))]
-    whole = slug_of(title).replace("-", "")
-    for role, pattern in _ROLES.items():
-        if re.fullmatch(pattern, whole) or all(re.fullmatch(pattern, part) for part in [*filter(None, parts)] or [""]):
-            return role
-    return "module"
+    return next((role for role, pattern in _ROLES.items() if matches(pattern, title)), "module")
+
+
+def matches(pattern: str, title: str) -> bool:
+    """Whether the pattern fits the heading without its spaces and asides, or each part of it around an "and"."""
+    whole, bare, parts = _squeezed(title)
+    return any(all(re.fullmatch(pattern, one) for one in words) for words in ([whole], [bare], parts))
+
+
+@lru_cache(maxsize=MAX_SECTIONS)
+def _squeezed(title: str) -> tuple[str, str, list[str]]:
+    bare = _ASIDE.sub("", folded(title))
+    whole, bare, *parts = (slug_of(one).replace("-", "") for one in [title, bare, *_AND.split(bare)])
+    return whole, bare, [*filter(None, parts)] or [""]
 
 
 def names_a_document(title: str) -> bool:

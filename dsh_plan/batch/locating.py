@@ -9,6 +9,7 @@ from dsh_plan.batch.folder import PLANS, SPLIT, Folder, read_folder
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.batch.source import Requirements, read_source
 from dsh_plan.batch.split import Split, read_split
+from dsh_plan.block import read_block
 from dsh_plan.drafts.files import read_plan, read_text, stream_text
 from dsh_plan.drafts.finding import is_checklist
 
@@ -37,8 +38,11 @@ def source_text(folder: Folder, name: str) -> str | None:
 def source_of(folder: Folder, name: str, text: str, split: Split | None = None) -> Requirements:
     kept = folder.own(folder.path / SPLIT)
     split = split or (read_split(read_text(kept), str(kept)) if kept.exists() else None)
-    planned = {plan.lineage.heading for plan in folder.plans.values() if plan.lineage.is_active}
-    return read_source(text, _spoken(name) if name == STDIN else str(folder.beside(name)), planned, split)
+    active = [plan for plan in folder.plans.values() if plan.lineage.is_active]
+    planned = {plan.lineage.heading for plan in active}
+    blocks = {plan.lineage.source_excerpt_hash: read_block(plan.draft.body).block for plan in active}
+    held = {excerpt: block.files for excerpt, block in blocks.items() if block}
+    return read_source(text, _spoken(name) if name == STDIN else str(folder.beside(name)), planned, split, held)
 
 
 def locate(given: str, stdin: BinaryIO | None) -> tuple[Folder, str, str | None]:

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from dsh_plan.batch.headings import MAX_SECTIONS, names_a_document, plain, role_of, slug_of, split_number
-from dsh_plan.batch.sections import Section, check_count, cleaned, joined, tree_of, trimmed
+from dsh_plan.batch.headings import names_a_document, role_of, slug_of, split_number
+from dsh_plan.batch.items import cut_items, has_tasks
+from dsh_plan.batch.sections import Section, cleaned, tree_of
 from dsh_plan.batch.statements import named_paths, stated_needs
-from dsh_plan.text.markdown import leaves
+from dsh_plan.batch.templates import is_sign, marks_of
+from dsh_plan.batch.work import is_context, may_be_context, templated_work
 from dsh_plan.text.wording import quoted
 
-_MARKER = re.compile(r"\s*(?:[-*+]|(\d{1,9})[.)])\s+(?:\[[ xX]\]\s+)?")
-_LEAD = re.compile(
-    r"\*\*(?P<bold>[^*]{1,80})\*\*[\s:：.–—-]*|(?P<label>[^:：`.。(（]{1,60}?)(?::\s|:$|：|\s[–—-]\s)\s*"
-)
-_SENTENCE_END = re.compile(r"\.\s|\.$|。|\s*[(（](?i:depends on|依存|依赖)")
 _CONTENTS_ENTRY = re.compile(r"\]\(#|(?i:^\W*toc\W*$)")
 _HISTORY_ENTRY = re.compile(r"\||\b(?:19|20)\d\d(?!\d)|\d\.\d|(?i:\b(?:v|rev|version) ?\d)|\d版|初版")
-_LONGEST_TITLE = 100
 
 
 @dataclass(frozen=True, slots=True)
 class SourceOutline:
-    """`text` is the source without its comments."""
+    """`text` is the source without its comments. `context` has the headings whose text is in no module."""
 
     text: str
     modules: list[Section]
     constraints: list[Section]
+    context: list[str]
 
 
 def read_outline(source: str, name: str, planned: Collection[str], warnings: list[str]) -> SourceOutline:
@@ -38,19 +34,26 @@ def read_outline(source: str, name: str, planned: Collection[str], warnings: lis
     text = cleaned(source, name)
     root = tree_of(text, name)
     doubtful = _mark_indexes(root)
-    chosen = _at_module_level(root, planned) or _items(root, name)
-    modules: list[Section] = []
-    constraints: list[Section] = []
+    # Plans of which one was made from boilerplate are no guide to what the modules are.
+    if any(is_sign(one.title) and is_context(one) and slug_of(one.title) in planned for one in root.walk()):
+        planned = ()
+    work = templated_work(_top(root), planned, name)
+    chosen = work or _at_module_level(root, planned) or _items(root, name)
+    aside = set() if work else _explaining([one for one in root.walk() if one in chosen], planned)
+    outline = SourceOutline(text, [], [], [])
 
     def sort(section: Section) -> None:
-        role = role_of(section.title) if section.level else "module"
-        if role == "constraint":
-            constraints.append(section)
-        elif section in chosen and not (role == "container" and section.children) and not section.is_index:
-            modules.append(section)
+        is_group = not work and role_of(section.title) == "container" and section.level and section.children
+        is_beside = work and section is not root and not section.is_index and work.isdisjoint(section.walk())
+        if section not in work and ((section.level and is_context(section)) or section in aside or is_beside):
+            outline.constraints.append(section)
+            outline.context.append(section.title)
+        elif section in chosen and not is_group and not section.is_index:
+            outline.modules.append(section)
         elif not section.is_index:
             if section.own:
-                constraints.append(Section("", own=section.own))
+                outline.constraints.append(Section("", own=section.own))
+                outline.context.append(f"the text under {section.title}" if section.title else "the text at the top")
             chosen.update(section.children if section in chosen else ())
             for child in section.children:
                 sort(child)
@@ -59,7 +62,36 @@ def read_outline(source: str, name: str, planned: Collection[str], warnings: lis
             warnings.append(f"{quoted(section.title)} reads as the document's own, and is in no plan. {remedy}")
 
     sort(root)
-    return SourceOutline(text, modules, constraints)
+    return outline
+
+
+def _top(root: Section) -> list[Section]:
+    """The main sections. Tasks that stand right under the title get one of their own."""
+    sections = list(_open_sections(root))
+    has_title = sections and _is_title(sections[0], sections[1:]) and not is_sign(sections[0].title)
+    title = sections[0] if has_title and not marks_of(sections[0].heading).numbers else root
+    if has_tasks(title.own):
+        title.children.insert(0, Section("Tasks", level=title.level + 1, own=title.own))
+        title.own = ""
+    return [*title.children, *(one for one in root.children if title not in (root, one))]
+
+
+def _explaining(chosen: list[Section], planned: Collection[str]) -> set[Section]:
+    """Those such as "Notes" that stand before or after the modules, have no plan, and that no module depends on."""
+    doubtful = {one for one in chosen if one.level and slug_of(one.title) not in planned and may_be_context(one)}
+    work = [at for at, one in enumerate(chosen) if one not in doubtful and _is_work(one)]
+    if not doubtful or not work:
+        return set()
+    needed = " ".join(slug_of(need.names) for at in work for need in stated_needs(chosen[at].text()))
+    return {one for one in doubtful.difference(chosen[work[0] : work[-1]]) if slug_of(one.title) not in needed}
+
+
+def _items(root: Section, name: str) -> set[Section]:
+    """Turn the top-level list items outside the constraints into sections."""
+    items: set[Section] = set()
+    for section in [root, *filter(_is_work, _open_sections(root))]:
+        items.update(cut_items(section, name, len(items)))
+    return items
 
 
 def _mark_indexes(root: Section) -> list[Section]:
@@ -88,7 +120,7 @@ def _open_sections(section: Section) -> Iterator[Section]:
 
 
 def _is_work(section: Section) -> bool:
-    return role_of(section.title) != "constraint" and not section.is_index
+    return not is_context(section) and not section.is_index
 
 
 def _at_module_level(root: Section, planned: Collection[str]) -> set[Section]:
@@ -101,7 +133,7 @@ def _at_module_level(root: Section, planned: Collection[str]) -> set[Section]:
     levels = sorted({one.level for one in sections if _is_work(one)})
     for level in levels:
         own = [one for one in sections if one.level == level]
-        if len(own) > 1 or slug_of(own[0].title) in planned:
+        if len(own) > 1 or {slug_of(own[0].title), slug_of(marks_of(own[0].heading).title)} & {*planned}:
             break
     else:
         level = levels[0] if levels else 0
@@ -116,37 +148,3 @@ def _is_title(first: Section, others: list[Section]) -> bool:
     peers = [one for one in others if one.level == 1 and _is_work(one)]
     stands_alone = not first.own and any(one.text() for one in peers)
     return not peers or (not first.children and (stands_alone or names_a_document(first.title)))
-
-
-def _items(root: Section, name: str) -> set[Section]:
-    """Turn the top-level list items outside the constraints into sections."""
-    items: set[Section] = set()
-    for section in [root, *filter(_is_work, _open_sections(root))]:
-        text = section.own
-        cuts = [
-            (text.rfind("\n", 0, leaf.start) + 1, bool(leaf.list_depth))
-            for leaf in leaves(text)
-            if not leaf.list_depth or (leaf.list_depth == 1 and leaf.opens_item and not leaf.quoted)
-        ]
-        check_count(len(items) + sum(is_item for _, is_item in cuts), MAX_SECTIONS, "top-level list items", name)
-        ends = [start for start, _ in cuts[1:]] + [len(text)]
-        pieces = [(text[start:end].rstrip(), is_item) for (start, is_item), end in zip(cuts, ends, strict=False)]
-        own = [_item(piece) for piece, is_item in pieces if is_item]
-        section.own = trimmed(joined([piece for piece, is_item in pieces if not is_item]))
-        section.children[:0] = [one for one in own if role_of(one.title) != "constraint"]
-        section.own = joined([section.own, *(one.own for one in own if role_of(one.title) == "constraint")])
-        items.update(own)
-    return items
-
-
-def _item(text: str) -> Section:
-    marker = _MARKER.match(text)
-    first, _, rest = text[marker.end() if marker else 0 :].partition("\n")
-    lead = _LEAD.match(first)
-    title = plain(lead["bold"] or lead["label"] if lead else _SENTENCE_END.split(first)[0]).rstrip(":：. ")
-    if len(title) > _LONGEST_TITLE:
-        title = textwrap.shorten(title, _LONGEST_TITLE, placeholder="") or title[:_LONGEST_TITLE]
-    rest = textwrap.dedent(rest)
-    own = f"- {first}\n{textwrap.indent(rest, '  ')}".rstrip()
-    body = f"{first[lead.end() :]}\n{rest}" if lead else rest if plain(first).rstrip(".。") == title else own
-    return Section(title or "Untitled", (marker and marker[1]) or "", own=own, body=body)

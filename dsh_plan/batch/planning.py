@@ -11,13 +11,13 @@ from typing import BinaryIO
 
 from dsh_plan.batch.actions import Decision, decide, decide_without_source
 from dsh_plan.batch.checklist import line_keys, render_checklist, with_edits
-from dsh_plan.batch.folder import SPLIT, STATE, Folder, holds, write_all
+from dsh_plan.batch.folder import SPLIT, Folder, holds, write_all
 from dsh_plan.batch.locating import locate, source_of
 from dsh_plan.batch.records import STDIN, BatchError
 from dsh_plan.batch.split import read_split
 from dsh_plan.disk import MAX_DRAFT_BYTES
 from dsh_plan.drafts.files import read_plan, read_text
-from dsh_plan.drafts.finding import is_checklist
+from dsh_plan.drafts.finding import STATE, is_checklist, plan_order
 from dsh_plan.drafts.front_matter import render_draft
 from dsh_plan.drafts.records import MAX_BODY
 from dsh_plan.model import Json
@@ -26,13 +26,17 @@ from dsh_plan.times import to_iso
 
 @dataclass(frozen=True, slots=True)
 class PlanRun:
-    """`checklist` is None where it was not refreshed. `constraints` are the headings that bind all modules."""
+    """`checklist` is None where it was not refreshed. `constraints` are the headings that bind all modules.
+
+    `context` is those, and the places of text that binds them with no heading of its own.
+    """
 
     source: str
     folder: Path
     checklist: Path | None
     decisions: list[Decision]
     constraints: list[str]
+    context: list[str]
     warnings: list[str]
 
     def to_json(self) -> Json:
@@ -42,6 +46,7 @@ class PlanRun:
             "checklist": self.checklist and self.checklist.as_posix(),
             "checklist_refreshed": self.checklist is not None,
             "constraints": self.constraints,
+            "context": self.context,
             "modules": [decision.to_json() for decision in self.decisions],
             "warnings": self.warnings,
         }
@@ -82,9 +87,13 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
     for path in (path for path, one in texts.items() if len(one.encode()) > MAX_DRAFT_BYTES):
         raise BatchError(f"{path} would be over 2 MiB.", "Move the bulk of the requirements elsewhere.")
     source_hash = source.hash if source else folder.state.get("requirement_hash")
-    texts[folder.path / STATE] = _state(name, source_hash, decisions, written)
+    order = [one.plan.slug for one in sorted(decisions, key=lambda one: one.position)]
+    texts[folder.path / STATE] = _state(
+        name, source_hash, decisions, order if source else plan_order(folder.path), written
+    )
     write_all(folder.path, texts, new)
-    return PlanRun(name, folder.path, checklist, decisions, source.constraint_titles if source else [], warnings)
+    titles, context = (source.constraint_titles, source.context) if source else ([], [])
+    return PlanRun(name, folder.path, checklist, decisions, titles, context, warnings)
 
 
 def _planned_lines(folder: Folder, way: str) -> list[str]:
@@ -105,7 +114,7 @@ def _check_new(path: Path, text: str) -> None:
         raise BatchError(f'The text for {path} has a stray "<!--".', "Remove it, or put it in a code fence.")
 
 
-def _state(name: str, source_hash: str | None, decisions: list[Decision], written: list[str]) -> str:
+def _state(name: str, source_hash: str | None, decisions: list[Decision], order: list[str], written: list[str]) -> str:
     modules = [
         {
             "slug": one.plan.slug,
@@ -122,4 +131,4 @@ def _state(name: str, source_hash: str | None, decisions: list[Decision], writte
     ]
     now = to_iso(time.time())
     state = {"requirement_source": name, "requirement_hash": source_hash, "run_at": now, "modules": modules}
-    return json.dumps(state | {"checklist_lines": written}, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(state | {"order": order, "checklist_lines": written}, indent=2, ensure_ascii=False) + "\n"

@@ -20,7 +20,7 @@ class BatchError(DshPlanError):
 class Module:
     """One piece of the source. `key` comes from its heading, and `needs` are indexes among the source's modules.
 
-    `slug` and `kind` are set only where a modules file gives them.
+    `slug` and `kind` are set only where a modules file gives them. `priority` is a label.
     """
 
     title: str
@@ -33,6 +33,7 @@ class Module:
     body_hash: str
     slug: str = ""
     kind: str = ""
+    priority: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

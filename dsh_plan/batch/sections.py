@@ -7,15 +7,16 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from dsh_plan.batch.headings import MAX_SECTIONS, split_number
+from dsh_plan.batch.headings import MAX_SECTIONS, role_of, split_number
 from dsh_plan.batch.records import BatchError
+from dsh_plan.batch.templates import is_sign, kind_of
 from dsh_plan.block.placing import followed_by
 from dsh_plan.drafts.comments import first_unclosed, split_comments
 from dsh_plan.text.forms import composed
 from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 
 _FRONT_MATTER = re.compile(
-    r"\A\s*---[ \t]*\n(?=[\w-]+ *:)(?:(?:[\w-]+ *:|[ \t#-]).*\n|\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+    r"\A\s*---[ \t]*\n(?=[\w-]+ *:|\ndescription:)(?:(?:[\w-]+ *:|[ \t#-]).*\n|\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 # Markdown wants an ASCII mark and an ASCII space, which an input method or a word processor does not give.
 _ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f]")
@@ -25,6 +26,12 @@ _LOOSE_BULLET = re.compile(r"^( *)(?:[・•●◦][ \t\u3000]*|[-*]\u3000+)(?=\
 # "#Title" is a heading, but "#12", "#include" and "#general" are text, unless the source opens with such a heading.
 _TIGHT_TITLE, _TIGHT_HEADING = re.compile(r"#[A-Z][a-z]"), re.compile(r"#(?:[A-Za-z*]|\d+[.)] \S)")
 _RULE_OR_BLANK = re.compile(r"\s*(?:([-*_])(?: *\1){2,} *)?")
+# Task Master wraps the parts of a PRD in tags, and Markdown would take a heading right under one for HTML.
+_WRAPPER = re.compile(
+    r"(?i)^</?(?:context|prd|overview|(?:functional|structural)-decomposition|dependency-graph|implementation-roadmap"
+    r"|test-strategy|architecture|risks|appendix)>$"
+)
+_BARE_HEADING = re.compile(r"(?P<number>\d{1,2}(?:\.\d{1,2})*\.? )?(?P<title>[A-Z][\w &/,()'-]{2,60}):?")
 _MOST_LINES = 50_000
 
 
@@ -32,7 +39,8 @@ _MOST_LINES = 50_000
 class Section:
     """`own` is its text above its first subsection. A list item that stands for a module has level 0.
 
-    `is_index` marks a table of contents or a revision history, which is in no plan.
+    `heading` is as it was typed, with its number. `is_index` marks a table of contents or a revision history,
+    which is in no plan.
     """
 
     title: str
@@ -42,6 +50,7 @@ class Section:
     children: list[Section] = field(default_factory=list)
     body: str | None = None
     is_index: bool = False
+    heading: str = ""
 
     def walk(self) -> Iterator[Section]:
         yield self
@@ -110,8 +119,22 @@ def cleaned(source: str, name: str) -> str:
         if _TIGHT_HEADING.match(fixed) if is_tight else _TIGHT_TITLE.match(fixed) and not any(lines[-1:]):
             fixed = f"# {fixed[1:]}"
         fixed = _LOOSE_HEADING.sub(lambda mark: "#" * len(mark[1] or mark[2]) + " ", fixed)
-        lines.append(line if offset in code else _LOOSE_BULLET.sub(r"\1- ", fixed).rstrip())
+        lines.append(line if offset in code else _WRAPPER.sub("", _LOOSE_BULLET.sub(r"\1- ", fixed).rstrip()))
         offset += len(line) + 1
+    text = "\n".join(lines)
+    is_marked_up = code or re.search(r"(?m)^ {0,3}(?:#{1,6} |=+$)", text)
+    return text if is_marked_up else _with_headings(lines)
+
+
+def _with_headings(lines: list[str]) -> str:
+    """A template in plain text has its headings on lines of their own: those that are known, and any in capitals."""
+    above = ["", *lines]
+    bare = {at: one for at, line in enumerate(lines) if not above[at] and (one := _BARE_HEADING.fullmatch(line))}
+    bare = {at: one for at, one in bare.items() if not "".join(lines[at + 1 : at + 2]).startswith("--")}
+    known = {at for at, one in bare.items() if role_of(one["title"]) != "module" or kind_of(one["title"])}
+    if len(known) > 1 and any(is_sign(bare[at]["title"]) for at in known):
+        for at in (at for at, one in bare.items() if at in known or one["title"].isupper()):
+            lines[at] = f"{'###' if bare[at]['number'] and at not in known else '##'} {lines[at]}"
     return "\n".join(lines)
 
 
@@ -135,7 +158,7 @@ def tree_of(text: str, name: str) -> Section:
         path[-1].own, position = trimmed(text[position:start]), end
         while path[-1].level >= leaf.level:
             path.pop()
-        path.append(Section(title or "Untitled", number, leaf.level))
+        path.append(Section(title or "Untitled", number, leaf.level, heading=content(text, leaf)))
         path[-2].children.append(path[-1])
     path[-1].own = trimmed(text[position:])
     return path[0]

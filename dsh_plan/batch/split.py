@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,7 +70,9 @@ def read_split(text: str, name: str) -> Split:
     return Split(name, document, hashes if isinstance(hashes, dict) else None)
 
 
-def apply_split(split: Split, outline: SourceOutline, warnings: list[str]) -> tuple[list[Part], list[Section], Split]:
+def apply_split(
+    split: Split, outline: SourceOutline, planned: Collection[str], warnings: list[str]
+) -> tuple[list[Part], list[Section], Split]:
     """The parts, the constraints, and the split to keep, in which renamed sections have their new headings."""
     sections = _Sections(outline, split)
     document, hashes = deepcopy(split.document), dict(split.hashes or {})
@@ -103,7 +105,7 @@ def apply_split(split: Split, outline: SourceOutline, warnings: list[str]) -> tu
     constraints = resolved(document.get("constraints", []), "the constraints")
     taken = {*constraints, *(one for part in parts for one in part.sections)}
     for section in (one for one in outline.modules if one not in taken):
-        rest = part_of(section, [one for one in section.walk() if one in taken])
+        rest = part_of(section, [one for one in section.walk() if one in taken], planned)
         if rest.text or not section.children:
             parts.append(rest)
     constraints = [*(one for one in outline.constraints if one not in taken), *constraints]
@@ -121,6 +123,9 @@ class _Sections:
         self._by_slug: dict[str, list[Section]] = {}
         for one in self.all:
             self._by_slug.setdefault(slug_of(one.title), []).append(one)
+        # A module may be called by the title of its plan too.
+        for one in outline.modules:
+            self._by_slug.setdefault(slug_of(part_of(one).title), [one])
 
     def named(self, name: str) -> Section | None:
         number, title = split_number(name.lstrip("# "))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from dsh_plan.batch.headings import LONGEST_LINE, evenly_spaced, folded, plain, split_number
@@ -50,6 +50,14 @@ _PATH = re.compile(
 _URL = re.compile(r"\b[a-z][a-z0-9+.-]{1,20}://[^\s)`]+|\b[\w.+-]{1,64}@[\w.-]+")
 _WORD = re.compile(r"(?<!`)`+(?P<code>[^`]{1,300})`+|(?P<bare>(?:\{[!-z]+\}|(?<=/)\[\w+\]|[\w./\\*@~-])+)", re.ASCII)
 _MAY_BE_PATH = re.compile(r"[./\\]|file")
+# A template's other documents, which the tasks cite.
+_COMPANION = re.compile(
+    r"(?:.*/)?(?:spec|plan|tasks|research|quickstart|data-model|design|requirements|constitution)\.md"
+)
+_FOLDER = re.compile(r".*/\.?[a-z\d_-]*")
+_CHANGED = re.compile(
+    r"(?i)\b(?:rewrite|refactor|restructure|move|rename|delete|remove|replace) (?:the |all of )?`?([^\s`]+)"
+)
 _PLACE = re.compile(r"(?:::?[\w:.-]+|#L\d[\dL-]*)$")
 
 
@@ -134,6 +142,14 @@ def named_paths(text: str) -> tuple[str, ...]:
             continue
         paths += checked if isinstance(checked, list) else []
     return tuple(dict.fromkeys(paths))
+
+
+def in_passing(text: str, paths: Iterable[str]) -> set[str]:
+    """Folders and cited documents only say where things are, unless they are listed as files or changed whole."""
+    meant = {one.removeprefix("./").rstrip("/.,") for one in [*named_files(text), *_CHANGED.findall(text)]}
+    return {
+        one for one in paths if one.rstrip("/") not in meant and (_FOLDER.fullmatch(one) or _COMPANION.fullmatch(one))
+    }
 
 
 def _unemphasised(word: str) -> str:

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from dsh_plan.block import read_block
 from dsh_plan.disk import MAX_DRAFT_BYTES, absolute, decode, links_out, real, write_atomically
 from dsh_plan.drafts.comments import HtmlComment, split_comments
-from dsh_plan.drafts.finding import is_checklist, markdown_under
+from dsh_plan.drafts.finding import is_checklist, markdown_under, plan_order
 from dsh_plan.drafts.front_matter import read_draft
 from dsh_plan.drafts.records import MAX_BODY, Draft, DraftError, DraftFault, Lineage, draft_name, parse_name, plan_name
 from dsh_plan.gitrepo.git import find_root
@@ -61,7 +61,18 @@ def read_drafts(paths: Iterable[str], root: Path) -> list[Draft]:
             faults.append(str(error))
     if faults:
         raise DraftError("\n".join(dict.fromkeys(faults)))
-    return list(drafts.values())
+    return _in_source_order(list(drafts.values()))
+
+
+def _in_source_order(drafts: list[Draft]) -> list[Draft]:
+    """The plans of one folder trade places, so that they stand as their modules do in the source."""
+    for folder in {Path(draft.name).parent for draft in drafts if draft.lineage}:
+        rank = {slug: at for at, slug in enumerate(plan_order(folder))}
+        places = [at for at, draft in enumerate(drafts) if draft.lineage and Path(draft.name).parent == folder]
+        plans = sorted((drafts[at] for at in places), key=lambda draft: rank.get(draft.stem, len(rank)))
+        for at, plan in zip(places, plans, strict=True):
+            drafts[at] = plan
+    return drafts
 
 
 def is_readme(path: Path, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,12 +10,14 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from dsh_plan.disk import MARKDOWN_SUFFIXES, decode, is_inside, read_file, real
+from dsh_plan.disk import MARKDOWN_SUFFIXES, MIB, decode, is_inside, read_file, real
 from dsh_plan.errors import DshPlanError
 from dsh_plan.gitrepo.git import visible_files
 from dsh_plan.text.globs import covers, is_glob, spelled_out
 
-CHECKLIST = "checklist.md"
+CHECKLIST, STATE = "checklist.md", ".state.json"
+# The state names each pair of modules, which comes to about 40 MiB for 500 with the longest slugs.
+MAX_STATE_BYTES = 64 * MIB
 CHECKLIST_MARK = re.compile(r"<!--\s*Written\s+by\s+dsh-plan\s+batch\s+plan\b")
 # A folder that holds one of these is another work tree, or a Python environment.
 _FOREIGN = (".git", "pyvenv.cfg")
@@ -68,6 +71,15 @@ def is_checklist(path: Path) -> bool:
         return bool(CHECKLIST_MARK.search(decode(read_file(path), "replace")))
     except (OSError, DshPlanError):
         return False
+
+
+def plan_order(folder: Path) -> list[str]:
+    """The slugs of a batch's modules in the order of their source. Empty if its state is lost or damaged."""
+    try:
+        state = json.loads(decode(read_file(folder / STATE, MAX_STATE_BYTES)))
+        return list(map(str, state.get("order") or [module["slug"] for module in state["modules"]]))
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, DshPlanError):
+        return []
 
 
 def _is_markdown(path: Path) -> bool:

@@ -11,12 +11,14 @@ from dsh_plan.block.canonical import Rewrite, canonical_rewrite
 from dsh_plan.block.source import Piece
 from dsh_plan.lint.linter import Report
 from dsh_plan.lint.typos import TrackedFiles, shared_start
+from dsh_plan.schemas import schema
 from dsh_plan.text.wording import nearest, quoted
 
 if TYPE_CHECKING:
     from dsh_plan.backlog import Match
 
 _NEXT_TEXT = re.compile(r"[^\s\x1a\ufeff].*")
+_PLAN_HEADING = re.compile(r"""(?m)^ +heading: ["']?([^\s"']+)["']?\n +source_excerpt_hash:""")
 _BEFORE_TITLE = r"""(?im)^(?:\s{0,3}#+ +|title *[:：] *["']?)?"""
 
 
@@ -77,12 +79,14 @@ def size_large(size: str, facts: LintFacts) -> str | None:
     return "size L is a day or more; consider splitting the work into issues of size S or M" if size == "L" else None
 
 
-@_on_each("areas")
-def unknown_area(area: str, facts: LintFacts) -> str | None:
-    if not facts.vocabulary or area in facts.vocabulary:
-        return None
-    guess = _guess_area(area, facts.vocabulary)
-    return f'unknown area {quoted(area)}; {guess} If it is new, add it to the "areas" setting'
+def unknown_area(report: Report, facts: LintFacts) -> Messages:
+    if not report.typed or not facts.vocabulary:
+        return
+    made = _PLAN_HEADING.search(report.text)
+    for area in report.typed.valid("areas"):
+        if area not in facts.vocabulary and not (made and _is_made_of(area, made[1])):
+            cause = f"unknown area {quoted(area)}; {_guess_area(area, facts.vocabulary)}"
+            yield report.typed.place_of("areas", area), f'{cause} If it is new, add it to the "areas" setting'
 
 
 @_on_each("files")
@@ -114,6 +118,12 @@ def similar_issue(report: Report, facts: LintFacts) -> Messages:
         name = f"open issue #{other.issue} {quoted(other.title)}"
         cause = f"{name} looks like the same work (similarity {other.score:.2f})"
         yield place, f"{cause}; add to that issue, or put it in dependsOn if this one follows it"
+
+
+def _is_made_of(area: str, heading: str) -> bool:
+    """`batch plan` takes a plan's heading for its area, cut to fit."""
+    is_cut = len(heading) > schema("block")["properties"]["areas"]["items"]["maxLength"] and heading.startswith(area)
+    return is_cut or area == heading or (area, heading) == ("general", "module")
 
 
 def _wanted(old: str, new: str) -> str:

@@ -44,3 +44,11 @@ def test_the_filed_issues_are_planned_in_the_same_order(author, filer, github):
     plan = author.user.run("plan", "--json").json
     assert (plan["needsHuman"], plan["warnings"]) == ([], [])
     assert [one["issue"] for one in plan["issues"]["2"]["blockedBy"]] == [1]
+
+
+def test_modules_are_filed_in_the_order_of_the_source_as_it_is_now(author, filer):
+    author.plan("## Zoo\n## Loans\nDepends on: Zoo\n## Members\n## Art\n")
+    author.plan("## Zoo\n## Loans\nDepends on: Zoo\n## Art\n## Members\n")
+    filer.print("plans")
+    filer.run()
+    assert filer.titles() == ["Zoo", "Loans", "Art", "Members"]

@@ -72,7 +72,7 @@ def test_a_long_module_is_scanned_four_times_at_most(monkeypatch):
         scanned.append(len(text))
         return leaves(text)
 
-    monkeypatch.setattr("dsh_plan.batch.outline.leaves", counted)
+    monkeypatch.setattr("dsh_plan.batch.items.leaves", counted)
     monkeypatch.setattr("dsh_plan.batch.sections.leaves", counted)
     monkeypatch.setattr("dsh_plan.text.visible.leaves", counted)
     text = "## Fines\n\n## Loans\n\n" + "Lend it.\n\n" * 500

@@ -148,8 +148,10 @@ def show_planning(console: Console, run: PlanRun) -> None:
     owners = {path: owner for one in shown for path, owner in one.relations.shared_files.items()}
     if owners:
         console.paragraph(listed([f"{path} ({owner} owns it)" for path, owner in owners.items()], most=5), "Shared: ")
-    if run.constraints:
-        console.paragraph(listed(run.constraints), "Constraints: ")
+    if run.context:
+        console.paragraph("; ".join(run.context), "Taken as context: ")
+    if labels := sorted({label for one in shown if one.action == "new-plan" for label in one.plan.draft.labels}):
+        console.paragraph(f"{listed(labels)}, which the repo must have before you publish", "Labels: ")
     console.line("Checklist: ", str(run.checklist or "not refreshed, since the source is gone"))
     if tally.keys() - {"no-op"}:
         advice = "To review a plan, add <!-- a note --> to it and plan again. Then run `dsh-plan publish` or"
