@@ -39,7 +39,9 @@ class History:
             parent = dependencies.issues.get(own.parent or 0) if own else None
             if parent and not (trust.trusts(issue.author) or same_person(issue.author, parent.author)):
                 self._ignore(number, Ignored(issue.author.login, "parent", f"#{parent.number}"))
-        for pull in (*(item for item in items.values() if item.is_pull_request), *self._merged()):
+        naming: list[Issue | Closed] = [item for item in items.values() if item.is_pull_request]
+        naming += self._merged()
+        for pull in naming:
             self._note(pull)
         for pulls in self.named_by.values():
             pulls.sort(key=lambda one: (not one.closes, one.merged, -one.number))
