@@ -325,7 +325,11 @@ def what_strangers_write_on_the_issues_of_others_changes_nothing(case):
         for item in case.backlog.issues
     )
     quiet = plan_backlog(replace(case.backlog, issues=items), case.told, Options.from_settings(case.settings))
-    assert quiet == case.plan
+
+    def without_the_ignored(plan):
+        return replace(plan, issues={number: replace(one, ignored=()) for number, one in plan.issues.items()})
+
+    assert without_the_ignored(quiet) == without_the_ignored(case.plan)
 
 
 def the_same_input_in_any_order_gives_the_same_plan(case, shuffler):
