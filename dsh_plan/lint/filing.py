@@ -40,10 +40,10 @@ def filing_findings(tree: WorkTree, reports: Sequence[Report], is_staged: bool) 
         try:
             if draft := _read(report.text, name):
                 drafts[name] = draft
-        except DraftFault as fault:
-            faults.append(fault)
+        except DraftFault as error:
+            faults.append(error)
             # A warning must not hide the errors in the front matter.
-            if fault.rule == "missing-title":
+            if error.rule == "missing-title":
                 drafts[name] = read_front_matter(report.text, name)
         except DraftError as error:
             faults.append(DraftFault(name, 1, "front-matter", str(error)))

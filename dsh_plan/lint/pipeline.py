@@ -95,7 +95,8 @@ def lint_new(text: str, around: Surroundings) -> tuple[Finding, ...]:
     from dsh_plan.store.database import store_path
 
     tree, report = WorkTree(around.root or around.folder, around.settings), lint_text(text)
-    facts = gather_facts(tree, [report], around.repo and (around.repo, store_path(data_folder(), around.repo)))
+    stored = (around.repo, store_path(data_folder(), around.repo)) if around.repo else None
+    facts = gather_facts(tree, [report], stored)
     # The files of another repo's clone say nothing about this one's.
     return with_warnings(report, facts if around.root else facts._replace(checkout=None), tree.values["rules"]).findings
 
