@@ -111,8 +111,9 @@ class PlannedIssue:
             "size": self.size,
             "sizeFrom": self.size_from,
             "importance": self.importance,
-            "blockedBy": [blocker.to_json() for blocker in self.blocked_by],
+            "blockedBy": [blocker.to_json() for blocker in self.blocked_by if blocker.source != "part"],
         } | _present(
+            parts=[blocker.to_json() for blocker in self.blocked_by if blocker.source == "part"],
             stated=[one._asdict() for one in self.stated],
             labels=self.labels,
             areas=self.areas,
@@ -131,7 +132,12 @@ class PlannedIssue:
         for key, record in (("namedBy", PullRequest), ("ignored", Ignored), ("stated", Stated)):
             if key in row:
                 row = row | {key: [record(**_fields(one)) for one in row[key]]}
-        return cls(number=number, **_fields(row | {"blockedBy": tuple(map(Blocker.from_json, row["blockedBy"]))}))
+        blockers = list(map(Blocker.from_json, row["blockedBy"]))
+        if "parts" in row:
+            row = dict(row)
+            blockers += map(Blocker.from_json, row.pop("parts"))
+            blockers.sort(key=lambda one: (one.ref.repo, one.ref.number))
+        return cls(number=number, **_fields(row | {"blockedBy": blockers}))
 
 
 @dataclass(frozen=True, slots=True)

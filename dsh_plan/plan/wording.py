@@ -155,8 +155,10 @@ def pull_request_note(issue: PlannedIssue) -> str:
 
 
 def stated_notes(issue: PlannedIssue) -> list[str]:
-    """Where its priority and its size come from."""
-    return [f"Its {one.fact} is {one.value}: it {stated_in(one.source, one.quote)}." for one in issue.stated]
+    """Where its priority, its size and its files come from."""
+    notes = [f"Its {one.fact} is {one.value}: it {stated_in(one.source, one.quote)}." for one in issue.stated]
+    source = "block" if issue.size_from == "block" else "body"
+    return [*notes, f"Its {source} names {count(len(issue.files), 'file')}."] if issue.files else notes
 
 
 def ignored_notes(issue: PlannedIssue) -> list[str]:

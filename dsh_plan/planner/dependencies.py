@@ -14,7 +14,7 @@ from dsh_plan.planner.parts import written_parts
 from dsh_plan.planner.statements import text_blockers
 from dsh_plan.planner.trust import Trust
 
-SOURCES = ("native", "block", "local", "sub-issue", "part", "parent", "text")
+SOURCES = ("native", "block", "local", "sub-issue", "parent", "text", "part")
 
 
 @dataclass(slots=True)

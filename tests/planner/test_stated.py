@@ -3,6 +3,7 @@
 import pytest
 
 from dsh_plan.backlog import Author
+from dsh_plan.plan.records import PlannedIssue
 from dsh_plan.plan.why import explain
 from dsh_plan.plan.wording import origin, reasons
 from tests.support.backlogs import BOT, STRANGER, block, issue, order, overrides, plan_of
@@ -25,13 +26,14 @@ def test_a_field_outranks_a_label_a_title_and_a_form():
     )
     assert order(plan) == [[4], [3], [2], [1]]
     words = ['"Priority: Low" in its body', '"[P2]" in its title', 'labelled "P1"', 'the field "Priority: Urgent"']
-    assert [own in said(plan, n) for n, own in enumerate(words, 1)] == [True] * 4
+    assert [said(plan, n).count(own) for n, own in enumerate(words, 1)] == [1] * 4
     assert "labelled" not in said(plan, 4)
 
 
 def test_a_block_s_size_outranks_all_others():
-    plan = plan_of(issue(1, block("L"), fields=(("Effort", "Low"),)), issue(2, "Size: S"))
+    plan = plan_of(issue(1, block("L"), fields=(("Effort", "Low"),)), issue(2, "Size: S\nFiles: a.py"))
     assert [(own.size, own.size_from) for own in plan.issues.values()] == [("L", "block"), ("S", "form")]
+    assert said(plan, 2).endswith('Its size is S: it has "Size: S" in its body. Its body names 1 file.')
 
 
 def test_a_stranger_wins_no_place_with_a_title_or_a_form():
@@ -53,6 +55,13 @@ def test_a_parent_waits_for_its_parts_and_hands_down_its_blockers_and_importance
         "#3 names it as its parent",
     ]
     assert [package.importance for package in plan.packages] == ["critical"] * 4 + ["medium"]
+
+
+def test_the_json_keeps_parts_apart_from_stated_blockers():
+    parent = plan_of(issue(1, "Blocked by #3."), issue(2, "Part of #1"), issue(3, "Part of #1")).issues[1]
+    row = parent.to_json()
+    assert [[one["issue"] for one in row[key]] for key in ("blockedBy", "parts")] == [[3], [2]]
+    assert PlannedIssue.from_json(1, row) == parent
 
 
 def test_a_part_of_two_parents_waits_for_neither():
