@@ -15,7 +15,7 @@ MOST_FILES = 50_000
 _READ_OF_A_FILE, _READ_OF_A_MESSAGE = 200_000, 500
 # A commit that changes more says little about any of them.
 _WIDEST_COMMIT = 30
-_COMMITS_AT_ONCE, _TERMS_AT_ONCE = 5000, 1_000_000
+_COMMITS_AT_ONCE, _TERMS_AT_ONCE = 5000, 500_000
 # In commits, so that a quiet project and a busy one are treated alike.
 _CHURN_SPAN, _CHURN_HALF_LIFE = 2000, 200
 

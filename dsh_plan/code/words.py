@@ -13,7 +13,6 @@ from dsh_plan.similar.terms import terms_of
 DEFINED = "="
 
 _LONGEST_WORD = 60
-_MOST_IN_OTHER_SCRIPTS = 2000
 _WORDS_ONLY = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|e|y|(?<![siu])s)$")
@@ -58,15 +57,18 @@ def file_terms(content: bytes) -> Counter[str]:
     return counts
 
 
-@lru_cache(maxsize=100_000)
 def word_terms(word: bytes) -> tuple[str, ...]:
     """The stem of each part of a word, and the whole if it has several."""
-    if not word.isascii():
-        text = word[:_MOST_IN_OTHER_SCRIPTS].decode(errors="replace")
-        # Chinese and Japanese put no space around a name.
-        inside = chain.from_iterable(word_terms(name.encode()) for name in re.findall(r"\w{3,}", text, re.ASCII))
-        return (*(term for term in terms_of(text).title if not term.isascii()), *inside)
-    if len(word) > _LONGEST_WORD or word[:1].isdigit():
+    if word.isascii():
+        return _name_terms(word) if len(word) <= _LONGEST_WORD else ()
+    # Chinese and Japanese put no space around a name.
+    inside = chain.from_iterable(map(word_terms, re.findall(rb"\w{3,}", word)))
+    return (*(term for term in terms_of(word.decode(errors="replace")).title if not term.isascii()), *inside)
+
+
+@lru_cache(maxsize=100_000)
+def _name_terms(word: bytes) -> tuple[str, ...]:
+    if word[:1].isdigit():
         return ()
     parts = _PART.findall(word.decode())
     stems = tuple(filter(None, map(_stem, parts)))
