@@ -9,6 +9,8 @@ from dsh_plan.errors import NothingReadyError
 from dsh_plan.plan.next import Narrowing
 from dsh_plan.text.wording import count
 
+_COLLISIONS_SHOWN = 8
+
 
 @click.command("ready")
 @reading_options
@@ -38,8 +40,9 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, narro
             console.heading("Nothing is ready.", Span(" `dsh-plan next` says why.", "dim"))
         if ready.collisions:
             console.heading("Take care", Span(" (guesses from likely files)", "dim"))
-        for collision in ready.collisions:
+        for collision in ready.collisions[:_COLLISIONS_SHOWN]:
             console.paragraph(str(collision), "  ")
+        show_more(console, len(ready.collisions) - _COLLISIONS_SHOWN, "more, which --json lists")
         if ready.unknown:
             console.line()
             unknown = count(len(ready.unknown), "package")
