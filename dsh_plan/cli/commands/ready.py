@@ -4,7 +4,7 @@ import click
 
 from dsh_plan.cli.console import Span, stdout
 from dsh_plan.cli.options import narrowing_options, opened, reading_options
-from dsh_plan.cli.views.rows import show_header, show_narrowing, show_packages, show_warnings
+from dsh_plan.cli.views.rows import show_header, show_more, show_narrowing, show_packages, show_warnings
 from dsh_plan.errors import NothingReadyError
 from dsh_plan.plan.next import Narrowing
 from dsh_plan.text.wording import count
