@@ -1,12 +1,14 @@
 """The cache of the clone, in every state and for every kind of clone."""
 
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
 
 from dsh_plan.code import building, search
 from dsh_plan.code.search import FileSearch, index_path
+from tests.faults.disks import read_only
 from tests.support.hub import SLUG
 
 BOTH = ["shop/invoice.py", "shop/mailer.py"]
@@ -101,6 +103,19 @@ def test_a_locked_index_is_done_without_and_left_alone(repo, ask, commit, monkey
         connection.execute(f"BEGIN {lock}")
         assert (ask(), ask.read["files"]) == (["a.py", *BOTH], files)
     assert ask(patience=0) == BOTH
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_read_only_index_is_done_without(shop, repo, ask, commit, is_damaged):
+    ask()
+    path = index_path(repo)
+    path.write_bytes(before := path.read_bytes()[: 5000 if is_damaged else None])
+    commit({"coupon.py": "coupon"})
+    draft = ("draft", "--title", "Coupons", "--area", "tax", "--size", "S", "--json")
+    with read_only(path.parent, path) as bound:
+        outcome = shop.shell(*bound, sys.executable, "-m", "dsh_plan", *draft)
+    assert [one["path"] for one in outcome.json["likelyFiles"]] == ["coupon.py"]
+    assert (outcome.err, path.read_bytes()) == ("", before)
 
 
 def test_a_data_folder_that_cannot_be_made_is_no_error(ask, home):
