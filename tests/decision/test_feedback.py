@@ -25,7 +25,7 @@ def ids(plan):
         ("size 3", "s", "wp-3 wp-1 wp-2"),
         ("importance #2", "High", "wp-2 wp-1 wp-3"),
         ("actionable 1", "false", "wp-2 wp-3"),
-        ("merge 2 1", "yes", "wp-3 wp-1-2"),
+        ("merge 2 1", "yes", "wp-1-2 wp-3"),
         ("direction 1 2", "b-first", "wp-2 wp-1 wp-3"),
         ("direction 2 1", "a-first", "wp-2 wp-1 wp-3"),
         ("direction 1 2", "#2", "wp-2 wp-1 wp-3"),

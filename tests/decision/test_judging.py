@@ -162,8 +162,8 @@ def test_both_questions_on_issues_that_mention_each_other_share_a_request(user, 
     script(model, {("direction", 1, 2): "b-first"})
     assert ids(plan(user)) == ["wp-2", "wp-1", "wp-3"]
     assert [list(call.questions) for call in model.calls] == [["merge", "direction"]]
-    assert "No hint puts it after another" in user.run("next").out
-    assert 'on the key "hint"' in user.run("why", 1).out
+    assert "The alternatives are better done later." in user.run("next").out
+    assert "after wp-2, which is better done first." in user.run("why", 1).out
 
 
 def test_editing_one_issue_of_a_thousand_asks_only_about_it_and_its_pairs(user, github, model, configure):
