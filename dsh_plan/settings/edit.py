@@ -32,7 +32,7 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def set_value(path: Path, key: str, typed: str) -> Any:
-    """Write a value, given as YAML, and return it as it was read. No value brings the default back."""
+    """Write a value, given as YAML, and return it as it was read. With no value, the key is taken out."""
     parts, rules = split_key(key)
     _check_size(typed, path)
     value = read_value(typed, rules, f"the value of {key}")
@@ -41,9 +41,12 @@ def set_value(path: Path, key: str, typed: str) -> Any:
     original = read_text(path) if os.path.lexists(path) else ""
     text = tidied(original)
     wanted = _with(read_document(text, str(path)), parts, value)
-    edited = _edited(text, compose(text, str(path)), parts, value)
+    root = compose(text, str(path))
+    edited = _removed(text, root, parts) if value is None else _edited(text, root, parts, value)
     if not _reads_as(edited, wanted):
         raise SettingsError(f"{path} is laid out in a way that cannot be changed safely.", f"Set {key} in an editor.")
+    if value is None and edited == text:
+        return None
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         mark = "\ufeff" if original and path.read_bytes().startswith(codecs.BOM_UTF8) else ""
@@ -87,6 +90,25 @@ def _edited(text: str, node: yaml.Node | None, parts: list[str], value: Any) -> 
     return text + ("\n" if text and not text.endswith("\n") else "") + _lines(parts, value, 0) + "\n"
 
 
+def _removed(text: str, node: yaml.Node | None, parts: list[str]) -> str:
+    """Take an entry out, and each mapping that held nothing else. Their comments stay."""
+    trail = []
+    for part in parts:
+        entries = node.value if isinstance(node, yaml.MappingNode) else []
+        if not (entry := next((entry for entry in entries if entry[0].value == part), None)):
+            return text
+        assert isinstance(node, yaml.MappingNode)
+        trail.append((node, *entry))
+        node = entry[1]
+    mapping, key, old = next((step for step in reversed(trail) if len(step[0].value) > 1), trail[0])
+    start, end = key.start_mark.index, max(_end(text, old), text.find(":", key.end_mark.index) + 1)
+    if mapping.flow_style:
+        return text[:start] + re.sub(r"\A((?:\s*#.*\n)*)\s*,[ ]*", r"\1", text[end:])
+    line, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", end) + 1 or len(text)
+    comments = "".join(f"{' ' * key.start_mark.column}{comment}\n" for comment in comments_in(text[start:line_end]))
+    return text[:line] + comments + text[line_end:]
+
+
 def _replaced(text: str, key: yaml.Node, old: yaml.Node, value: Any) -> str:
     """The comments within the old value move to above its key."""
     start, end = key.end_mark.index, _end(text, old)
@@ -118,10 +140,12 @@ def _end(text: str, node: yaml.Node) -> int:
 
 def _reads_as(text: str, wanted: Json) -> bool:
     try:
-        return read_document(text, "") == _without_nulls(wanted)
+        return _without_nulls(read_document(text, "")) == _without_nulls(wanted)
     except SettingsError:
         return False
 
 
 def _without_nulls(values: Json) -> Json:
-    return {k: _without_nulls(v) if isinstance(v, dict) else v for k, v in values.items() if v is not None}
+    """And without the mappings that are then empty."""
+    inner = {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in values.items()}
+    return {key: value for key, value in inner.items() if value not in (None, {})}

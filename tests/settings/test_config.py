@@ -75,6 +75,25 @@ def test_set_changes_only_the_value(user, own_file, mark, line_end):
     assert own_file.read_bytes() == saved.replace(b": 6", b": 8")
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("notify:\n  sound: false # Loud\n  verbose: true\n", "notify:\n  # Loud\n  verbose: true\n"),
+        ("# Mine\nnotify:\n  sound: false\nmaxPackageSize: 5\n", "# Mine\nmaxPackageSize: 5\n"),
+        ("notify:\n  sound:\n  verbose: true", "notify:\n  verbose: true"),
+        ("notify: {sound: false, verbose: true}\n", "notify: {verbose: true}\n"),
+        ("notify: {verbose: true, sound: false}\n", "notify: {verbose: true, }\n"),
+        ('{"notify": {"sound": false}}', "{}"),
+        ("notify:\n  sound: false", ""),
+        ("maxPackageSize: 5\n", "maxPackageSize: 5\n"),
+    ],
+)
+def test_null_takes_the_key_out_of_the_file(own_file, before, after):
+    own_file.write_text(before)
+    set_value(own_file, "notify.sound", "null")
+    assert own_file.read_text() == after
+
+
 def test_null_brings_the_default_back(user, own_file, in_force):
     before = in_force()
     for key, value in [("maxPackageSize", "9"), ("rules.missing-block", "off")]:
