@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from dsh_plan.model import Json
+from dsh_plan.plan.diff import Places
 from dsh_plan.plan.keys import KEYS, ReasonKind, judged, stated_in
 from dsh_plan.plan.momentum import momentum_note
 from dsh_plan.plan.next import Standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
-from dsh_plan.plan.why import Below, Why
+from dsh_plan.plan.why import Below, Step, Why
 from dsh_plan.text.wording import count, listed, quoted
 
 _KINDS = {kind.name: kind for key in KEYS.values() for kind in key.kinds}
@@ -120,6 +121,20 @@ def waits_for(issue: int, blocker: Blocker) -> str:
 def whole_origin(blocker: Blocker) -> str:
     """With all of its quote, and a word of warning if a stranger wrote it."""
     return origin(blocker, whole=True) + (", by someone outside the project" if blocker.by_stranger else "")
+
+
+def where_to_begin(
+    own: Sequence[int], chain: Iterable[Step], issues: Mapping[int, PlannedIssue], places: Places
+) -> list[str]:
+    """Of all that the issues `own` wait on: what can start now, and what needs a human first."""
+    refs = dict.fromkeys(blocker.ref for _, blocker in chain)
+    behind = [ref.number for ref in refs if not ref.repo and ref.number in issues and ref.number not in own]
+    sentences = []
+    if free := [f"#{n}" for n in behind if places[n].status == "ready" and not issues[n].blocked_by]:
+        sentences.append(f"To get there, begin with {listed(free, most=5)}.")
+    if stuck := [f"#{n}" for n in behind if not places[n].package]:
+        sentences.append(f"{listed(stuck, most=5)} {'needs' if len(stuck) == 1 else 'need'} a human first.")
+    return sentences
 
 
 def trouble(row: NeedsHuman, cycles: Mapping[int, Cycle]) -> str:

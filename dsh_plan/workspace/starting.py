@@ -35,11 +35,6 @@ from dsh_plan.workspace.team import assign_command, fetch_claims, live_branches
 
 Where = Literal["branch", "worktree", "here"]
 
-_FINISH_FIRST = (
-    *("Finish it with ", Action("done")),
-    *(", give it back with ", Action("stop-current")),
-    *(", or start with ", Action("worktree"), "."),
-)
 _FORCE = (Action("force"),)
 
 
@@ -103,9 +98,10 @@ def start(context: Context, wish: Wish) -> Started:
             (claim for claim in context.state.overrides.claims if claim.branch == current and not claim.done), None
         )
         if where == "branch" and current and busy:
-            raise RefusalError(
-                f"This work tree is on {current}, the branch of {package_id(busy.issues)}.", _FINISH_FIRST
-            )
+            own = package_id(busy.issues)
+            finish = ("Finish it with ", Action("done", own), ", give it back with ", Action("stop-current", own))
+            cause = f"This work tree is on {current}, the branch of {own}."
+            raise RefusalError(cause, (*finish, ", or start with ", Action("worktree"), "."))
         remotes = remotes_of(context.repo, clone) if clone else []
         # Leaving git alone means fetching nothing either.
         warnings = fetch_claims(context, clone, remotes) if clone and where != "here" and not offline else []

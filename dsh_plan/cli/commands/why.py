@@ -18,6 +18,7 @@ from dsh_plan.plan.wording import (
     origin,
     package_note,
     reasons,
+    where_to_begin,
     whole_origin,
 )
 from dsh_plan.text.wording import listed
@@ -128,13 +129,9 @@ def _show_chain(console: Console, why: Why, most: int | None) -> None:
         link = f" at {why.issue.url.rpartition('/')[0]}/{blocker.via or waiter}" if blocker.source != "local" else ""
         console.paragraph(whole_origin(blocker) + link, "    ")
     show_more(console, len(why.chain) - len(shown), "more; --all shows them")
-    behind = dict.fromkeys(blocker.ref.number for _, blocker in why.chain if not blocker.ref.repo)
-    free = [own for own in behind if _is_free(why, own)]
     console.line()
-    if free:
-        console.paragraph(f"To get there, begin with {listed([f'#{own}' for own in free], most=5)}.")
-    if stuck := [f"#{n}" for n in behind if n in why.places and not why.places[n].package and n != why.issue.number]:
-        console.paragraph(f"{listed(stuck, most=5)} {'needs' if len(stuck) == 1 else 'need'} a human first.")
+    for sentence in where_to_begin([why.issue.number], why.chain, why.issues, why.places):
+        console.paragraph(sentence)
     # A sentence is the likeliest source to have been misread.
     waiter, blocker = next((step for step in shown if step[1].source == "text"), shown[0])
     lift = f"dsh-plan depend {waiter} --on {_argument(blocker.ref)} --remove"
@@ -147,10 +144,6 @@ def _described(why: Why, blocker: Blocker) -> str:
             "(another repo)" if blocker.ref.repo else "(a pull request)" if blocker.is_pull_request else "(not fetched)"
         )
     return f"({STATUS_WORDS[why.places[blocker.ref.number].status]}) {why.issues[blocker.ref.number].title}"
-
-
-def _is_free(why: Why, issue: int) -> bool:
-    return issue in why.issues and why.places[issue].status == "ready" and not why.issues[issue].blocked_by
 
 
 def _argument(ref: Ref) -> str:
