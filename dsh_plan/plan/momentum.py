@@ -14,11 +14,11 @@ from dsh_plan.text.wording import count, listed
 MANY_VOTES = 5
 MENTION_DAYS = 14
 # Until a maintainer answers it, a stranger's issue counts as at least this old.
-UNANSWERED_DAYS = 4
+UNANSWERED_DAYS = 2
 
 
 class Signal(NamedTuple):
-    """The `words` of one that counts for an issue follow "It", and those of one against it follow "but"."""
+    """The `words` of one that counts for an issue follow "It", and those of any other follow "but"."""
 
     points: int
     words: str
@@ -33,7 +33,7 @@ SIGNALS = {
     "mention": Signal(2, "was recently mentioned in #{mentionedIn}"),
     "idea": Signal(-2, "it reads as a question or an idea"),
     "blank": Signal(-10, "its body says next to nothing"),
-    "unanswered": Signal(-1, "no maintainer has answered it"),
+    "unanswered": Signal(0, "no maintainer has answered it"),
 }
 
 
@@ -83,7 +83,7 @@ def momentum_sentence(facts: Json) -> str:
     if "commentDays" in facts:
         text += f", and the last comment came {_ago(facts['commentDays'])}"
     good = listed([SIGNALS[name].words.format(**facts) for name in signals if SIGNALS[name].points > 0])
-    bad = listed([SIGNALS[name].words for name in signals if SIGNALS[name].points < 0])
+    bad = listed([SIGNALS[name].words for name in signals if SIGNALS[name].points <= 0])
     return text + (f". It {good}" if good else "") + (f", but {bad}" if bad else "")
 
 

@@ -44,9 +44,9 @@ def find_momentum(backlog: Backlog, facts: Mapping[int, Facts], trust: Trust) ->
         vouched = own.trusted or bool(answered or issue.milestone)
         signals = {
             "maintainer": is_maintainer(issue.author),
-            # An issue form puts its labels on whatever a stranger files.
+            # An issue form puts its labels and headings on whatever a stranger files.
             "bug": own.is_bug and vouched,
-            "concrete": own.reading.is_concrete,
+            "concrete": own.reading.is_concrete and vouched,
             "milestone": issue.milestone,
             "votes": issue.votes >= MANY_VOTES,
             "mention": number in mentioned_in,

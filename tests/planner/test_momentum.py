@@ -79,7 +79,7 @@ def test_a_closed_item_mentions_too():
 @pytest.mark.parametrize("days", [0, 3, 7, 40])
 def test_no_title_or_form_puts_a_stranger_before_a_maintainer(days):
     dressed = {"title": "fix: my link", "labels": ["bug"], "type": "Bug", "author": STRANGER}
-    assert first(filed(1, 0 if days < 8 else days, "Steps to reproduce: `go`", **dressed), filed(2, days)) == 2
+    assert first(filed(1, 0 if days < 4 else days, "Steps to reproduce: `go`", **dressed), filed(2, days)) == 2
 
 
 def test_a_stranger_s_blank_issue_does_not_lead_a_quiet_backlog():
