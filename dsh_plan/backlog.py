@@ -299,6 +299,19 @@ class Tier:
         return cls(row["issue"], row["tier"], row["source"], row["stage"], dict(row["scores"]), row["at"], corrects)
 
 
+class Ruling(NamedTuple):
+    """The user accepted or dismissed a finding of `groom`, on the issue as it stood at `updated_at`.
+
+    `basis` stands for the evidence. That of a duplicate is its original, as in `#12`.
+    """
+
+    issue: int
+    kind: str
+    basis: str
+    accepted: bool
+    updated_at: str = ""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overrides:
     """What the user told us, which cannot be fetched again.
@@ -316,3 +329,4 @@ class Overrides:
     apart: tuple[int, ...] = ()
     corrections: tuple[Judgment, ...] = ()
     tiers: tuple[Tier, ...] = ()
+    rulings: tuple[Ruling, ...] = ()

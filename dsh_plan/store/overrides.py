@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from dsh_plan.backlog import Answer, Claim, Judgment, Override, Overrides, Tier
+from dsh_plan.backlog import Answer, Claim, Judgment, Override, Overrides, Ruling, Tier
 from dsh_plan.disk import decode, write_atomically
 from dsh_plan.errors import StoreError
 from dsh_plan.model import Json, Ref
@@ -102,6 +102,7 @@ def _to_json(overrides: Overrides) -> Json:
         "apart": overrides.apart,
         "corrections": [_correction_json(one) for one in overrides.corrections],
         "tiers": [asdict(tier) for tier in overrides.tiers],
+        "rulings": [ruling._asdict() for ruling in overrides.rulings],
     }
 
 
@@ -123,4 +124,5 @@ def _from_json(values: Json) -> Overrides:
             for row in values.get("corrections", ())
         ),
         tiers=tuple(map(Tier.from_json, values.get("tiers", ()))),
+        rulings=tuple(Ruling(**row) for row in values.get("rulings", ())),
     )
