@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from typing import Any
 
 from dsh_plan.board import notify_settings
 from dsh_plan.board.graph import graph
 from dsh_plan.board.service import Service
 from dsh_plan.board.snapshot import COLUMNS
-from dsh_plan.board.views import detail
+from dsh_plan.board.views import detail, texts
 from dsh_plan.errors import ArgumentError
 from dsh_plan.model import Json
 from dsh_plan.notify.sending import obstacle
+from dsh_plan.text.names import package_numbers
 from dsh_plan.text.wording import listed, quoted
 
 Handler = Callable[[Service, Json], Json]
 
 _ACTIONS = ("pin", "defer", "clear")
 _PLACES = ("branch", "worktree", "here")
+_INDEX_SECONDS = 5
 
 
 def _view(service: Service, query: Json) -> Json:
@@ -33,37 +37,54 @@ def _seen(service: Service, body: Json) -> Json:
 def _override(service: Service, body: Json) -> Json:
     _only(body, "issue", "action")
     given = body.get("issue")
-    issues = given if isinstance(given, list) and given else [given]
+    issues: list[Any] = given if isinstance(given, list) and given else [given]
     if any(type(issue) is not int for issue in issues):
         raise ArgumentError('"issue" must be the number of an issue, or a list of them.')
     action = _one_of(body, "action", _ACTIONS)
-    outcome = service.change(lambda own: {"pin": own.pin, "defer": own.defer, "clear": own.clear}[action](*issues))
-    return outcome.to_json()
+    return service.steer(issues, lambda own: {"pin": own.pin, "defer": own.defer, "clear": own.clear}[action](*issues))
+
+
+def _undo(service: Service, body: Json) -> Json:
+    return service.undo(_number({"step": str(body.get("step"))}, "step"))
 
 
 def _start(service: Service, body: Json) -> Json:
-    package = _package(body, "where", "force")
-    body = {"where": "branch" if service.source.in_clone else "here", "force": False} | body
-    where, force, offline = _one_of(body, "where", _PLACES), body["force"], service.source.offline
-    if not isinstance(force, bool):
-        raise ArgumentError('"force" must be true or false.')
+    package = _package(body, "where", "force", "stack")
+    body = {"where": "branch" if service.source.in_clone else "here", "force": False, "stack": False} | body
+    where, offline = _one_of(body, "where", _PLACES), service.source.offline
+    if wrong := [key for key in ("force", "stack") if not isinstance(body[key], bool)]:
+        raise ArgumentError(f'"{wrong[0]}" must be true or false.')
+    force, stack = body["force"], body["stack"]
     branch, worktree = where != "here", where == "worktree"
     if branch and service.source.demo:
         raise ArgumentError("The demo has no clone to make a branch in.", 'Leave "where" out.')
-    started = service.change(
-        lambda own: own.start(package, branch=branch, worktree=worktree, force=force, offline=offline)
+    started = service.change_slowly(
+        lambda own: own.start(package, branch=branch, worktree=worktree, force=force, stack=stack, offline=offline)
     )
     return started.to_json()
 
 
 def _done(service: Service, body: Json) -> Json:
     package = _package(body)
-    return service.change(lambda workspace: workspace.done(package)).to_json()
+    return service.steer(package_numbers(package) or (), lambda workspace: workspace.done(package))
 
 
 def _stop(service: Service, body: Json) -> Json:
     package = _package(body)
-    return service.change(lambda workspace: workspace.stop(package)).to_json()
+    return service.steer(package_numbers(package) or (), lambda workspace: workspace.stop(package))
+
+
+def _why(service: Service, query: Json) -> Json:
+    return detail(service.snapshot(), _number(query, "issue"), service.source.offline)
+
+
+def _texts(service: Service, query: Json) -> Json:
+    return texts(service.show(_number(query, "issue"), _INDEX_SECONDS), links=not service.source.demo)
+
+
+def _brief(service: Service, query: Json) -> Json:
+    shown = service.show(_number(query, "issue"), math.inf)
+    return {"id": shown.package and shown.package.id, "brief": shown.brief}
 
 
 def _form(service: Service, query: Json) -> Json:
@@ -86,7 +107,10 @@ ROUTES: dict[str, dict[str, Handler]] = {
     # The page's own.
     "view": {"GET": _view},
     "status": {"GET": lambda service, query: service.status()},
-    "why": {"GET": lambda service, query: detail(service.snapshot(), _number(query, "issue"))},
+    "why": {"GET": _why},
+    "texts": {"GET": _texts},
+    "brief": {"GET": _brief},
+    "undo": {"POST": _undo},
     "graph": {
         "GET": lambda service, query: graph(service.snapshot(), _number(query, "issue") if "issue" in query else None)
     },

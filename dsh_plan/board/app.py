@@ -20,6 +20,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dsh_plan.board.api import ROUTES, Handler
+from dsh_plan.board.remedies import failure
 from dsh_plan.board.service import Service
 from dsh_plan.board.syncing import result_of
 from dsh_plan.errors import ArgumentError, DshPlanError, LoginError, RefusalError, RepoError, SyncError
@@ -70,7 +71,7 @@ def _api(service: Service, handlers: Mapping[str, Handler], stopping: asyncio.Ev
             return await result_of(lambda: _json(handlers[method](service, values)), stopping)
         except (DshPlanError, OSError) as error:
             status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
-            return _json({"error": str(error)}, status)
+            return _json(failure(error, offline=service.source.offline), status)
 
     return endpoint
 

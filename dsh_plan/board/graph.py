@@ -49,7 +49,7 @@ def graph(snapshot: Snapshot, number: int | None) -> Json:
         "focus": focus,
         "nodes": nodes,
         "edges": [
-            edge.to_json() | {"route": layout.routes[pair]}
+            edge.to_json() | {"route": layout.routes[pair], "closesCycle": pair in layout.backward}
             for edge in edges
             if (pair := (edge.blocker, edge.waiter)) in layout.routes
         ],
@@ -75,12 +75,13 @@ def _held_up(entry: Entry) -> int:
 class Layout:
     """A spot is a column, and the height of its middle, where a node is 1 high.
 
-    `routes` has the edges to draw, with the spots that each passes through; None for one that closes a cycle, and so
-    points left. An edge that a longer path implies is left out.
+    `routes` has the edges to draw, with the spots that each passes through from left to right. An edge that a longer
+    path implies is left out. Those in `backward` close a cycle, and so point left.
     """
 
     spots: dict[str, Spot]
-    routes: dict[Pair, list[Spot] | None]
+    routes: dict[Pair, list[Spot]]
+    backward: list[Pair]
     height: float
 
 
@@ -88,10 +89,12 @@ def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
     order = _blockers_first(names, pairs)
     backward = [pair for pair in pairs if order.index(pair[0]) > order.index(pair[1])]
     forward = _without_shortcuts(order, [pair for pair in pairs if pair not in backward])
-    column = _columns(order, forward)
+    # An edge that points left is laid out as its reverse, and so finds a way between the nodes like any other.
+    ends = {pair: pair for pair in forward} | {pair: (pair[1], pair[0]) for pair in backward}
+    column = _columns(order, list(ends.values()))
     paths: dict[Pair, list[_Slot]] = {
-        pair: [pair[0], *((pair, at) for at in range(column[pair[0]] + 1, column[pair[1]])), pair[1]]
-        for pair in forward
+        pair: [left, *((pair, at) for at in range(column[left] + 1, column[right])), right]
+        for pair, (left, right) in ends.items()
     }
     stacks: list[list[_Slot]] = [[name for name in names if column[name] == at] for at in range(len(order))]
     for path in paths.values():
@@ -105,7 +108,7 @@ def lay_out(names: Sequence[str], pairs: Sequence[Pair]) -> Layout:
         for slot, middle in _middles(stack).items()
     }
     routes = {pair: [spots[slot] for slot in path[1:-1]] for pair, path in paths.items()}
-    return Layout({name: spots[name] for name in names}, {**routes, **dict.fromkeys(backward)}, round(height, 3))
+    return Layout({name: spots[name] for name in names}, routes, backward, round(height, 3))
 
 
 def _blockers_first(names: Sequence[str], pairs: Sequence[Pair]) -> list[str]:

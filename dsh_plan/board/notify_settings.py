@@ -19,6 +19,8 @@ from dsh_plan.settings.layers import Layer, Settings, read_text
 
 # It runs a program, so no page may set it.
 _FILE_ONLY = "customCommand"
+# Tighter than the schema, since a file that has more must still open.
+_MOST = {"minIntervalMs": 24 * 3600 * 1000}
 _saving = threading.Lock()
 
 
@@ -39,11 +41,10 @@ def save(path: Path, given: Json) -> Json:
     with _saving:
         now, standard = dict(_flat(read(path))), dict(_flat(defaults(_rules())))
         _check(given, now)
-        wanted = {key: standard.get(key) if value is None else value for key, value in _flat(given)}
         original = path.read_bytes() if path.exists() else b""
         try:
-            for key, value in wanted.items():
-                if value != now.get(key):
+            for key, value in _flat(given):
+                if value is None or value != now.get(key):
                     set_value(path, f"notify.{key}", as_yaml(None if value == standard.get(key) else value))
         except SettingsError:
             if path.exists() and path.read_bytes() != original:
@@ -59,6 +60,13 @@ def _check(given: Json, now: Json) -> None:
         check({"notify": _without_nulls(given, _rules(), "notify")}, "Nothing was saved")
     except SettingsError as error:
         raise ArgumentError(str(error)) from None
+    for key, value in _flat(given):
+        if value is None or value == now.get(key):
+            continue
+        if isinstance(value, str) and not value.strip():
+            raise ArgumentError(f"Nothing was saved: notify.{key} cannot be empty.", "Type a name.")
+        if key in _MOST and value > _MOST[key]:
+            raise ArgumentError(f"Nothing was saved: notify.{key} is over a day.", f"Use {_MOST[key]:,} or less.")
 
 
 def _without_nulls(values: Json, rules: Json, parent: str) -> Json:

@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
+import itertools
 import threading
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from dsh_plan.board.baseline import read_baseline, write_baseline
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.source import Source
 from dsh_plan.board.syncing import Syncer
+from dsh_plan.board.undo import Step, recorded, undo
 from dsh_plan.board.views import overview
-from dsh_plan.errors import DshPlanError, SyncError
+from dsh_plan.errors import DshPlanError, RefusalError, SyncError
 from dsh_plan.model import Json
-from dsh_plan.plan.diff import Places, places
-from dsh_plan.plan.records import PlanWarning
+from dsh_plan.plan.diff import places
+from dsh_plan.plan.records import Plan, PlanWarning
+from dsh_plan.store.past import Past
 from dsh_plan.sync.report import Progress, no_progress
 from dsh_plan.watch.rounds import Alarm, look, play_round
+from dsh_plan.workspace.changing import Outcome
 from dsh_plan.workspace.repo import Workspace
+from dsh_plan.workspace.showing import Shown
 
 Result = TypeVar("Result")
+
+_STEPS_KEPT = 20
 
 
 class Service:
@@ -32,9 +41,9 @@ class Service:
         self._syncer = Syncer(None if source.offline else self._round, warn)
         self._snapshot: Snapshot | None = None
         self._stamp: object = None
-        # What changed is counted from here too, since a user may never have run `plan`.
-        self._baseline: Places | None = None
-        # A large plan takes tens of megabytes, so threads take turns with plans. None waits for the syncer in its turn.
+        self._steps: dict[int, Step] = {}
+        self._step_numbers = itertools.count(1)
+        # A large plan takes tens of megabytes, so threads take turns with plans. None waits for GitHub in its turn.
         self._turn = threading.RLock()
 
     def status(self) -> Json:
@@ -64,8 +73,9 @@ class Service:
     def view(self, search: str, limits: Mapping[str, int], replan: bool) -> Json:
         """It never waits for a sync. Until the first has stored something, `plan` is None."""
         status = self.status()
-        has_plan = status["hasIssues"] or self.source.offline
-        return status | {"plan": overview(self.snapshot(replan), search, limits) if has_plan else None}
+        offline = self.source.offline
+        has_plan = status["hasIssues"] or offline
+        return status | {"plan": overview(self.snapshot(replan), search, limits, offline) if has_plan else None}
 
     def whole_plan(self) -> Json:
         """As `plan --json`, after a sync if one is due."""
@@ -92,21 +102,57 @@ class Service:
         with self._turn, self._open() as workspace:
             return self._current(workspace)
 
+    def show(self, issue: int, seconds: float) -> Shown:
+        """The issue's whole package. The index of the code gets `seconds`, and goes on from there next time."""
+        entry = self.snapshot().entry(issue)
+        with self._open() as workspace:
+            workspace.context.deadline = time.monotonic() + seconds
+            return workspace.show(getattr(entry, "id", issue), offline=True)
+
     def mark_seen(self) -> None:
         def start_afresh(workspace: Workspace) -> None:
-            self._snapshot = self._baseline = None
-            workspace.plan(offline=True, mark_shown=True)
+            self._snapshot = None
+            plan = workspace.plan(offline=True, mark_shown=True)
+            if workspace.age() is not None:
+                write_baseline(workspace.database, places(plan))
 
         self.change(start_afresh)
 
     def change(self, use_case: Callable[[Workspace], Result]) -> Result:
+        """For a use case that needs no network."""
+
+        def in_turn(workspace: Workspace) -> Result:
+            with self._turn:
+                return use_case(workspace)
+
+        return self.change_slowly(in_turn)
+
+    def change_slowly(self, use_case: Callable[[Workspace], Result]) -> Result:
+        """For one that may wait for GitHub or git. All else goes on meanwhile."""
         with self._open() as workspace:
             if not workspace.has_issues() and not self.source.offline:
                 self._syncer.now().result()
-            with self._turn:
-                result = use_case(workspace)
-                self._renew(workspace)
+            result = use_case(workspace)
+            self._renew(workspace)
             return result
+
+    def steer(self, issues: Sequence[int], use_case: Callable[[Workspace], Outcome]) -> Json:
+        """A change to these issues. If it changed anything, the answer's `undo` is the number that takes it back."""
+
+        def noted(workspace: Workspace) -> Json:
+            outcome, step = recorded(workspace, issues, use_case)
+            if step.before == step.after:
+                return outcome.to_json()
+            self._steps[number := next(self._step_numbers)] = step
+            self._steps.pop(number - _STEPS_KEPT, None)
+            return outcome.to_json() | {"undo": number}
+
+        return self.change(noted)
+
+    def undo(self, number: int) -> Json:
+        if not (step := self._steps.get(number)):
+            raise RefusalError("That change is too old to undo.")
+        return self.change(lambda workspace: undo(workspace, step)).to_json()
 
     def _round(self, progress: Progress) -> None:
         try:
@@ -131,11 +177,20 @@ class Service:
         if self._snapshot is None or now != self._stamp:
             self._snapshot = None
             plan = workspace.plan(offline=True) if self.source.demo else look(workspace)
-            baseline = places(plan) if self._baseline is None else self._baseline
-            # Issues that a first sync has yet to reach would be shown as new.
-            self._baseline = baseline if is_complete else self._baseline
-            self._snapshot, self._stamp = Snapshot(plan, baseline, links=not self.source.demo), now
+            self._snapshot, self._stamp = self._indexed(workspace, plan, is_complete), now
         return self._snapshot
+
+    def _indexed(self, workspace: Workspace, plan: Plan, is_complete: bool) -> Snapshot:
+        if (baseline := workspace.read(read_baseline)) is None:
+            baseline = places(plan)
+            # Issues that a first sync has yet to reach would be shown as new.
+            if is_complete:
+                write_baseline(workspace.database, baseline)
+        untitled = set(plan.changes.closed) - baseline.keys()
+        past = workspace.read(lambda database: Past(database).read()) if untitled else ()
+        home = None if self.source.demo else workspace.context.names
+        workspace.context.forget()
+        return Snapshot(plan, baseline, home, {one.number: one.title for one in past if one.number in untitled})
 
     @contextmanager
     def _open(self, progress: Progress = no_progress) -> Iterator[Workspace]:

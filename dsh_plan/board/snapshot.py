@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from dsh_plan.board.search import read_query, searchable
 from dsh_plan.errors import RefusalError
 from dsh_plan.model import Json
 from dsh_plan.plan.diagram import Diagram, Edge, diagram_of
-from dsh_plan.plan.diff import NEEDS_HUMAN, Diff, Place, Places, is_claimed
+from dsh_plan.plan.diff import NEEDS_HUMAN, Diff, Place, Places, is_claimed, places
 from dsh_plan.plan.records import NeedsHuman, Package, Plan
-from dsh_plan.plan.wording import effort, held_up, package_note, trouble
+from dsh_plan.plan.why import blockers_behind
+from dsh_plan.plan.wording import effort, held_up, package_note, trouble, where_to_begin
+from dsh_plan.text.references import RepoNames
 
 # How many nodes to take at one step from the focus, and at two.
 _MOST = (6, 4)
@@ -29,7 +30,6 @@ COLUMNS = {
 }
 _TITLES_ON_A_CARD = 4
 _LONGEST_TITLE = 160
-_NUMBER = re.compile(r"(?:#|\S+/issues/)([0-9]{1,15})(?:[/#?]\S*)?")
 
 
 class Links:
@@ -72,13 +72,20 @@ def status_of(entry: Entry) -> str:
 
 
 class Snapshot:
-    """`baseline` is what the user last saw. Without `links`, the issues have no page on GitHub."""
+    """`baseline` is what the user last saw. With no `home`, the issues have no page on GitHub.
 
-    def __init__(self, plan: Plan, baseline: Places, *, links: bool) -> None:
-        self.plan, self._baseline, self.has_links = plan, baseline, links
+    `closed` has titles for the closed issues that the baseline lacks.
+    """
+
+    def __init__(
+        self, plan: Plan, baseline: Places, home: RepoNames | None, closed: Mapping[int, str] | None = None
+    ) -> None:
+        self.plan, self._baseline, self._closed = plan, baseline, closed or {}
+        self.has_links, self._home = home is not None, home or RepoNames((plan.repo,))
         self.entries: list[Entry] = [*plan.packages, *sorted(plan.needs_human, key=lambda row: -row.waiting)]
         self._entry_of = {number: entry for entry in self.entries for number in numbers_of(entry)}
         self._marks = {override.issue: override.action for override in plan.overrides}
+        self._until = {override.issue: override.until for override in plan.overrides if override.until}
         self._cycles = {cycle.issues[0]: cycle for cycle in plan.cycles}
         self.next = next(iter(plan.ready), None)
 
@@ -104,19 +111,16 @@ class Snapshot:
             raise RefusalError(f"#{number} is not an open issue of {self.plan.repo}.", "It may have been closed.")
         return self._entry_of[number]
 
-    def search(self, query: str) -> list[Entry]:
-        """Those that have every word. `#12`, or its URL, is that issue alone."""
-        found = self.entries
-        for word in _folded(query).split():
-            if number := _NUMBER.fullmatch(word):
-                found = [entry for entry in found if int(number[1]) in numbers_of(entry)]
-            else:
-                found = [entry for entry in found if word in self._words[numbers_of(entry)[0]]]
+    def search(self, typed: str) -> list[Entry]:
+        query = read_query(typed, self._home)
+        found = [entry for entry in self.entries if query.names_one_of(numbers_of(entry))]
+        for text in query.texts:
+            found = [entry for entry in found if text in self._words[numbers_of(entry)[0]]]
         return found
 
     def line(self, number: int) -> Json:
-        """A closed issue has a title only if the baseline had it."""
         title = (self.plan.issues.get(number) or self._baseline.get(number, Place())).title
+        title = title or self._closed.get(number, "")
         return {"number": number, "title": title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"}
 
     def card(self, entry: Entry) -> Json:
@@ -127,6 +131,7 @@ class Snapshot:
             "numbers": numbers,
             "issues": [self.line(number) for number in numbers[:_TITLES_ON_A_CARD]],
             "mark": "pin" if "pin" in marks else "defer" if marks == {"defer"} else None,
+            "until": max((self._until[number] for number in numbers if number in self._until), default=None),
         }
         if isinstance(entry, NeedsHuman):
             importance = self.plan.issues[entry.issue].importance
@@ -138,22 +143,22 @@ class Snapshot:
             "effort": effort(entry, self.plan.issues),
             "isNext": entry is self.next,
             "isClaimed": is_claimed(entry),
+            "begin": self._where_to_begin(entry) if entry.status == "blocked" else [],
         }
+
+    def _where_to_begin(self, package: Package) -> list[str]:
+        chain = (step for number in package.issues for step in blockers_behind(self.plan, number))
+        return where_to_begin(package.issues, chain, self.plan.issues, self._places)
+
+    @cached_property
+    def _places(self) -> Places:
+        return places(self.plan)
 
     @cached_property
     def _words(self) -> dict[int, str]:
         """By an entry's first issue."""
-        return {numbers_of(entry)[0]: _folded(" ".join(self._terms(entry))) for entry in self.entries}
-
-    def _terms(self, entry: Entry) -> list[str]:
-        terms = [entry.id if isinstance(entry, Package) else entry.reason]
-        for issue in (self.plan.issues[number] for number in numbers_of(entry)):
-            terms += [str(issue.number), issue.title, issue.milestone or ""]
-            terms += [*issue.labels, *issue.areas, *issue.files, *(f"@{login}" for login in issue.assignees)]
-            terms += {"pin": ["pinned"], "defer": ["deferred"]}.get(self._marks.get(issue.number, ""), [])
-        return terms
-
-
-def _folded(text: str) -> str:
-    """Without case, width or Latin accents."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+        issues = self.plan.issues
+        return {
+            numbers_of(entry)[0]: searchable(entry, [issues[number] for number in numbers_of(entry)], self._marks)
+            for entry in self.entries
+        }

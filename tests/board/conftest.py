@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -6,6 +7,8 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+
+QUIET = "gpu quic background-networking component-update sync"
 
 
 class Board:
@@ -77,3 +80,31 @@ def serve(user, config):
                 board.stop()
         finally:
             board.process.kill()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        flags = ["--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+        flags += [f"--disable-{name}" for name in QUIET.split()]
+        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def demo(serve, page):
+    board = serve("demo", "--board")
+    page.goto(board.address)
+    page.locator(".next", has_text="wp-12-7").wait_for()
+    return board

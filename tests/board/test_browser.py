@@ -1,65 +1,13 @@
 """The page, in a real Chromium."""
 
 import re
-import shutil
 import threading
 
-import pytest
-
+from tests.board.pages import button, card, expect, region, said
 from tests.support.hub import Answer
 from tests.support.programs import needs
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=60_000)
 pytestmark = needs("chromium")
-
-QUIET = "gpu quic background-networking component-update sync"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        flags = ["--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-        flags += [f"--disable-{name}" for name in QUIET.split()]
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture
-def demo(serve, page):
-    board = serve("demo", "--board")
-    page.goto(board.address)
-    expect(region(page, "Next")).to_contain_text("wp-12-7")
-    return board
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def card(page, number):
-    return page.locator(f'.card:has([data-key="card-{number}"])')
-
-
-def said(page, words):
-    """An action says how it went once the page is redrawn."""
-    expect(page.locator("#toast")).to_contain_text(words)
 
 
 def test_pin_defer_start_and_done_with_the_mouse(demo, page):

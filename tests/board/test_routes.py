@@ -90,12 +90,14 @@ def test_settings_are_saved_whole_or_not_at_all_and_never_the_command(board, con
         {"triggers": None},
         {"triggers": {"nope": None}},
         {"appName": "a\0"},
+        {"appName": " "},
+        {"minIntervalMs": 1e30},
         {"sound": {}},
         {"triggers.goal": False},
     ):
         board.call("PUT", "settings", {"verbose": True} | bad, status=400)
     assert config.read_text() == original
-    for name in ("yes", "null", "a: b # c", '“日本語” "x"\n', ""):
+    for name in ("yes", "null", "a: b # c", '“日本語” "x"\n'):
         assert board.call("PUT", "settings", {"appName": name})["appName"] == name
     saved = board.call("PUT", "settings", {"appName": None, "triggers": {"goal": False}})
     assert saved == shown | {"triggers": shown["triggers"] | {"goal": False}}

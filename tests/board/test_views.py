@@ -12,11 +12,12 @@ from dsh_plan.board.views import detail, overview
 from dsh_plan.model import Ref
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import PlanWarning, Reason
+from dsh_plan.text.references import RepoNames
 from dsh_plan.workspace.memory import build_plan
 
 
 def snapshot(plan):
-    return Snapshot(plan, places(plan), links=True)
+    return Snapshot(plan, places(plan), RepoNames((plan.repo,)))
 
 
 def reach(pairs, start):
@@ -36,9 +37,9 @@ def test_a_layout_keeps_every_dependency_and_lets_nothing_overlap(seed):
     for one, other in combinations(layout.spots.values(), 2):
         assert one[0] != other[0] or abs(one[1] - other[1]) > 0.99
     for (blocker, waiter), route in layout.routes.items():
-        if route is None:
+        if (blocker, waiter) in layout.backward:
             assert blocker in reach(pairs, waiter)
-            continue
+            blocker, waiter = waiter, blocker
         assert [spot[0] for spot in route] == list(range(layout.spots[blocker][0] + 1, layout.spots[waiter][0]))
         assert layout.spots[blocker][0] < layout.spots[waiter][0]
         assert all(x != at or abs(y - row) > 0.5 for x, y in route for at, row in layout.spots.values())
@@ -75,6 +76,6 @@ def test_kinds_that_the_board_does_not_know_are_shown_or_passed_over():
         warnings=(PlanWarning("novel", "Mind this.", 1),),
     )
     view = overview(snapshot(plan), "", {})
-    assert view["next"]["warnings"] == ["Mind this."]
+    assert view["next"]["warnings"] == [["Mind this."]]
     assert view["columns"]["needs_human"]["cards"][0]["note"] == "novel"
     assert '"novel"' in detail(snapshot(plan), 2)["reasons"][0]

@@ -1,92 +1,116 @@
 // The buttons that change the plan.
 import { call } from "./api.js";
-import { h } from "./dom.js";
-import { board, openDrawer, say } from "./shell.js";
+import { h, prose } from "./dom.js";
+import { go } from "./place.js";
+import { board, dismissFailures, NO_DRAWER, say, showBrief, showGraph, showIssue } from "./shell.js";
 
 const PLACES = { branch: "on a new branch", worktree: "in a new worktree", here: "without a branch" };
-let busy = false;
-let where = "branch";
+const where = () => (localStorage.getItem("where") in PLACES ? localStorage.getItem("where") : "branch");
 
-export async function act(doing, path, body, then = (answer) => say(answer.message)) {
-  if (busy) return;
-  busy = true;
-  document.body.setAttribute("aria-busy", "true");
-  say(`${doing}…`, { lasting: true });
-  try {
-    const answer = await call("POST", path, body).finally(board.refresh);
-    then(answer);
-  } catch (error) {
-    say(error.message, { failed: true });
-  } finally {
-    busy = false;
-    document.body.removeAttribute("aria-busy");
-  }
-}
+// By first issue, the answer to each start on this page, for as long as that start holds.
+export const starts = new Map();
+// Changes are sent in the order of their clicks. Starts may wait for GitHub, so they have a queue of their own.
+const queues = { starts: Promise.resolve(), others: Promise.resolve() };
+const pending = new Set();
+let inputs = 0;
+addEventListener("keydown", () => inputs++, true);
+addEventListener("click", (event) => event.detail < 2 && inputs++, true);
 
-function report(answer, undo) {
-  say(`${answer.message} ${answer.next ? `Next: ${answer.next}.` : "Nothing is ready."}`, { undo });
-}
-
-function mark(card, action) {
-  const send = (own, undo) =>
-    act("Replanning", "override", { issue: card.numbers, action: own }, (answer) => report(answer, undo));
-  send(card.mark === action ? "clear" : action, () => send(card.mark ?? "clear"));
-}
-
-const stop = (card) => act("Replanning", "stop", { id: card.id }, report);
-
-function done(card) {
-  // Giving back is a true undo only where there was no claim to lose.
-  act("Replanning", "done", { id: card.id }, (answer) => report(answer, !card.isClaimed && (() => stop(card))));
-}
-
-function start(card) {
-  const body = { id: card.id, where: board.view.inClone ? where : "here", force: card.status !== "ready" };
-  act(`Starting ${card.id}`, "next", body, (started) => {
-    const copy = () =>
-      navigator.clipboard.writeText(started.brief).then(
-        () => say("Copied the brief."),
-        () => say("The browser refused to copy. Select the text instead.", { failed: true }),
-      );
-    const place = started.worktree ? `in ${started.worktree}` : "in your clone";
-    openDrawer(
-      `Started ${started.package.id}`,
-      h("p", {}, started.branch ? ["The branch ", h("code", {}, started.branch), ` is checked out ${place}.`] : "No branch was made."),
-      started.assignCommand ? h("p", {}, "To tell the team: ", h("code", {}, started.assignCommand)) : [],
-      started.warnings.map((warning) => h("p.banner", {}, warning.message)),
-      h("div.actions", {}, h("button.primary", { onclick: copy }, "Copy the brief")),
-      h("pre", { tabindex: 0, "aria-label": "The brief" }, started.brief),
-    );
-    say(`Started ${started.package.id}.`);
+export function act(doing, path, body, then = (answer) => say(answer.message)) {
+  const [request, queue] = [JSON.stringify([path, body]), path === "next" ? "starts" : "others"];
+  // The same request is on its way, and its line says so.
+  if (pending.has(request)) return;
+  pending.add(request);
+  dismissFailures();
+  const line = say(`${doing}…`, { lasting: true });
+  queues[queue] = queues[queue].then(async () => {
+    try {
+      await then(await call("POST", path, body).finally(board.refresh));
+    } catch (error) {
+      say(withButtons(error.parts ?? [error.message], path === "next" && body), { failed: true });
+    } finally {
+      line.remove();
+      pending.delete(request);
+    }
   });
+}
+
+const offer = (words, letter, onclick) => h("button.plain", { onclick, "aria-keyshortcuts": letter }, words);
+
+function report({ message, next, undo, moves }) {
+  for (const { issue, after } of moves) if (after.status !== "in_progress") starts.delete(issue);
+  const undoing = undo && offer("Undo", "u", () => act("Undoing", "undo", { step: undo }, report));
+  say(withButtons([`${message} ${next ? `Next: ${next}.` : "Nothing is ready."}`]), { offer: undoing });
+}
+
+const mark = (card, action) => act("Replanning", "override", { issue: card.numbers, action: card.mark === action ? "clear" : action }, report);
+const stop = (id) => act("Replanning", "stop", { id: String(id) }, report);
+const done = (id) => act("Replanning", "done", { id }, report);
+
+function start(body) {
+  const before = inputs;
+  act(board.view.offline ? `Starting ${body.id}` : `Starting ${body.id}: checking it on GitHub`, "next", body, async (started) => {
+    const [first] = started.package.issues;
+    starts.set(first, started);
+    // Someone who has gone on to other things meanwhile is not interrupted.
+    if (inputs === before) await showBrief(first);
+    say(`Started ${started.package.id}.`, { offer: inputs !== before && offer("Show the brief", null, () => showBrief(first)) });
+  });
+}
+
+// By name, what the button in a remedy does. `refused` is the start that it answers.
+const REMEDIES = {
+  next: () => go({ ...NO_DRAWER, tab: null }),
+  plan: () => go({ ...NO_DRAWER, tab: null }),
+  sync: () => board.sync(),
+  why: showIssue,
+  done,
+  stop,
+  "stop-current": stop,
+  force: (_, refused) => start({ ...refused, force: true }),
+  stack: (_, refused) => start({ ...refused, stack: true, where: refused.where === "here" ? "branch" : refused.where }),
+  worktree: (_, refused) => start({ ...refused, where: "worktree" }),
+  "no-worktree": (_, refused) => start({ ...refused, where: "branch" }),
+  "no-branch": (_, refused) => start({ ...refused, where: "here", stack: false }),
+};
+
+// A message of ours, in parts: text, and the actions that it offers.
+export function withButtons(parts, refused) {
+  const button = ({ action, values, words }) =>
+    h("button.remedy", { onclick: () => (dismissFailures(), REMEDIES[action](values[0], refused)) }, words);
+  const why = (number) => button({ action: "why", values: [number], words: `the card of #${number}` });
+  const text = (own) => own.split(/`dsh-plan why (\d+)`/).map((piece, at) => (at % 2 ? why(piece) : prose(piece)));
+  return parts.map((part) => (typeof part === "string" ? text(part) : button(part)));
 }
 
 // A card has room for few buttons. The others are there unseen, for their keys.
 export function buttons(card, place) {
-  const small = place === "card";
+  const [small, [first]] = [place === "card", card.numbers];
   const button = (kind, letter, words, action, hidden = false) => {
     // The second half of a double click must not act on whatever has moved under the pointer.
     const onclick = (event) => event.detail < 2 && action();
-    const key = `${small ? card.numbers[0] : place}-${letter}`;
-    return h(small ? "button.plain" : kind, { onclick, hidden, "aria-keyshortcuts": letter, "data-key": key }, words);
+    return h(small ? "button.plain" : kind, { onclick, hidden, "aria-keyshortcuts": letter, "data-key": `${small ? first : place}-${letter}` }, words);
   };
   const isReady = card.status === "ready";
   const isTaken = card.status === "in_progress" || card.status === "done";
   const canStart = card.id && !card.isClaimed && (isReady || !small);
-  const options = Object.entries(PLACES).map(([value, words]) => h("option", { value, selected: value === where }, words));
+  const begin = () => start({ id: card.id, where: board.view.inClone ? where() : "here", force: !isReady });
+  const options = Object.entries(PLACES).map(([value, words]) => h("option", { value, selected: value === where() }, words));
   const onchange = (event) => {
-    where = event.target.value;
-    for (const menu of document.querySelectorAll("select.where")) menu.value = where;
+    localStorage.setItem("where", event.target.value);
+    for (const menu of document.querySelectorAll("select.where")) menu.value = where();
   };
   return h(
     "div.actions",
     {},
-    canStart && button(isReady ? "button.primary" : "button", "s", isReady ? "Start" : "Start anyway", () => start(card), small),
+    canStart && button(isReady ? "button.primary" : "button", "s", isReady ? "Start" : "Start anyway", begin, small),
     canStart && !small && board.view.inClone && h("select.where", { "aria-label": "Where to start", "data-key": `${place}-where`, onchange }, options),
     !isTaken && button("button", "p", card.mark === "pin" ? "Unpin" : "Pin", () => mark(card, "pin")),
     !isTaken && button("button", "d", card.mark === "defer" ? "Undefer" : "Defer", () => mark(card, "defer")),
-    card.id && card.status !== "done" && button("button", "x", "Done", () => done(card), small && !isTaken),
-    card.isClaimed && button("button", "b", "Give back", () => stop(card)),
-    button("button", "g", "Graph", () => board.showGraph(card.numbers[0]), small),
+    card.id && button("button", "r", "Brief", () => showBrief(first), place === "next" || (small && !card.isClaimed)),
+    card.id && card.status !== "done" && button("button", "x", "Done", () => done(card.id), small && !isTaken),
+    card.isClaimed && button("button", "b", "Give back", () => stop(card.id)),
+    place === "next" && button("button", "o", "Details", () => showIssue(first)),
+    button("button", "g", "Graph", () => showGraph(first), place !== "detail"),
   );
 }

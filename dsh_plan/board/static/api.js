@@ -1,6 +1,5 @@
 // The token stays in the address's fragment, which a browser sends to no server.
 const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
-addEventListener("hashchange", () => location.reload());
 
 export async function call(method, path, body) {
   let response, answer;
@@ -15,7 +14,7 @@ export async function call(method, path, body) {
         : "The board does not answer. Run `dsh-plan board` again, and open the address that it prints.",
     );
   }
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw Object.assign(new Error(answer.error), { parts: answer.parts });
   return answer;
 }
 

@@ -34,7 +34,8 @@ export function draw(parent, ...children) {
   const folds = [...parent.querySelectorAll("details[data-key]")].map((fold) => [fold.dataset.key, fold.open]);
   parent.replaceChildren(...present(children));
   for (const [key, open] of folds) keyed(key, parent)?.toggleAttribute("open", open);
-  if (focused) (keyed(focused.dataset.key, parent) ?? parent.querySelector("button"))?.focus({ preventScroll: true });
+  // No other button takes the place of one that is gone, as the next key would press it.
+  if (focused) (keyed(focused.dataset.key, parent) ?? Object.assign(parent, { tabIndex: -1 })).focus({ preventScroll: true });
 }
 
 export const keyed = (key, within = document) => (key ? within.querySelector(`[data-key="${CSS.escape(key)}"]`) : null);
@@ -49,6 +50,9 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 // Our own messages put commands between backticks.
 export const prose = (text) => text.split(/`(dsh-plan [^`]*)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+
+export const outLink = (url, attributes, ...content) =>
+  url && url.startsWith("https://") ? h("a", { href: url, target: "_blank", rel: "noreferrer", ...attributes }, content) : h("span", {}, content);
 
 export const state = (title, ...rest) => h("div.state", {}, h("h2", {}, title), rest);
 

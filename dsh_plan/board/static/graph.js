@@ -1,14 +1,18 @@
 // The graph tab. Wide, it draws the server's layout. Narrow, the nodes are a list with arcs beside it.
 import { latestOnly } from "./api.js";
 import { $, badge, count, draw, figure, h, issueLine, keyed, more, narrow, prose, state, svg } from "./dom.js";
-import { board } from "./shell.js";
+import { note, place } from "./place.js";
+import { board, showGraph, showIssue } from "./shell.js";
 
 const WIDE = { width: 196, height: 86, across: 250, down: 104 };
 const LIST = { height: 72, down: 84, gutter: 44 };
 const ask = latestOnly();
+// How far below the others an arrow runs that points left.
+const BACKWARD = 18;
 let focus = null;
 
-export async function drawGraph(number = focus) {
+export async function drawGraph() {
+  const number = place().node ?? null;
   if (!board.view?.plan) return draw($("graph"), state("No plan yet", h("p", {}, "The graph shows once issues are stored.")));
   const moved = number !== focus || !$("graph").querySelector(".canvas");
   try {
@@ -19,11 +23,11 @@ export async function drawGraph(number = focus) {
     draw($("graph"), graph.focus ? page(graph) : noDependencies());
     const [canvas, node] = [$("graph").querySelector(".canvas"), keyed(`node-${graph.focus}`)];
     if (node) canvas.scrollLeft = moved ? node.offsetLeft + (node.offsetWidth - canvas.clientWidth) / 2 : left;
-    if (node && moved && number) node.focus();
+    if (node && number && !$("drawer").open && (moved || document.activeElement === document.body)) node.focus({ preventScroll: !moved });
   } catch (error) {
     focus = null;
     // The issue in the middle may have been closed.
-    if (number) return drawGraph();
+    if (number) return note({ node: null }), drawGraph();
     draw($("graph"), state("The graph cannot be shown", h("p", {}, prose(error.message))));
   }
 }
@@ -35,11 +39,11 @@ function noDependencies() {
 function page(graph) {
   const middle = graph.nodes.find((node) => node.node === graph.focus);
   const go = (card, key, extra) =>
-    h("li", {}, h("button.link", { onclick: () => drawGraph(card.numbers[0]), "data-key": `${key}-${card.numbers[0]}` }, issueLine(card.issues[0])), extra);
+    h("li", {}, h("button.link", { onclick: () => showGraph(card.numbers[0]), "data-key": `${key}-${card.numbers[0]}` }, issueLine(card.issues[0])), extra);
   const hint = graph.edges.length
     ? "Arrows lead from a blocker to what waits for it. Choose a node to move there; +N counts its neighbours out of view."
     : "It waits for nothing, and nothing waits for it.";
-  const details = h("button", { onclick: () => board.showIssue(middle.numbers[0]), "data-key": "graph-details" }, "Details");
+  const details = h("button", { onclick: () => showIssue(middle.numbers[0]), "data-key": "graph-details" }, "Details");
   const hubs = graph.hubs.map((card) => go(card, "hub", h("span.quiet", {}, count(card.holdsUp, card.id ? "package" : "issue"))));
   const chain = graph.chain.rows.map((card) => go(card, "chain", badge(card.status)));
   return [
@@ -60,7 +64,7 @@ function picture(graph) {
   const head = (id) =>
     svg("marker", { id, viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 9, markerHeight: 9, markerUnits: "userSpaceOnUse", orient: "auto" }, svg("path", { d: "M0 0 8 4 0 8z" }));
   const arrows = graph.edges.map((edge) => {
-    const kind = edge.route === null ? "cycle" : edge.onLongestChain ? "chain" : "usual";
+    const kind = edge.closesCycle ? "cycle" : edge.onLongestChain ? "chain" : "usual";
     return svg("path", { class: `edge ${kind}`, d: path(edge), "marker-end": `url(#head-${kind})` });
   });
   const heads = ["cycle", "chain", "usual"].map((kind) => head(`head-${kind}`));
@@ -73,26 +77,26 @@ function sized(element, lengths) {
   return element;
 }
 
-function asColumns({ nodes, edges, height }) {
+function asColumns({ nodes, height }) {
   const point = ([column, row]) => [column * WIDE.across, row * WIDE.down];
   const spots = Object.fromEntries(nodes.map((node) => [node.node, point(node.spot)]));
-  const path = ({ from, to, route }) => {
-    let [x, y] = spots[from];
-    if (route === null) {
-      const [[endX, endY], half, under] = [spots[to], WIDE.width / 2, WIDE.height / 2];
-      return `M${x + half} ${y + under}C${x + half} ${y + 90} ${endX + half} ${endY + 90} ${endX + half} ${endY + under + 1}`;
-    }
-    const steps = [...route.map(point), spots[to]].map(([nextX, nextY]) => {
-      const bend = (x + WIDE.width + nextX) / 2 - 4;
-      const step = `H${x + WIDE.width}C${bend} ${y} ${bend} ${nextY} ${nextX - 9} ${nextY}h8`;
+  const path = ({ from, to, route, closesCycle }) => {
+    const [side, down] = closesCycle ? [-1, BACKWARD] : [1, 0];
+    const [near, far] = closesCycle ? [WIDE.width, 0] : [0, WIDE.width];
+    const through = closesCycle ? route.map(point).reverse() : route.map(point);
+    let [x, y] = [spots[from][0], spots[from][1] + down];
+    const first = `M${x + far} ${y}`;
+    const steps = [...through, [spots[to][0], spots[to][1] + down]].map(([nextX, nextY]) => {
+      const bend = (x + far + nextX + near) / 2 - 4 * side;
+      const step = `H${x + far}C${bend} ${y} ${bend} ${nextY} ${nextX + near - 9 * side} ${nextY}h${8 * side}`;
       [x, y] = [nextX, nextY];
       return step;
     });
-    return `M${spots[from][0] + WIDE.width} ${spots[from][1]}${steps.join("")}`;
+    return first + steps.join("");
   };
   const boxes = Object.entries(spots).map(([name, [x, y]]) => [name, { left: x, top: y - WIDE.height / 2, width: WIDE.width, height: WIDE.height }]);
   const width = Math.max(...Object.values(spots).map(([x]) => x)) + WIDE.width;
-  return { boxes: Object.fromEntries(boxes), path, width, height: height * WIDE.down + (edges.some((edge) => !edge.route) ? 32 : 0) };
+  return { boxes: Object.fromEntries(boxes), path, width, height: height * WIDE.down };
 }
 
 function asList({ nodes }) {
@@ -111,7 +115,7 @@ function box(node, graph) {
   const status = { "data-status": node.status };
   if (!node.numbers) return h("div.node.outside", status, h("span.title", {}, node.name), h("span.foot", {}, badge(node.status)));
   const isMiddle = node.node === graph.focus;
-  const onclick = () => (isMiddle ? board.showIssue : drawGraph)(node.numbers[0]);
+  const onclick = () => (isMiddle ? showIssue : showGraph)(node.numbers[0]);
   const unseen = node.moreBlockers + node.moreWaiters;
   const others = node.numbers.slice(1).map((number) => ` #${number}`).join("");
   const names = new Map(graph.nodes.map((one) => [one.node, one.id ?? one.name ?? `#${one.numbers[0]}`]));

@@ -1,5 +1,6 @@
 // The keyboard: shortcuts, and arrows among tabs, cards and nodes.
 import { $, h } from "./dom.js";
+import { go } from "./place.js";
 import { openDrawer } from "./shell.js";
 
 const HELP = [
@@ -14,14 +15,18 @@ const HELP = [
   ["d", "Defer it, or take the deferral back"],
   ["x", "Mark it done"],
   ["b", "Give it back"],
+  ["r", "Read its brief"],
   ["g", "Show it in the graph"],
+  ["u", "Undo the last change"],
 ];
 const DIRECTIONS = { ArrowDown: [0, 1], ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowRight: [1, 0], j: [0, 1], k: [0, -1], h: [-1, 0], l: [1, 0] };
 const tabs = [...document.querySelectorAll("[role=tab]")];
 
-function help() {
+const help = () => go({ keys: 1 });
+
+export function drawKeys() {
   const row = ([keys, words]) => [h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))), h("dd", {}, words)];
-  openDrawer("Keys", h("dl.keys", {}, HELP.map(row)));
+  openDrawer("Keys", h("dl.keys", { id: "key-list" }, HELP.map(row)));
 }
 
 function choose(tab) {
@@ -48,7 +53,8 @@ function actionFor({ key, target, repeat }) {
   if (target === $("search") && (key === "ArrowDown" || key === "Enter")) return () => stops()[0]?.focus();
   if (target.matches("input:not([type=checkbox]), select")) return null;
   const card = $("drawer").open ? $("detail") : target.closest("[data-card]");
-  const button = !repeat && card?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  const shortcut = `[aria-keyshortcuts="${CSS.escape(key)}"]`;
+  const button = !repeat && (card?.querySelector(shortcut) ?? $("toast").querySelector(shortcut));
   if (button) return () => button.click();
   if ($("drawer").open) return null;
   if (key === "?") return help;

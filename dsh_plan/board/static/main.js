@@ -1,32 +1,60 @@
 // Keeps the page in step with the server, and switches between the tabs.
+import { withButtons } from "./actions.js";
 import { call, get, latestOnly } from "./api.js";
-import { refreshDetail, showIssue } from "./detail.js";
+import { drawDetail } from "./detail.js";
 import { $, count, draw, figure, h, narrow, prose, state } from "./dom.js";
+import { holdFocus } from "./focus.js";
 import { drawGraph } from "./graph.js";
-import "./keys.js";
-import { drawPlan, firstSync, forgetLimits, planQuery } from "./plan.js";
+import { drawKeys } from "./keys.js";
+import { follow as followAddress, go, note, place } from "./place.js";
+import { drawPlan, firstSync, planQuery, search } from "./plan.js";
 import { drawSettings } from "./settings.js";
-import { board, closeDrawer, say } from "./shell.js";
+import { board, hideDrawer, NO_DRAWER, say } from "./shell.js";
 
 const REFRESH_MS = 60_000;
 const WHILE_SYNCING_MS = 700;
 const TYPING_MS = 120;
 const ask = latestOnly();
-let drawn, following, typing, warned;
+const TABS = { plan: null, graph: drawGraph, settings: drawSettings };
+const tab = () => (Object.hasOwn(TABS, place().tab) ? place().tab : "plan");
+let asked, drawing, drawn, following, typing, warned, refocus;
 
 async function refresh({ cached = false } = {}) {
-  try {
-    const view = await ask("view", { ...planQuery(), ...(cached && { cached }) });
-    if (!view) return;
+  await drawView(cached);
+  if (!cached) await drawRest();
+}
+
+// An answer that a later one overtakes waits for that, so that each caller goes on with the page up to date.
+async function drawView(cached) {
+  asked = JSON.stringify(planQuery());
+  drawing = ask("view", { ...planQuery(), ...(cached && { cached }) }).then((view) => {
+    if (!view) return drawing;
     board.view = view;
     showStatus(view);
     // Drawing the same again would drop a selection, or an open menu.
-    const content = JSON.stringify(view.plan ?? view.sync);
-    if (content !== drawn) drawPlan(view);
-    drawn = content;
-    if (!cached) await Promise.all([refreshDetail(), $("graph").hidden || drawGraph()]);
+    if (drawn !== (drawn = JSON.stringify(view.plan ?? view.sync))) drawPlan(view);
+  }, showFailure);
+  await drawing;
+}
+
+const drawRest = () => Promise.all([drawDrawer(), TABS[tab()]?.()]);
+
+async function drawDrawer() {
+  const { issue, brief, keys } = place();
+  if (!(issue || brief || keys)) {
+    hideDrawer();
+    // What opened the drawer may have been drawn anew since.
+    refocus?.();
+    refocus = null;
+    return;
+  }
+  refocus ??= holdFocus();
+  try {
+    await (keys ? drawKeys() : drawDetail());
   } catch (error) {
-    showFailure(error);
+    note(NO_DRAWER);
+    drawDrawer();
+    say(withButtons(error.parts ?? [error.message]), { failed: true });
   }
 }
 
@@ -81,40 +109,38 @@ function warn(title, message, button) {
   draw($("banner"), title && h("div.banner", {}, h("p", {}, h("strong", {}, title), " ", prose(message)), button));
 }
 
-function showTab(name) {
-  for (const tab of document.querySelectorAll("[role=tab]")) {
-    const panel = $(tab.getAttribute("aria-controls"));
-    panel.hidden = panel.id !== name;
-    tab.setAttribute("aria-selected", !panel.hidden);
-    tab.tabIndex = panel.hidden ? -1 : 0;
+async function showPlace() {
+  for (const own of document.querySelectorAll("[role=tab]")) {
+    const panel = $(own.getAttribute("aria-controls"));
+    panel.hidden = panel.id !== tab();
+    own.setAttribute("aria-selected", !panel.hidden);
+    own.tabIndex = panel.hidden ? -1 : 0;
   }
+  $("search").value = place().q ?? "";
+  if (asked !== JSON.stringify(planQuery())) await drawView(Boolean(board.view));
+  await drawRest();
 }
 
-function showGraph(number) {
-  closeDrawer();
-  showTab("graph");
-  drawGraph(number);
-}
-
-Object.assign(board, { refresh, showIssue, showGraph });
-$("plan-tab").addEventListener("click", () => showTab("plan"));
-$("graph-tab").addEventListener("click", () => showGraph());
-$("settings-tab").addEventListener("click", () => (showTab("settings"), drawSettings()));
-$("search").addEventListener("input", () => {
-  forgetLimits();
-  clearTimeout(typing);
-  typing = setTimeout(() => refresh({ cached: true }), TYPING_MS);
-});
-$("sync").addEventListener("click", async () => {
-  if ($("sync").getAttribute("aria-disabled") === "true") return;
+async function sync() {
+  if ($("sync").getAttribute("aria-disabled") === "true") return say("A sync is already running.");
   $("sync").setAttribute("aria-disabled", true);
   following = setTimeout(follow, TYPING_MS);
   // A failure is in the status, and so in the banner.
   const synced = await call("POST", "sync").catch(() => null);
   await refresh();
   if (synced) say("Synced with GitHub.");
+}
+
+Object.assign(board, { refresh, sync });
+for (const name of Object.keys(TABS)) $(`${name}-tab`).addEventListener("click", () => go({ tab: name !== "plan" && name }));
+$("search").addEventListener("input", () => {
+  search($("search").value);
+  clearTimeout(typing);
+  typing = setTimeout(() => refresh({ cached: true }), TYPING_MS);
 });
+$("sync").addEventListener("click", sync);
 narrow.addEventListener("change", () => refresh());
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 setInterval(() => document.hidden || refresh(), REFRESH_MS);
-refresh();
+addEventListener("focus", () => tab() === "settings" && drawSettings());
+followAddress(showPlace);

@@ -1,8 +1,10 @@
 // The plan tab: the next package, what changed, and the columns.
-import { act, buttons } from "./actions.js";
-import { issueButton, issues, reasons } from "./detail.js";
+import { act, buttons, withButtons } from "./actions.js";
+import { beginning, deferral, issueButton, issues, reasons } from "./detail.js";
 import { $, badge, capital, count, draw, figure, fold, h, issueLine, more, narrow, prose, state, statusWords } from "./dom.js";
-import { board } from "./shell.js";
+import { holdFocus } from "./focus.js";
+import { note, place } from "./place.js";
+import { board, showIssue } from "./shell.js";
 
 const EMPTY = {
   in_progress: "Nothing is under way. Start a package, and it shows here.",
@@ -12,14 +14,14 @@ const EMPTY = {
 };
 const CHANGES = { ready: "now ready", new: "new", closed: "closed", moved: "moved" };
 const MORE_CARDS = 30;
-let limits = {};
+let searched = "";
 
 export function planQuery() {
-  const sizes = Object.keys(EMPTY).map((name) => [name, limits[name] ?? (narrow.matches ? 5 : 12)]);
-  return { q: $("search").value, ...Object.fromEntries(sizes) };
+  const sizes = Object.keys(EMPTY).map((name) => [name, Number(place()[name]) || (narrow.matches ? 5 : 12)]);
+  return { q: place().q ?? "", ...Object.fromEntries(sizes) };
 }
 
-export const forgetLimits = () => (limits = {});
+export const search = (q) => note({ q, ...Object.fromEntries(Object.keys(EMPTY).map((name) => [name, null])) });
 
 export function drawPlan(view) {
   const { plan } = view;
@@ -30,9 +32,18 @@ export function drawPlan(view) {
     return;
   }
   draw($("lead"), plan.next ? next(plan.next) : nothingReady(plan), aside(plan));
-  draw($("columns"), Object.entries(plan.columns).map(([name, own]) => column(name, own, plan.search.trim())));
+  const [words, refocus] = [plan.search.trim(), $("columns").contains(document.activeElement) && holdFocus()];
+  draw($("columns"), Object.entries(plan.columns).map(([name, own]) => column(name, own, words)));
+  $("plan").toggleAttribute("data-searching", Boolean(words));
+  if (refocus) refocus();
+  if (searched !== (searched = words) && words) showMatches();
   const found = Object.values(plan.columns).reduce((sum, own) => sum + own.total, 0);
   $("tally").textContent = plan.search.trim() ? `${figure(found)} found` : count(plan.summary.issues, "open issue");
+}
+
+function showMatches() {
+  for (const own of $("columns").querySelectorAll("details")) own.open ||= Boolean(own.querySelector(".card"));
+  if ($("columns").querySelector(".card")?.getBoundingClientRect().bottom > innerHeight) $("finder").scrollIntoView();
 }
 
 export function firstSync({ running, progress, error }) {
@@ -75,7 +86,7 @@ function aside({ changes, warnings, notes }) {
       "div.advice",
       {},
       warnings.total > 0 &&
-        fold("warnings", h("span.warning", {}, count(warnings.total, "warning")), h("ul", {}, warnings.rows.map((row) => item(row.message)), more(warnings))),
+        fold("warnings", h("span.warning", {}, count(warnings.total, "warning")), h("ul", {}, warnings.rows.map((parts) => h("li", {}, withButtons(parts))), more(warnings))),
       notes.length > 0 && fold("notes", "Notes", h("ul", {}, notes.map(item))),
     ),
   );
@@ -83,7 +94,7 @@ function aside({ changes, warnings, notes }) {
 
 function column(name, { total, cards }, search) {
   const onclick = () => {
-    limits[name] = cards.length + MORE_CARDS;
+    note({ [name]: cards.length + MORE_CARDS });
     board.refresh({ cached: true });
   };
   const content = [
@@ -91,13 +102,13 @@ function column(name, { total, cards }, search) {
     total > cards.length && h("button.more", { onclick, "data-key": `more-${name}` }, `Show more (${figure(total - cards.length)} left)`),
   ];
   const title = h("h2", {}, badge(name), h("span.quiet", {}, figure(total)));
-  return h("section.column", { "aria-label": statusWords(name) }, fold(`column-${name}`, title, content, true));
+  return h("section.column", { id: `column-${name}`, "aria-label": statusWords(name) }, fold(`column-${name}`, title, content, true));
 }
 
 function card(own) {
   const [first] = own.numbers;
   const unlisted = own.numbers.length - own.issues.length;
-  const mark = { pin: "pinned", defer: "deferred" }[own.mark];
+  const mark = deferral(own) || { pin: "pinned", defer: "deferred" }[own.mark];
   const isUrgent = own.id && ["critical", "high"].includes(own.importance);
   const chips = [
     own.isNext && h("span.chip.first", {}, "next"),
@@ -109,10 +120,11 @@ function card(own) {
     { "data-card": true, "data-status": own.status, "data-mark": own.mark },
     h(
       "button.open",
-      { onclick: () => board.showIssue(first), "data-key": `card-${first}` },
+      { onclick: () => showIssue(first), "data-key": `card-${first}` },
       own.issues.map((line) => h("span.title", {}, issueLine(line))),
       unlisted > 0 && h("span.quiet", {}, `and ${figure(unlisted)} more`),
     ),
     h("footer", {}, h("p.note", {}, chips, h("span", {}, capital(own.note))), buttons(own, "card")),
+    beginning(own),
   );
 }

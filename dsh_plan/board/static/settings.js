@@ -1,9 +1,13 @@
 // The settings tab. Its fields come from the config schema.
 import { call, get } from "./api.js";
 import { $, capital, count, draw, h, prose, state } from "./dom.js";
-import { board, say } from "./shell.js";
+import { board, dismissFailures, say } from "./shell.js";
 
 let controls = new Map();
+// The file may change under the form, so a save sends all that the user has set, whether or not it looks changed.
+// By field: "typed" or "reset".
+const touched = new Map();
+let drawn;
 
 function valueOf(field, control) {
   if (field.type === "boolean") return control.checked;
@@ -16,13 +20,20 @@ const edited = () => editable().filter(([field, control]) => valueOf(field, cont
 addEventListener("beforeunload", (event) => edited().length && event.preventDefault());
 
 export async function drawSettings() {
-  if (edited().length) return;
+  if (touched.size) return;
   try {
     const form = await get("settings/form");
-    if (!edited().length) show(form);
+    if (!touched.size && drawn !== (drawn = JSON.stringify(form))) show(form);
   } catch (error) {
+    drawn = null;
     draw($("settings"), state("The settings cannot be shown", h("p", {}, prose(error.message))));
   }
+}
+
+function showSaved() {
+  touched.clear();
+  drawn = null;
+  return drawSettings();
 }
 
 function controlFor(field) {
@@ -37,28 +48,39 @@ function controlFor(field) {
 const warning = (obstacle) => obstacle && h("p.banner", {}, `Notifications cannot be sent. ${obstacle}`);
 
 function show({ file, fields, obstacle }) {
-  const trouble = h("div", { role: "alert" }, warning(obstacle));
   controls = new Map(fields.map((field) => [field, controlFor(field)]));
   const status = h("span.quiet", { role: "status" });
-  const update = () => (status.textContent = edited().length ? count(edited().length, "unsaved change") : "No unsaved changes");
+  const update = () => (status.textContent = edited().length ? count(edited().length, "unsaved change") : touched.size ? "Not saved yet" : "No unsaved changes");
   const fill = (pairs, source) => {
     for (const [field, control] of pairs) control[field.type === "boolean" ? "checked" : "value"] = field[source] ?? "";
     update();
   };
+  const oninput = ({ target }) => {
+    touched.set(fields.find((field) => controls.get(field) === target), "typed");
+    update();
+  };
+  const reset = () => {
+    for (const [field] of editable()) touched.set(field, "reset");
+    fill(editable(), "default");
+  };
   const onsubmit = async (event) => {
     event.preventDefault();
-    const [body, sent] = [{}, edited().map(([field, control]) => [field, valueOf(field, control)])];
-    for (const [field, value] of sent) {
+    if (!touched.size) return say("There was nothing to save."), showSaved();
+    const body = {};
+    for (const [field, how] of touched) {
       const names = field.key.split(".");
+      const value = how === "reset" ? null : valueOf(field, controls.get(field));
       names.slice(0, -1).reduce((group, name) => (group[name] ??= {}), body)[names.at(-1)] = value;
     }
+    dismissFailures();
+    // What is typed now would be lost when the saved values are shown.
+    for (const [, control] of editable()) control.readOnly = true;
     try {
       await call("PUT", "settings", body);
-      for (const [field, value] of sent) field.value = value;
-      update();
+      await showSaved();
       say("Saved the settings.");
-      draw(trouble, warning((await get("settings/form")).obstacle));
     } catch (error) {
+      for (const [, control] of editable()) control.readOnly = false;
       say(error.message, { failed: true });
     }
   };
@@ -84,17 +106,17 @@ function show({ file, fields, obstacle }) {
     $("settings"),
     h("h2", {}, "Notifications"),
     h("p.quiet", {}, board.view?.demo ? "The demo keeps these only until it ends, and sends nothing." : ["They hold for all your repos, and are kept in ", h("code", {}, file)]),
-    trouble,
+    h("div", { role: "alert" }, warning(obstacle)),
     h(
       "form",
-      { onsubmit, oninput: update },
+      { onsubmit, oninput },
       h("div.groups", {}, groups),
       h(
         "div.actions",
         {},
         h("button.primary", { "data-key": "save" }, "Save"),
-        button("Discard", () => fill(controls, "value")),
-        button("Reset to defaults", () => fill(editable(), "default")),
+        button("Discard", showSaved),
+        button("Reset to defaults", reset),
         status,
       ),
     ),
