@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import pairwise
+
 from dsh_plan.errors import Action, DshPlanError, Message, worded
 from dsh_plan.model import Json
 
@@ -31,7 +34,12 @@ def offered(message: Message, *, offline: bool) -> list[str | Json]:
             return worded((own,), _TEXTS)
         return {"action": own.name, "values": list(own.values), "words": worded((own,), _BUTTONS)}
 
-    return [part(own) for own in ((message,) if isinstance(message, str) else message)]
+    parts = [part(own) for own in ((message,) if isinstance(message, str) else message)]
+    for at, (text, button) in enumerate(pairwise(parts)):
+        if isinstance(text, str) and not isinstance(button, str):
+            # One runs a command, but not a button.
+            parts[at] = re.sub(r"\bRun $", "Use ", re.sub(r"\brun $", "use ", text))
+    return parts
 
 
 def failure(error: DshPlanError | OSError, *, offline: bool) -> Json:

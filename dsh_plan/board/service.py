@@ -16,7 +16,7 @@ from dsh_plan.board.source import Source
 from dsh_plan.board.syncing import Syncer
 from dsh_plan.board.undo import Step, recorded, undo
 from dsh_plan.board.views import overview
-from dsh_plan.errors import DshPlanError, RefusalError, SyncError
+from dsh_plan.errors import DshPlanError, RefusalError, StoreError, SyncError
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Plan, PlanWarning
@@ -185,7 +185,9 @@ class Service:
             baseline = places(plan)
             # Issues that a first sync has yet to reach would be shown as new.
             if is_complete:
-                write_baseline(workspace.database, baseline)
+                # A full disk must not hide the plan.
+                with suppress(StoreError):
+                    write_baseline(workspace.database, baseline)
         untitled = set(plan.changes.closed) - baseline.keys()
         past = workspace.read(lambda database: Past(database).read()) if untitled else ()
         home = None if self.source.demo else workspace.context.names
