@@ -17,6 +17,8 @@ LARGEST_FILE = 1_000_000
 _BYTES_AT_ONCE = 8_000_000
 # Git before 2.45 ignores the first. The second allows no protocol, so a fetch that did start could reach nothing.
 _NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# Left to itself, git maps whole packs, and so takes as much memory as the history is large.
+_FRUGAL = ("-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=64m", "-c", "core.deltaBaseCacheLimit=32m")
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored", "binary")
 _NOT_WRITTEN_HERE = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|vendor(?:ed)?|third[-_]?party|3rdparty|site-packages|Pods|\.yarn"
@@ -143,7 +145,7 @@ class CloneReader:
         return _text(self._git(*arguments, given=given)).split("\0")[:-1]
 
     def _git(self, *arguments: str, given: str = "") -> bytes:
-        printed = bytes_from_git(self.root, arguments, given.encode(), _NO_FETCH)
+        printed = bytes_from_git(self.root, (*_FRUGAL, *arguments), given.encode(), _NO_FETCH)
         if printed is None:
             raise RepoError(f"`git {arguments[0]}` cannot read this clone.", "See `git fsck`.")
         return printed

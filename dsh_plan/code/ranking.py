@@ -97,15 +97,15 @@ class Ranker:
         lengths, (documents, total) = self.view.lengths, self.view.size(kind)
         fixed, per_term = _K1 * (1 - _B), _K1 * _B * documents / (total or 1)
         postings = {term: self.index.postings(kind, term) for term in terms}
-        held = {term: self._held(entries) for term, entries in postings.items()}
         found, room = {}, _MOST_POSTINGS
-        for term in sorted(held, key=lambda term: (len(held[term]), term)):
-            if (room := room - len(held[term])) < 0:
+        for term in sorted(postings, key=lambda term: (len(postings[term]), term)):
+            held = self._held(postings[term])
+            if (room := room - len(held)) < 0:
                 break
-            rarity = math.log(1 + (documents - len(held[term]) + 0.5) / (len(held[term]) + 0.5))
+            rarity = math.log(1 + (documents - len(held) + 0.5) / (len(held) + 0.5))
             found[term] = {
                 entry >> 8: rarity * (entry & 255) / ((entry & 255) + fixed + per_term * lengths[entry >> 8])
-                for entry in held[term]
+                for entry in held
             }
         return found
 
