@@ -14,7 +14,7 @@ from dsh_plan.board.baseline import read_baseline, write_baseline
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.source import Source
 from dsh_plan.board.syncing import Syncer
-from dsh_plan.board.undo import Step, recorded, undo
+from dsh_plan.board.undo import Undoable, recorded, undo
 from dsh_plan.board.views import overview
 from dsh_plan.errors import DshPlanError, RefusalError, StoreError, SyncError
 from dsh_plan.model import Json
@@ -41,7 +41,7 @@ class Service:
         self._syncer = Syncer(None if source.offline else self._round, warn)
         self._snapshot: Snapshot | None = None
         self._stamp: object = None
-        self._steps: dict[int, Step] = {}
+        self._steps: dict[int, Undoable] = {}
         self._step_numbers = itertools.count(1)
         # A large plan takes tens of megabytes, so threads take turns with plans. None waits for GitHub in its turn.
         self._turn = threading.RLock()

@@ -14,7 +14,7 @@ from dsh_plan.workspace.repo import Workspace
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class Undoable:
     """All that the user had told us before a change to these issues, and after it."""
 
     issues: tuple[int, ...]
@@ -24,18 +24,18 @@ class Step:
 
 def recorded(
     workspace: Workspace, issues: Sequence[int], use_case: Callable[[Workspace], Outcome]
-) -> tuple[Outcome, Step]:
+) -> tuple[Outcome, Undoable]:
     before = workspace.read(read_overrides)
     outcome = use_case(workspace)
     after = workspace.read(read_overrides)
     # Done may split a claim, and then its other issues are part of the change.
     claimed = (claim.issues for claim in before.claims if not set(issues).isdisjoint(claim.issues))
     whole = tuple(dict.fromkeys([*issues, *(number for own in claimed for number in own)]))
-    return outcome, Step(whole, _about(before, whole), _about(after, whole))
+    return outcome, Undoable(whole, _about(before, whole), _about(after, whole))
 
 
 @operation
-def undo(workspace: Workspace, step: Step) -> Outcome:
+def undo(workspace: Workspace, step: Undoable) -> Outcome:
     def edit(old: Overrides) -> Overrides:
         if _about(old, step.issues) != step.after:
             raise RefusalError(f"Something else has changed {hashes(step.issues)} since.", "Nothing was undone.")
