@@ -39,10 +39,15 @@ class PushedBranch(NamedTuple):
         return f"refs/remotes/{self.name}"
 
 
+def trunk_names(remotes: Sequence[str]) -> list[str]:
+    """The refs that may be the default branch, the most likely first."""
+    return [*(trunk.format(remote) for remote in remotes for trunk in _TRUNKS), *_LOCAL_TRUNKS]
+
+
 def read_refs(folder: Path) -> dict[str, str]:
     """The commit of each ref that bears on who has pushed what; nothing if no package's branch was pushed."""
     packages = (f"refs/remotes/**/{PREFIX}wp-*", f"refs/heads/{PREFIX}wp-*")
-    patterns = (*packages, *(trunk.format("**") for trunk in _TRUNKS), *_LOCAL_TRUNKS)
+    patterns = (*packages, *trunk_names(["**"]))
     lines = git_output(folder, "for-each-ref", "--format=%(refname) %(objectname)", *patterns) or ""
     refs = {ref: commit for ref, _, commit in (line.partition(" ") for line in lines.split("\n") if line)}
     return refs if pushed_branches(refs) else {}
@@ -63,7 +68,7 @@ def is_own(folder: Path, pushed: PushedBranch) -> bool:
 
 def is_merged(folder: Path, pushed: PushedBranch, refs: Mapping[str, str]) -> bool:
     """Whether the default branch has its work. One that has no commit of its own yet is not merged."""
-    names = (*(trunk.format(pushed.remote) for trunk in _TRUNKS), *_LOCAL_TRUNKS)
+    names = trunk_names([pushed.remote])
     trunk, tip = next((refs[name] for name in names if name in refs), None), refs[pushed.ref]
     if trunk in (None, tip):
         return False
