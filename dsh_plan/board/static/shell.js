@@ -59,3 +59,5 @@ $("drawer").addEventListener("pointerdown", (event) => (pressed = event.target))
 $("drawer").addEventListener("pointerup", (event) => (pressed = event.target === pressed && pressed));
 $("drawer").addEventListener("click", (event) => pressed === $("drawer") && event.target === pressed && event.detail < 2 && closeDrawer());
 $("drawer").addEventListener("cancel", closeDrawer);
+// Before the first click on a page, Esc closes a dialog with no "cancel".
+$("drawer").addEventListener("close", () => !$("drawer").open && $("drawer").contains($("toast")) && closeDrawer());
