@@ -15,20 +15,24 @@ from dsh_plan.cli.console import complain
 from dsh_plan.errors import DshPlanError
 from dsh_plan.text.wording import nearest, quoted
 
-# Each is the `command` of the module of that name in `commands`, under its heading in the help.
-_SECTIONS = {
-    "See the plan": ("next", "plan", "ready", "why", "graph", "board", "demo"),
-    "Do the work": ("show", "start", "done", "stop", "triage", "batch"),
-    "Steer it": ("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "calibrate"),
-    "Write issues": ("lint", "draft", "suggest", "similar", "areas", "publish", "schema"),
-    "Set up": ("sync", "watch", "notify", "config", "doctor", "install", "uninstall", "completion", "mcp", "hook"),
+# Each is the `command` of the module of that name in `commands`. The help describes those of daily use, under these
+# headings, and only names the others.
+_DAILY = {
+    "See the plan": ("next", "plan", "why", "show", "board"),
+    "Do the work": ("start", "done", "pin", "defer"),
+    "Look after the issues": ("draft", "lint"),
 }
+_OTHERS = (
+    *("ready", "graph", "stop", "clear", "depend", "group", "ungroup", "suggest", "similar", "areas", "publish"),
+    *("batch", "triage", "feedback", "calibrate", "sync", "watch", "notify", "config", "doctor", "install"),
+    *("uninstall", "completion", "mcp", "hook", "schema", "demo"),
+)
 # These share a module, in which each has its own name.
 _SHARED = {
     **dict.fromkeys(("pin", "defer", "clear", "depend", "group", "ungroup", "feedback", "done", "stop"), "steer"),
     **dict.fromkeys(("install", "uninstall"), "install"),
 }
-COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
+COMMANDS = (*(name for names in _DAILY.values() for name in names), *_OTHERS)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130
 
@@ -38,11 +42,13 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        longest = max(map(len, COMMANDS))
-        for title, names in _SECTIONS.items():
+        longest = max(len(name) for names in _DAILY.values() for name in names)
+        for title, names in _DAILY.items():
             commands = ((name, self.get_command(ctx, name)) for name in names)
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(longest), one.get_short_help_str(80)) for name, one in commands if one])
+        with formatter.section("Other commands"):
+            formatter.write_text(", ".join(_OTHERS))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
@@ -54,14 +60,20 @@ class _LazyGroup(click.Group):
         return None
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""Every command has its own --help. `demo` shows a made-up plan, and `doctor` checks your set-up.
+
+    Exit status: 0 success, 1 findings or a failure, 2 wrong usage, 3 nothing is ready, 4 GitHub wants a login,
+    130 interrupted.""",
+)
 @click.version_option(__version__, message="dsh-plan %(version)s")
 def app() -> None:
     """Group a repo's GitHub issues into ordered work packages, and say which is next and why.
 
-    With no command it runs `plan`. It never writes to GitHub.
-
-    Exit status: 0 fine, 1 findings or a failure, 2 wrong usage, 3 nothing is ready, 4 GitHub wants a login.
+    A package is one issue, or a few that are best done together. With no command, dsh-plan runs `plan`. It never
+    writes to GitHub.
     """
 
 

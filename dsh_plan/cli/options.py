@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-repo_option = click.option("-R", "--repo", metavar="[HOST/]OWNER/REPO", help="The repo, in place of this clone's.")
+repo_option = click.option(
+    "-R", "--repo", metavar="[HOST/]OWNER/REPO", help="Work on this repo, in place of the current clone's."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 # For a command that never uses the network, so that a script may pass the flag to it as to any other.
 idle_offline_option = click.option("--offline", is_flag=True, expose_value=False, hidden=True)
@@ -26,7 +28,7 @@ idle_offline_option = click.option("--offline", is_flag=True, expose_value=False
 def reading_options(function: Function) -> Function:
     """`-R`, `--json`, `--offline` and `--refresh`."""
     offline = click.option("--offline", is_flag=True, help="Use the stored issues, and no network.")
-    refresh = click.option("--refresh", is_flag=True, help="Sync now.")
+    refresh = click.option("--refresh", is_flag=True, help="Sync first, however recent the last sync is.")
     return repo_option(json_option(offline(refresh(function))))
 
 

@@ -1,6 +1,7 @@
 """Finding the subcommand, and exit statuses."""
 
 import os
+import re
 
 import pytest
 
@@ -40,11 +41,12 @@ def test_version(user):
     assert user.run("--version").out == f"dsh-plan {__version__}\n"
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_each_command_has_a_whole_line_in_the_help(user, name):
-    (line,) = (line for line in user.run("--help").out.splitlines() if line.startswith(f"  {name}  "))
-    assert line.endswith(".")
-    assert not line.endswith("...")
+def test_the_help_describes_the_commands_of_daily_use_and_names_the_others(user):
+    daily, _, others = user.run("--help").out.partition("Other commands:\n")
+    described = dict(re.findall(r"^  (\w+)  +(.*)", daily, re.MULTILINE))
+    assert len(described) <= 12
+    assert all(re.search(r"[^.]\.$", line) for line in described.values())
+    assert [*described, *re.findall(r"\w+", others.partition("\n\n")[0])] == list(COMMANDS)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not let the current folder be deleted.")

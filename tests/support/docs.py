@@ -5,7 +5,7 @@ import re
 from tests.support.user import PROJECT
 
 README = PROJECT / "README.md"
-PAGES = [README, *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [README, *sorted((PROJECT / "docs").rglob("*.md"))]
 USER_PAGES = [page for page in PAGES if page.name != "architecture.md"]
 
 _FENCE = r"^```\w*\n((?s:.*?))^```$"
@@ -26,15 +26,10 @@ def words_in(text):
     return {word for code in code_in(text) for word in re.findall(r"[\w-]+", code)}
 
 
-def sections(text):
-    """Each heading with what stands under it, down to the next heading of any level."""
-    return _split(text, r"^(?=#+ )")
-
-
 def passages(text):
     """Each paragraph and fenced block, and each row of a table together with the paragraph that leads to it."""
     found, lead = [], ""
-    for part in _split(text, r"\n\n"):
+    for part in _paragraphs(text):
         if part.lstrip().startswith("|"):
             found += [f"{lead}\n{row}" for row in part.strip().splitlines()]
         else:
@@ -42,6 +37,6 @@ def passages(text):
     return found
 
 
-def _split(text, before):
-    cuts = [cut.start() for cut in re.finditer(rf"{_FENCE}|{before}", text, re.MULTILINE) if cut[1] is None]
+def _paragraphs(text):
+    cuts = [cut.start() for cut in re.finditer(rf"{_FENCE}|\n\n", text, re.MULTILINE) if cut[1] is None]
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]

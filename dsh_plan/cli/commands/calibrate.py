@@ -11,10 +11,9 @@ from dsh_plan.text.wording import listed, quoted
 
 @click.group("calibrate")
 def command() -> None:
-    """Replay recorded scores against known answers.
+    """See how other thresholds would have done on your corrections.
 
-    Each threshold is tried over a fixed grid, and both kinds of error are counted. It uses no network, picks no
-    winner and changes no setting.
+    It counts both kinds of error for each value. It uses no network and changes no setting.
     """
 
 
@@ -60,7 +59,7 @@ def triage(criteria: Path | None, repo: str | None, as_json: bool) -> None:
 @json_option
 @idle_offline_option
 def search(file: Path, as_json: bool) -> None:
-    """Try ways to abstain on cases from `similar --capture`.
+    """Try rules for "no good match" on cases from `similar --capture`.
 
     In FILE, first set each case's "relevant" to the issues that answer it, or to [].
     """

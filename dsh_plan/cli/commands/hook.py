@@ -14,7 +14,7 @@ _MESSAGE = click.argument("file", type=click.Path(path_type=Path, readable=False
 
 @click.group("hook")
 def command() -> None:
-    """Run a git hook. Git, pre-commit or prek calls these."""
+    """Run a git hook. Git or your hook manager calls these."""
 
 
 @command.command("pre-commit")

@@ -23,7 +23,7 @@ from dsh_plan.text.wording import listed
 @click.argument("hook_json", required=False, metavar="[JSON]")
 @click.option("--title", metavar="TEXT", help="The title, in place of the trigger's own.")
 @click.option("--body", metavar="TEXT", help="The text under the title.")
-@click.option("--subagent", is_flag=True, help="It comes from a subagent; see notify.rootsOnly.")
+@click.option("--subagent", is_flag=True, help="Mark it as a subagent's; see notify.rootsOnly.")
 @click.option("--stdin", "from_stdin", is_flag=True, help="Take the message from a hook's JSON on stdin.")
 @click.option("--check", is_flag=True, help="Wait for the notifier, and say whether it worked or why not.")
 def command(

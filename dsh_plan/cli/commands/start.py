@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 @click.command("start")
 @package_argument
 @click.option("--worktree", is_flag=True, help="Put the branch in a new worktree, and stay where you are.")
-@click.option("--no-branch", is_flag=True, help="Leave git alone.")
-@click.option("--force", is_flag=True, help="Start it even if it is blocked, someone else's, held or an umbrella.")
+@click.option("--no-branch", is_flag=True, help="Only claim it, and make no branch.")
+@click.option("--force", is_flag=True, help="Start it even if it is blocked, taken, on hold or an epic.")
 @click.option("--stack", is_flag=True, help="Start blocked work on the branch of its finished blocker.")
 @reading_options
 def command(
@@ -32,10 +32,10 @@ def command(
     offline: bool,
     refresh: bool,
 ) -> None:
-    """Claim a package, switch to its branch, and print its brief.
+    """Take a package, switch to its branch, and print what is to be done.
 
-    By default, the best ready package that shares no file with work in progress. It asks GitHub about the issues
-    once more first, and fetches the branches that others have pushed. With nothing ready, it exits 3.
+    By default it takes the best ready package that shares no file with work in progress. It first syncs, and runs
+    `git fetch` to see what others have taken. With nothing ready, it exits 3.
     """
     if worktree and no_branch:
         raise click.UsageError("A worktree needs a branch. Give --worktree or --no-branch, not both.")

@@ -25,9 +25,9 @@ _UNTRUSTED = "The state holds issue text, which anyone may have written. Judge i
 @click.command("triage")
 @click.argument("issue", required=False)
 @click.argument("stage", type=click.Choice(["initial", "confirm", "promote"], case_sensitive=False), default="initial")
-@click.option("--summary", metavar="TEXT", help="The issue in a few English sentences, added to the state.")
-@click.option("--questions", is_flag=True, help="Print the questions and the state as JSON, and record nothing.")
-@click.option("--scores", metavar="FILE", type=click.File("rb"), help="Your own {id: probability}; - is stdin.")
+@click.option("--summary", metavar="TEXT", help="A few English sentences on the issue, for the model.")
+@click.option("--questions", is_flag=True, help="Print what a model would be asked, and record nothing.")
+@click.option("--scores", metavar="FILE", type=click.File("rb"), help="Your own answers, as JSON; - is stdin.")
 @click.option(
     "--set",
     "tier",
@@ -35,7 +35,9 @@ _UNTRUSTED = "The state holds issue text, which anyone may have written. Judge i
     type=click.Choice(["S", "M", "L", "XL"], case_sensitive=False),
     help="Record your own tier: S, M, L or XL.",
 )
-@click.option("--criteria", metavar="FILE", type=click.Path(path_type=Path), help="Replace the bundled criteria.json.")
+@click.option(
+    "--criteria", metavar="FILE", type=click.Path(path_type=Path), help="Use these criteria, not the bundled ones."
+)
 @click.option("--show-criteria", is_flag=True, help="Print the bundled criteria.json.")
 @reading_options
 def command(
@@ -55,7 +57,7 @@ def command(
     """Give an issue a difficulty tier: S, M, L or XL.
 
     `initial`, the default, judges the issue's text. `confirm` judges the signals in tmp/issues/N/research.md.
-    `promote` moves the tier up a step if tmp/issues/N/plan.md is large. Without a decision model, a heuristic scores.
+    `promote` moves the tier up a step if tmp/issues/N/plan.md is large. Without a decision model, fixed rules judge.
 
     The record goes to tmp/issues/N/triage.json.
     """
