@@ -11,7 +11,7 @@ from dsh_plan.batch.headings import LONGEST_LINE, folded, slug_of
 from dsh_plan.batch.items import sentence_of, shortened
 from dsh_plan.batch.records import BatchError, Module, digest
 from dsh_plan.batch.sections import Section, fingerprint
-from dsh_plan.batch.sequence import Piece, References, infer_order, piece_of
+from dsh_plan.batch.sequence import ModuleText, References, infer_order, piece_of
 from dsh_plan.batch.statements import Need, in_passing, named_paths, split_names, stated_acceptance, stated_needs
 from dsh_plan.batch.templates import marks_of, stated_priority, wish_in
 from dsh_plan.block.given import block_from
@@ -59,7 +59,7 @@ def part_of(section: Section, without: Sequence[Section] = (), planned: Collecti
 class _Reading:
     """What a part's own text says. `passing` are those of its `files` that it only mentions."""
 
-    piece: Piece
+    piece: ModuleText
     needs: list[Need]
     files: tuple[str, ...]
     passing: set[str]

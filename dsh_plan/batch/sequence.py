@@ -48,7 +48,7 @@ _LONGEST = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class ModuleText:
     """What the order needs to know of a module. `numbers` are those of its heading.
 
     A task with an ID, such as T001, states its own dependencies, and does not just follow the one before.
@@ -64,7 +64,7 @@ class Piece:
 class References:
     """Finds the modules that a clause names: "Phases 3-5", "US1", "T004", "all user stories", or by their titles."""
 
-    def __init__(self, pieces: Sequence[Piece]) -> None:
+    def __init__(self, pieces: Sequence[ModuleText]) -> None:
         self._numbered: defaultdict[str, list[tuple[tuple[int, ...], int]]] = defaultdict(list)
         self._titles: defaultdict[str, set[int]] = defaultdict(set)
         for at, piece in enumerate(pieces):
@@ -106,7 +106,7 @@ class References:
 class _Order:
     """Adds to `needs`. What is inferred never closes a cycle, so it cannot make a source fail."""
 
-    def __init__(self, pieces: Sequence[Piece], needs: list[set[int]], settled: set[int]) -> None:
+    def __init__(self, pieces: Sequence[ModuleText], needs: list[set[int]], settled: set[int]) -> None:
         self.pieces, self.needs, self.references = pieces, needs, References(pieces)
         self.given, self.placed = settled, {at for at, own in enumerate(needs) if own}
         self.beside: defaultdict[int, set[int]] = defaultdict(set)
@@ -179,7 +179,9 @@ class _Order:
                     covered = self.before(at)
 
 
-def infer_order(pieces: Sequence[Piece], context: Sequence[Section], needs: list[set[int]], given: set[int]) -> None:
+def infer_order(
+    pieces: Sequence[ModuleText], context: Sequence[Section], needs: list[set[int]], given: set[int]
+) -> None:
     """Add to each module's `needs`, except for those whose dependencies were `given` in a modules file."""
     order = _Order(pieces, needs, given)
     for at, piece in enumerate(pieces):
@@ -197,8 +199,10 @@ def infer_order(pieces: Sequence[Piece], context: Sequence[Section], needs: list
         order.follow(sorted(steps, key=keys.__getitem__) if len(set(keys.values())) == len(steps) else steps)
 
 
-def piece_of(title: str, text: str, heading: str) -> Piece:
-    return Piece(title, [*_lines(text)], task_numbers(text), marks_of(heading).numbers, bool(re.match(r"T\d", heading)))
+def piece_of(title: str, text: str, heading: str) -> ModuleText:
+    return ModuleText(
+        title, [*_lines(text)], task_numbers(text), marks_of(heading).numbers, bool(re.match(r"T\d", heading))
+    )
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -39,7 +39,7 @@ _OTHERS: dict[Kind, str] = {
     r"|test(?:ing)?strategy|prerequisites|definitions|terminology|備考|备注",
 }
 
-_EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff]")
+_EMOJI = re.compile("(?:[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff]\u200d?)")
 _STEP = r"phase|stage|milestone|sprint|step|iteration|フェーズ|ステップ|阶段"
 _DIGITS = r"\d{1,4}(?:\.\d{1,3})*"
 # What may stand before a title, by the word with which the rest of the text refers to it.
