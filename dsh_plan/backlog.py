@@ -189,14 +189,16 @@ class Backlog:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """An issue that is like some text, with a score above 0 and up to 1."""
+    """An issue that is like some text, with a score above 0 and up to 1. Only a closed one has an `ending`."""
 
     issue: int
     title: str
     score: float
+    ending: str | None = None
 
     def to_json(self) -> Json:
-        return {"issue": self.issue, "title": self.title, "score": self.score}
+        row = {"issue": self.issue, "title": self.title, "score": self.score}
+        return row if self.ending is None else row | {"ending": self.ending}
 
 
 @dataclass(frozen=True, slots=True)

@@ -266,6 +266,12 @@ def reasons(why: Why) -> list[str]:
     return [*sentences, *stated_notes(why.issue), *ignored_notes(why.issue)]
 
 
+def ended(ending: str) -> str:
+    """How a closed issue ended, by GitHub's reason."""
+    words = {"completed": "completed", "not_planned": "not planned", "duplicate": "a duplicate"}
+    return f"closed as {words[ending]}" if ending in words else "closed"
+
+
 def _place_reasons(why: Why) -> list[str]:
     if why.package:
         below = [why_below(why.below)] if why.below and not why.standing else []

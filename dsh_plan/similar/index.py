@@ -1,4 +1,4 @@
-"""Which issues hold which terms: a cache beside the store, so that a search reads few issues.
+"""Which issues, open or recently closed, hold which terms: a cache beside the store, so that a search reads few issues.
 
 It holds counts and no scores, so an updated index answers exactly as a new one does.
 """
@@ -11,27 +11,27 @@ import json
 import math
 import sqlite3
 from array import array
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from dsh_plan.backlog import Issue
 from dsh_plan.similar.terms import SHARED_BY, Terms, Vector, body_lines, rarity, terms_of
 from dsh_plan.store.database import Database, create_private, dumps
-from dsh_plan.store.readonly import issue_digests, issues_stamp, stored_issues
+from dsh_plan.store.readonly import closed_digests, issue_digests, issues_stamp, stored_texts
 
 _BUSY_SECONDS = 0.5
 
 # Raise it when the tables change, or what `terms.py` takes for a line or a term.
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 
 _TABLES = (
     "CREATE TABLE stamp (value TEXT NOT NULL, issues INTEGER NOT NULL)",
     "CREATE TABLE digests (number INTEGER PRIMARY KEY, digest TEXT NOT NULL)",
-    "CREATE TABLE issues (number INTEGER PRIMARY KEY, terms TEXT NOT NULL, lines BLOB NOT NULL)",
+    "CREATE TABLE closed (number INTEGER PRIMARY KEY)",
+    "CREATE TABLE issues (number INTEGER PRIMARY KEY, title TEXT NOT NULL, body TEXT NOT NULL, lines BLOB NOT NULL)",
     # `holders` is an array of 64-bit entries: an issue's number, and in the low byte the term's weight in that issue.
     "CREATE TABLE terms (key TEXT PRIMARY KEY, holders BLOB NOT NULL)",
     "CREATE TABLE lines (key INTEGER PRIMARY KEY, holders BLOB NOT NULL)",
@@ -40,6 +40,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _ENTRY_BYTES, _WEIGHT_BITS, _TOP_WEIGHT = 8, 8, 255
 # A shortlist is drawn from a query's rarest terms, until they have named this many holders.
 _HOLDERS_READ = 20_000
+_RARITIES_KEPT = 100_000
 
 # Texts are indexed so many characters at a time. Each batch rewrites the holders of common terms; all at once, they
 # would take several times their size in memory.
@@ -55,6 +56,7 @@ class TermIndex:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self._issues = 0
+        self._rarities: dict[str, float] = {}
 
     def ask(self, store: Database, question: Callable[[TermIndex], Result]) -> Result:
         """Bring the index up to date with the store, and answer from that state of it."""
@@ -74,8 +76,19 @@ class TermIndex:
             return question(self)
 
     def terms(self, numbers: Iterable[int]) -> dict[int, Terms]:
-        rows = self._among("SELECT number, terms FROM issues WHERE number", numbers)
-        return {number: Terms(*json.loads(terms)) for number, terms in rows}
+        rows = self._among("SELECT number, title, body FROM issues WHERE number", numbers)
+        return {number: Terms(json.loads(title), json.loads(body)) for number, title, body in rows}
+
+    def titles(self) -> Iterator[tuple[int, Terms]]:
+        """Every issue's terms without those of its body, by number."""
+        for number, title in self._db.execute("SELECT number, title FROM issues ORDER BY number"):
+            yield number, Terms(json.loads(title), {})
+
+    def closed(self) -> set[int]:
+        return {number for (number,) in self._db.execute("SELECT number FROM closed")}
+
+    def __len__(self) -> int:
+        return self._issues
 
     def terms_of_text(self, title: str, body: str) -> Terms:
         """The terms that a text would have as a stored issue."""
@@ -84,23 +97,37 @@ class TermIndex:
         return terms_of(title, lines.values(), shared)
 
     def rarities(self, texts: Iterable[Terms]) -> dict[str, float]:
-        wanted = {term for terms in texts for part in (terms.title, terms.body) for term in part}
-        counts = self._counts("terms", wanted)
-        return {term: rarity(counts.get(term, 0), self._issues) for term in wanted}
+        """Of these texts' terms, and perhaps of others."""
+        if len(self._rarities) > _RARITIES_KEPT:
+            self._rarities = {}
+        known = self._rarities
+        if wanted := {term for one in texts for part in (one.title, one.body) for term in part if term not in known}:
+            counts = self._counts("terms", wanted)
+            known.update({term: rarity(counts.get(term, 0), self._issues) for term in wanted})
+        return known
 
-    def shortlist(self, query: Vector, most: int, exclude: Collection[int]) -> list[int]:
-        """The issues that are likely to be nearest the query."""
+    def shortlist(
+        self,
+        query: Vector,
+        most: int,
+        exclude: Collection[int],
+        *,
+        among: Collection[int] | None = None,
+        effort: int | None = None,
+    ) -> list[int]:
+        """The issues that are likely to be nearest the query. It weighs at most `effort` holders, if that is given."""
         counts, rare, read = self._counts("terms", query), [], 0
         for term in sorted(counts, key=lambda term: (counts[term] / query[term], term)):
-            if read < _HOLDERS_READ:
+            if read < (effort or _HOLDERS_READ):
                 rare.append(term)
                 read += counts[term]
         promise: defaultdict[int, float] = defaultdict(float)
         for term, holders in sorted(self._holders("terms", rare).items()):
             weight = query[term] * rarity(len(holders), self._issues)
-            for entry in holders:
+            for entry in holders[-effort:] if effort else holders:
                 promise[entry >> _WEIGHT_BITS] += weight * (entry & _TOP_WEIGHT)
-        return heapq.nlargest(most, sorted(promise.keys() - exclude), key=promise.__getitem__)
+        wanted = promise.keys() if among is None else promise.keys() & among
+        return heapq.nlargest(most, sorted(wanted - set(exclude)), key=promise.__getitem__)
 
     def _stamp(self) -> str | None:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -112,19 +139,22 @@ class TermIndex:
         return str(stamp)
 
     def _update(self, store: Database) -> None:
-        digests, indexed = issue_digests(store), dict(self._db.execute("SELECT number, digest FROM digests"))
+        closed, indexed = closed_digests(store), dict(self._db.execute("SELECT number, digest FROM digests"))
+        digests = issue_digests(store) | closed
         self._issues = len(digests)
         changed = {n for n in digests.keys() | indexed.keys() if not digests.get(n) or digests[n] != indexed.get(n)}
         if not changed:
             return
-        still_open, later = changed & digests.keys(), set(changed)
-        for fresh in _in_batches(stored_issues(store, still_open)):
-            now = (later - still_open) | fresh.keys()
+        kept, later = changed & digests.keys(), set(changed)
+        for fresh in _in_batches(stored_texts(store, kept)):
+            now = (later - kept) | fresh.keys()
             later -= now
             affected = self._update_lines(now, fresh) - later
-            self._update_terms(now | affected, fresh | dict(map(_read, stored_issues(store, affected))))
+            self._update_terms(now | affected, fresh | dict(map(_read, stored_texts(store, affected))))
         self._among("DELETE FROM digests WHERE number", changed)
-        self._db.executemany("INSERT INTO digests VALUES (?, ?)", ((number, digests[number]) for number in still_open))
+        self._db.executemany("INSERT INTO digests VALUES (?, ?)", ((number, digests[number]) for number in kept))
+        self._db.execute("DELETE FROM closed")
+        self._db.executemany("INSERT INTO closed VALUES (?)", zip(closed))
 
     def _update_lines(self, changed: set[int], fresh: _Fresh) -> set[int]:
         """Returns the other issues in which a line has become shared, or has ceased to be."""
@@ -144,12 +174,14 @@ class TermIndex:
         added: defaultdict[str, array[int]] = defaultdict(_no_holders)
         for number, (title, lines) in fresh.items():
             terms = terms_of(title, (line for key, line in lines.items() if counts[key] < SHARED_BY))
-            row = (number, dumps([terms.title, terms.body]), array("q", lines).tobytes())
-            self._db.execute("INSERT INTO issues VALUES (?, ?, ?)", row)
+            row = (number, dumps(terms.title), dumps(terms.body), array("q", lines).tobytes())
+            self._db.execute("INSERT INTO issues VALUES (?, ?, ?, ?)", row)
             frequencies = terms.frequencies()
             scale, base = (_TOP_WEIGHT - 1) / (math.hypot(*frequencies.values()) or 1), (number << _WEIGHT_BITS) + 1
-            for term, frequency in frequencies.items():
-                added[term].append(base + int(frequency * scale))
+            entries = {frequency: base + int(frequency * scale) for frequency in set(frequencies.values())}
+            # Each term's entry goes to its holders. As a loop, this was the largest cost of indexing long issues.
+            holders = map(added.__getitem__, frequencies)
+            deque(map(array.append, holders, map(entries.__getitem__, frequencies.values())), maxlen=0)
         self._replace("terms", changed, former, added)
 
     def _replace(
@@ -181,21 +213,22 @@ class TermIndex:
 _Fresh = dict[int, tuple[str, dict[int, str]]]
 
 
-def _in_batches(issues: Iterable[Issue]) -> Iterator[_Fresh]:
+def _in_batches(texts: Iterable[tuple[int, str, str]]) -> Iterator[_Fresh]:
     """At least one, which may be empty."""
     batch: _Fresh = {}
     characters = 0
-    for issue in issues:
+    for text in texts:
         if characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = {}, 0
-        batch.update([_read(issue)])
-        characters += len(issue.body)
+        batch.update([_read(text)])
+        characters += len(text[2])
     yield batch
 
 
-def _read(issue: Issue) -> tuple[int, tuple[str, dict[int, str]]]:
-    return issue.number, (issue.title, {_line_key(line): line for line in body_lines(issue.body)})
+def _read(text: tuple[int, str, str]) -> tuple[int, tuple[str, dict[int, str]]]:
+    number, title, body = text
+    return number, (title, {_line_key(line): line for line in body_lines(body)})
 
 
 def _line_key(line: str) -> int:

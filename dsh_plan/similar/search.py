@@ -12,21 +12,21 @@ from dsh_plan.errors import StoreError
 from dsh_plan.similar.index import IndexFile, TermIndex
 from dsh_plan.similar.terms import RELATED, Terms, cosine, keyword_match, vector
 from dsh_plan.store.database import Database
-from dsh_plan.store.readonly import count_areas, reading_only, stored_issues
+from dsh_plan.store.readonly import closed_matches, count_areas, reading_only, stored_issues
 
 # The shortlist's order is rough, so this many more issues are scored than were asked for.
 _SPARE = 30
 _LEAST_SCORE = 0.001
 # Below this score, most pairs in real backlogs are neighbouring work, unless their titles agree as well.
 _SAME_WORK, _SAME_TITLE = 0.5, 0.6
-_MOST_DUPLICATES = 8
+_MOST_DUPLICATES, _MOST_CLOSED = 8, 3
 
 Result = TypeVar("Result")
 Scores = dict[int, float]
 
 
 class IssueSearch:
-    """The open issues in a store. Matches come best first.
+    """The issues in a store. Matches come best first, and all but those of `closed_twins` are open.
 
     A store that is missing or cannot be read counts as empty. `fault` then says why it could not be read.
     """
@@ -51,14 +51,26 @@ class IssueSearch:
     def similar(self, title: str, body: str = "", *, limit: int, exclude: Collection[int] = ()) -> list[Match]:
         """The issues most like a text, however weakly."""
         return self._best(
-            lambda index: _scores(index, index.terms_of_text(title, body), limit + _SPARE, exclude), limit
+            lambda index: _scores(index, index.terms_of_text(title, body), limit + _SPARE, {*exclude, *index.closed()}),
+            limit,
         )
+
+    def closed_twins(self, title: str, body: str = "") -> list[Match]:
+        """The recently closed issues that look like the same work as a text."""
+
+        def scores(index: TermIndex) -> Scores:
+            terms, closed = index.terms_of_text(title, body), index.closed()
+            return _same_work(index, terms, (), closed) if closed else {}
+
+        return _twins(title, self._best(scores, _MOST_DUPLICATES))[:_MOST_CLOSED]
 
     def search(self, text: str, *, limit: int) -> list[Match]:
         """As `similar`, but an issue gains by holding the words: a few of them are never much like a long text."""
         title, _, body = text.strip().partition("\n")
         most = limit + _SPARE
-        return self._best(lambda index: _scores(index, index.terms_of_text(title, body), most, keywords=True), limit)
+        return self._best(
+            lambda index: _scores(index, index.terms_of_text(title, body), most, index.closed(), keywords=True), limit
+        )
 
     def related(self, numbers: Iterable[int], *, limit: int) -> list[Match]:
         """The other issues that are like any of these, from a score of 0.3."""
@@ -66,8 +78,9 @@ class IssueSearch:
 
         def scores(index: TermIndex) -> Scores:
             best: Scores = {}
+            left_out = own | index.closed()
             for terms in index.terms(own).values():
-                for number, score in _scores(index, terms, limit + _SPARE, own).items():
+                for number, score in _scores(index, terms, limit + _SPARE, left_out).items():
                     best[number] = max(score, best.get(number, 0))
             return best
 
@@ -78,7 +91,7 @@ class IssueSearch:
 
         def scores(index: TermIndex) -> Scores:
             terms = index.terms([number]).get(number)
-            return _scores(index, terms, limit + _SPARE, {number, *exclude}) if terms else {}
+            return _scores(index, terms, limit + _SPARE, {number, *exclude, *index.closed()}) if terms else {}
 
         matches = self._best(scores, limit)
         return None if self.fault else {match.issue: match.score for match in matches}
@@ -111,30 +124,53 @@ def find_duplicates(
 ) -> list[list[Match]]:
     """For each title, body and issues to leave out: the issues that look like the same work, best first.
 
-    `store` is the one at `path`, which the caller has open.
+    The open ones come before those that were closed recently. `store` is the one at `path`, which the caller has open.
     """
 
     def scores(index: TermIndex) -> list[Scores]:
         return [_same_work(index, index.terms_of_text(title, body), exclude) for title, body, exclude in texts]
 
     with closing(IndexFile(path)) as index_file:
-        return [_matches(store, own, _MOST_DUPLICATES) for own in index_file.ask(store, scores)]
+        found = [_matches(store, own, _MOST_DUPLICATES) for own in index_file.ask(store, scores)]
+    return [
+        [*(match for match in matches if match.ending is None), *_twins(title, matches)]
+        for (title, _, _), matches in zip(texts, found, strict=True)
+    ]
 
 
-def _same_work(index: TermIndex, terms: Terms, exclude: Collection[int]) -> Scores:
+def _twins(title: str, matches: Iterable[Match]) -> list[Match]:
+    """The closed ones, less such as last month's "Release 1.2", which every backlog has many of."""
+    if not (closed := [match for match in matches if match.ending is not None]):
+        return []
+    from dsh_plan.similar.siblings import titles_differ
+
+    return [match for match in closed if not titles_differ(title, match.title)]
+
+
+def _same_work(
+    index: TermIndex, terms: Terms, exclude: Collection[int], among: Collection[int] | None = None
+) -> Scores:
     def has_same_title(number: int) -> bool:
         titles = [Terms(one.title, {}) for one in (terms, index.terms([number])[number])]
         rarities = index.rarities(titles)
         return cosine(*(vector(title, rarities) for title in titles)) >= _SAME_TITLE
 
-    scores = _scores(index, terms, _MOST_DUPLICATES, exclude)
+    scores = _scores(index, terms, _MOST_DUPLICATES, exclude, among=among)
     return {n: score for n, score in scores.items() if score >= _SAME_WORK or (score >= RELATED and has_same_title(n))}
 
 
-def _scores(index: TermIndex, terms: Terms, most: int, exclude: Collection[int] = (), keywords: bool = False) -> Scores:
+def _scores(
+    index: TermIndex,
+    terms: Terms,
+    most: int,
+    exclude: Collection[int] = (),
+    *,
+    among: Collection[int] | None = None,
+    keywords: bool = False,
+) -> Scores:
     """Of the `most` issues that are likely to be nearest."""
     query = vector(terms, index.rarities([terms]))
-    candidates = index.terms(index.shortlist(query, most, exclude))
+    candidates = index.terms(index.shortlist(query, most, exclude, among=among))
     rarities, scores = index.rarities(candidates.values()), {}
     for number, own in candidates.items():
         score = cosine(query, vector(own, rarities))
@@ -145,4 +181,5 @@ def _scores(index: TermIndex, terms: Terms, most: int, exclude: Collection[int] 
 def _matches(store: Database, scores: Scores, limit: int) -> list[Match]:
     best = sorted(scores, key=lambda number: (-scores[number], number))[: max(0, limit)]
     titles = {issue.number: issue.title for issue in stored_issues(store, best)}
-    return [Match(number, titles[number], scores[number]) for number in best]
+    closed = {one.issue: one for one in closed_matches(store, {n: scores[n] for n in best if n not in titles})}
+    return [closed.get(number) or Match(number, titles[number], scores[number]) for number in best]

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from dsh_plan.text.forms import compatible
 
@@ -50,7 +51,9 @@ class Terms:
     body: Mapping[str, int]
 
     def frequencies(self) -> dict[str, int]:
-        found = {term: times if times < _MOST_REPEATS else _MOST_REPEATS for term, times in self.body.items()}
+        found = dict(self.body)
+        for term in [term for term, times in found.items() if times > _MOST_REPEATS]:
+            found[term] = _MOST_REPEATS
         for term, times in self.title.items():
             found[term] = found.get(term, 0) + TITLE_WEIGHT * times
         return found
@@ -69,6 +72,12 @@ def terms_of(title: str, lines: Iterable[str] = (), shared: Container[str] = ())
     prefix = _PREFIX.match(title)
     in_title = _counted(title[prefix.end() if prefix else 0 :]) or _counted(title)
     return Terms(in_title, _counted("\n".join(line for line in lines if line not in shared)))
+
+
+def title_words(title: str) -> list[str]:
+    """In their order, and as they are spelled. A Chinese, Japanese or Korean character is a word."""
+    title = _folded(title[:_MOST_CHARACTERS])
+    return _WORD.findall(title if title.isascii() else re.sub(f"([{_CJK}])", r" \1 ", title))
 
 
 def rarity(holders: int, issues: int) -> float:
@@ -108,7 +117,10 @@ def _counted(text: str) -> Counter[str]:
         parts = re.split(f"([{_CJK}]+)", text)
         text = " ".join(parts[::2])
         counts.update(run[at : at + 2] for run in parts[1::2] for at in range(max(1, len(run) - 1)))
-    counts.update(_WORD.findall(_PLURAL.sub("", text)))
+    # Most words have no punctuation beside them, and splitting is several times as fast as the pattern.
+    words = _PLURAL.sub("", text).split()
+    counts.update(filter(str.isalnum, words))
+    counts.update(_WORD.findall(" ".join(filterfalse(str.isalnum, words))))
     for filler in _FILLERS.intersection(counts):
         counts.pop(filler)
     return counts

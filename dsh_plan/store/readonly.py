@@ -5,11 +5,11 @@ A hook may run before any command has migrated the store, so these queries use o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from dsh_plan.backlog import Closed, Issue
+from dsh_plan.backlog import Closed, Issue, Match
 from dsh_plan.errors import Action, RepoError, StoreError
 from dsh_plan.github.locate import find_repo
 from dsh_plan.gitrepo.git import run_git
@@ -17,9 +17,12 @@ from dsh_plan.model import Ref, Repo
 from dsh_plan.settings.places import data_folder
 from dsh_plan.store.codec import load_fields, load_reading
 from dsh_plan.store.database import Database, decoding, dumps, store_path
+from dsh_plan.store.items import AMONG
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.past import Past
 from dsh_plan.store.state import SyncState, read_state
+
+_CLOSED_ISSUES = "closed WHERE NOT is_pull_request AND number NOT IN (SELECT number FROM items)"
 
 
 def find_store(folder: Path) -> tuple[Repo, Path] | None:
@@ -79,6 +82,29 @@ def issues_stamp(database: Database) -> str:
 def issue_digests(database: Database) -> dict[int, str]:
     """By number, without pull requests. An empty digest vouches for nothing."""
     return dict(database.run("SELECT number, digest FROM items WHERE NOT is_pull_request"))
+
+
+def closed_digests(database: Database) -> dict[int, str]:
+    """As `issue_digests`, for the recently closed issues."""
+    sql = f"SELECT number, updated_at || ' ' || length(CAST(body AS BLOB)) || ' ' || title FROM {_CLOSED_ISSUES}"
+    return dict(database.run(sql)) if database.format > 1 else {}
+
+
+def stored_texts(database: Database, numbers: Iterable[int]) -> Iterator[tuple[int, str, str]]:
+    """The number, title and body of open and recently closed issues."""
+    wanted = dumps(list(numbers))
+    sql = f"SELECT number, json_extract(fields, '$.title'), body FROM items WHERE number {AMONG}"
+    yield from ((number, title or "", body) for number, title, body in database.run(sql, wanted))
+    if database.format > 1:
+        yield from database.run(f"SELECT number, title, body FROM {_CLOSED_ISSUES} AND number {AMONG}", wanted)
+
+
+def closed_matches(database: Database, scores: Mapping[int, float]) -> list[Match]:
+    """Those of the scored issues that are closed."""
+    if not scores or database.format < 2:
+        return []
+    rows = database.run(f"SELECT number, title, ending FROM {_CLOSED_ISSUES} AND number {AMONG}", dumps(list(scores)))
+    return [Match(number, title, scores[number], ending) for number, title, ending in rows]
 
 
 def stored_issues(database: Database, numbers: Iterable[int]) -> Iterator[Issue]:

@@ -103,7 +103,7 @@ def test_the_index_is_private_and_the_store_is_left_as_it_was(search, store):
 
 
 @pytest.mark.parametrize(
-    "sql", ["DROP TABLE terms", "UPDATE issues SET terms = '['", "PRAGMA user_version = 99", "BEGIN EXCLUSIVE"]
+    "sql", ["DROP TABLE terms", "UPDATE issues SET body = '['", "PRAGMA user_version = 99", "BEGIN EXCLUSIVE"]
 )
 def test_an_index_that_is_broken_or_locked_changes_no_answer(search, store, sql):
     expected = search.related([1], limit=3)

@@ -1,0 +1,180 @@
+"""Which open issues repeat an older one.
+
+A high similarity alone is right about half of the time. So a pair must also stand out from its neighbours, each text
+must hold the words of the other's title, and nothing may show that the two are meant to be two.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+
+from dsh_plan.similar.index import IndexFile, TermIndex
+from dsh_plan.similar.siblings import bodies_differ, naming, titles_differ
+from dsh_plan.similar.terms import Terms, Vector, cosine, vector
+from dsh_plan.store.database import Database
+from dsh_plan.store.readonly import reading_only
+from dsh_plan.store.ties import Tied, has_edge, listers, read_tied
+
+# The least similarity of the texts, that of the titles, and the mean share of each title that the other text holds.
+_TEXTS, _TITLES, _HELD = 0.3, 0.25, 0.4
+_LIKELY, _SURE = 0.45, 0.6
+# What a pair loses if its author knew the older issue: they name it, or filed it within a few numbers.
+_KNOWN, _SITTING = 0.3, 5
+_NEIGHBOURS = 4
+
+# These bound the work for one issue: the titles looked at, the texts compared, and the holders read for its neighbours.
+_TITLES_READ, _CANDIDATES, _EFFORT = 300, 5, 2000
+_PROGRESS_EVERY = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Duplicate:
+    """`title` and `ending` are those of the `original`, which has no ending while it is open.
+
+    The `score` is the similarity of the two. `strength` also counts how far the pair stands out from its neighbours.
+    """
+
+    issue: int
+    original: int
+    title: str
+    ending: str | None
+    score: float
+    sure: bool
+    strength: float = 0
+
+
+def likely_duplicates(path: Path, progress: Callable[[int, int], None] = lambda done, total: None) -> list[Duplicate]:
+    """All in the store at `path`, surest first. No original is itself among them. Raises `StoreError`."""
+    with reading_only(path) as store, closing(IndexFile(path)) as index_file:
+        return index_file.ask(store, lambda index: _Pairs(store, index).all(progress)) if store else []
+
+
+def duplicates_among(path: Path, numbers: Collection[int]) -> list[Duplicate]:
+    """The pairs within a few open issues. Raises `StoreError`."""
+    with reading_only(path) as store, closing(IndexFile(path)) as index_file:
+        return index_file.ask(store, lambda index: _Pairs(store, index).among(numbers)) if store else []
+
+
+class _Pairs:
+    def __init__(self, store: Database, index: TermIndex) -> None:
+        self._store, self._index = store, index
+        self._near: dict[int, dict[int, float]] = {}
+
+    def all(self, progress: Callable[[int, int], None]) -> list[Duplicate]:
+        closed, found = self._index.closed(), dict[int, Duplicate]()
+        for done, (number, older) in enumerate(self._candidates(closed)):
+            if done % _PROGRESS_EVERY == 0:
+                progress(done, len(self._index) - len(closed))
+            terms = self._index.terms([number, *older]) if older else {}
+            pairs = filter(None, (self._judged(number, other, terms) for other in older))
+            if best := next(pairs, None):
+                found[number] = best
+        progress(len(self._index) - len(closed), len(self._index) - len(closed))
+        # In order of number, so the pair of an original has been settled before.
+        for number, pair in list(found.items()):
+            if first := found.get(pair.original):
+                root = replace(first, issue=number, sure=pair.sure and first.sure)
+                found[number] = replace(root, score=pair.score, strength=min(pair.strength, first.strength))
+                if self._doubt(*self._tied(number, root.original)) is None:
+                    del found[number]
+        return sorted(found.values(), key=lambda pair: (not pair.sure, -pair.strength, pair.issue))
+
+    def among(self, numbers: Collection[int]) -> list[Duplicate]:
+        terms = self._index.terms(numbers)
+        rarities = self._index.rarities(Terms(one.title, {}) for one in terms.values())
+        titles = {number: vector(Terms(one.title, {}), rarities) for number, one in terms.items()}
+        alike = (two for two in combinations(sorted(terms), 2) if cosine(titles[two[0]], titles[two[1]]) >= _TITLES)
+        return list(filter(None, (self._judged(newer, older, terms) for older, newer in alike)))
+
+    def _candidates(self, closed: Collection[int]) -> Iterator[tuple[int, list[int]]]:
+        """Each open issue, and the older ones whose titles are most like its own, best first."""
+        titles: dict[int, Vector] = {}
+        holders: defaultdict[str, list[int]] = defaultdict(list)
+        for number, terms in self._index.titles():
+            title = titles[number] = vector(terms, self._index.rarities([terms]))
+            if number not in closed:
+                shared: defaultdict[int, float] = defaultdict(float)
+                room = _TITLES_READ
+                for term in sorted(title, key=lambda term: (len(holders[term]), term)):
+                    for other in holders[term][-room:] if room > 0 else ():
+                        shared[other] += title[term] * titles[other][term]
+                    room -= len(holders[term])
+                best = heapq.nlargest(2 * _CANDIDATES, sorted(shared), key=shared.__getitem__)
+                scores = {other: score for other in best if (score := cosine(title, titles[other])) >= _TITLES}
+                yield number, sorted(scores, key=lambda other: (-round(scores[other], 6), other))[:_CANDIDATES]
+            for term in title:
+                holders[term].append(number)
+
+    def _judged(self, newer: int, older: int, terms: dict[int, Terms]) -> Duplicate | None:
+        """The cheap tests come first."""
+        one, other = terms[newer], terms[older]
+        if (held := (self._held(one, other) + self._held(other, one)) / 2) < _HELD:
+            return None
+        rarities = self._index.rarities([one, other])
+        if (score := cosine(vector(one, rarities), vector(other, rarities))) < _TEXTS:
+            return None
+        issue, original = self._tied(newer, older)
+        # One that was closed as a duplicate may have been closed in favour of this one.
+        doubt = None if original.ending == "duplicate" else self._doubt(issue, original)
+        if doubt is None or (strength := score + held / 2 - doubt) < _LIKELY:
+            return None
+        strength -= (self._crowd(newer, one, older) + self._crowd(older, other, newer)) / 2
+        if strength < _LIKELY or self._are_parts_of_one(newer, older):
+            return None
+        # What was completed may have broken again.
+        sure = strength >= _SURE and original.ending in (None, "not_planned")
+        return Duplicate(newer, older, original.title, original.ending, round(score, 3), sure, strength)
+
+    def _held(self, one: Terms, other: Terms) -> float:
+        """The share of one's title that the other holds anywhere."""
+        title = vector(Terms(one.title, {}), self._index.rarities([Terms(one.title, {})]))
+        return sum(weight**2 for term, weight in title.items() if term in other.title or term in other.body)
+
+    def _crowd(self, number: int, terms: Terms, twin: int) -> float:
+        """How like the issue its next neighbours are. The nearest is left out, since it may be a third copy."""
+        if number not in self._near:
+            query = vector(terms, self._index.rarities([terms]))
+            near = self._index.terms(self._index.shortlist(query, 2 * _NEIGHBOURS, {number}, effort=_EFFORT))
+            rarities = self._index.rarities(near.values())
+            self._near[number] = {other: cosine(query, vector(own, rarities)) for other, own in near.items()}
+        scores = sorted((score for other, score in self._near[number].items() if other != twin), reverse=True)
+        return sum(scores[1 : 1 + _NEIGHBOURS]) / _NEIGHBOURS
+
+    def _tied(self, newer: int, older: int) -> tuple[Tied, Tied]:
+        return read_tied(self._store, newer), read_tied(self._store, older)
+
+    def _doubt(self, newer: Tied, older: Tied) -> float | None:
+        """What to take off a pair's strength, or None if the two are surely meant to be two."""
+        ways = {
+            naming(f"{one.title}\n{one.body}", other.number)
+            for one, other in ((newer, older), (older, newer))
+            if other.number in one.mentions
+        }
+        if (
+            "follows" in ways
+            or older.number in newer.relatives
+            or newer.number in older.relatives
+            or newer.parents & older.parents
+            or (newer.files and older.files and newer.files.isdisjoint(older.files))
+            or titles_differ(newer.title, older.title)
+            or bodies_differ(newer.body, older.body)
+            or (newer.author.bot and older.author.bot and newer.body != older.body)
+            or has_edge(self._store, newer.number, older.number)
+        ):
+            return None
+        in_one_sitting = newer.author.login == older.author.login and newer.number - older.number <= _SITTING
+        return _KNOWN if "same" not in ways and (ways or in_one_sitting) else 0
+
+    def _are_parts_of_one(self, one: int, other: int) -> bool:
+        return not self._listers.get(one, set()).isdisjoint(self._listers.get(other, ()))
+
+    @cached_property
+    def _listers(self) -> dict[int, set[int]]:
+        return listers(self._store)
