@@ -1,12 +1,12 @@
 """Which open issues repeat an older one.
 
-A high similarity alone is right about half of the time. So a pair must also stand out from its neighbours, each text
-must hold the words of the other's title, and nothing may show that the two are meant to be two.
+A high similarity alone is right about half of the time: one rare word can make it. So the two must share many words,
+each text must hold the other's title, the pair must stand out from its neighbours, and nothing may show that the two
+are meant to be two.
 """
 
 from __future__ import annotations
 
-import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
@@ -22,11 +22,13 @@ from dsh_plan.store.database import Database
 from dsh_plan.store.readonly import reading_only
 from dsh_plan.store.ties import Tied, has_edge, listers, read_tied
 
-# The least similarity of the texts, that of the titles, and the mean share of each title that the other text holds.
-_TEXTS, _TITLES, _HELD = 0.3, 0.25, 0.4
-_LIKELY, _SURE = 0.45, 0.6
-# What a pair loses if its author knew the older issue: they name it, or filed it within a few numbers.
-_KNOWN, _SITTING = 0.3, 5
+# The least similarity of the texts, and the least mean share of each title that the other text holds.
+_TEXTS, _HELD = 0.3, 0.4
+# The least similarity of titles that share a few terms, and of those that share fewer.
+_FEW, _TITLES, _SHORT_TITLES = 3, 0.25, 0.55
+_LIKELY, _SURE = 0.315, 0.5
+# What a pair loses if the author knew the older issue: they name it, or filed it themselves within a few numbers.
+_NAMED, _IN_ONE_SITTING, _SITTING = 0.2, 0.15, 5
 _NEIGHBOURS = 4
 
 # These bound the work for one issue: the titles looked at, the texts compared, and the holders read for its neighbours.
@@ -38,7 +40,7 @@ _PROGRESS_EVERY = 250
 class Duplicate:
     """`title` and `ending` are those of the `original`, which has no ending while it is open.
 
-    The `score` is the similarity of the two. `strength` also counts how far the pair stands out from its neighbours.
+    The `score` is the similarity of the two. `strength` is the weight of all the evidence.
     """
 
     issue: int
@@ -60,6 +62,13 @@ def duplicates_among(path: Path, numbers: Collection[int]) -> list[Duplicate]:
     """The pairs within a few open issues. Raises `StoreError`."""
     with reading_only(path) as store, closing(IndexFile(path)) as index_file:
         return index_file.ask(store, lambda index: _Pairs(store, index).among(numbers)) if store else []
+
+
+def _title_score(one: Vector, other: Vector) -> float:
+    """Their similarity, or 0 if it is too low for a duplicate."""
+    shared = one.keys() & other.keys()
+    score = sum(one[term] * other[term] for term in sorted(shared))
+    return score if score >= (_TITLES if len(shared) >= _FEW else _SHORT_TITLES) else 0
 
 
 class _Pairs:
@@ -90,7 +99,7 @@ class _Pairs:
         terms = self._index.terms(numbers)
         rarities = self._index.rarities(Terms(one.title, {}) for one in terms.values())
         titles = {number: vector(Terms(one.title, {}), rarities) for number, one in terms.items()}
-        alike = (two for two in combinations(sorted(terms), 2) if cosine(titles[two[0]], titles[two[1]]) >= _TITLES)
+        alike = (two for two in combinations(sorted(terms), 2) if _title_score(titles[two[0]], titles[two[1]]))
         return list(filter(None, (self._judged(newer, older, terms) for older, newer in alike)))
 
     def _candidates(self, closed: Collection[int]) -> Iterator[tuple[int, list[int]]]:
@@ -106,8 +115,8 @@ class _Pairs:
                     for other in holders[term][-room:] if room > 0 else ():
                         shared[other] += title[term] * titles[other][term]
                     room -= len(holders[term])
-                best = heapq.nlargest(2 * _CANDIDATES, sorted(shared), key=shared.__getitem__)
-                scores = {other: score for other in best if (score := cosine(title, titles[other])) >= _TITLES}
+                best = sorted(shared, key=shared.__getitem__, reverse=True)[: 2 * _CANDIDATES]
+                scores = {other: score for other in best if (score := _title_score(title, titles[other]))}
                 yield number, sorted(scores, key=lambda other: (-round(scores[other], 6), other))[:_CANDIDATES]
             for term in title:
                 holders[term].append(number)
@@ -118,12 +127,15 @@ class _Pairs:
         if (held := (self._held(one, other) + self._held(other, one)) / 2) < _HELD:
             return None
         rarities = self._index.rarities([one, other])
-        if (score := cosine(vector(one, rarities), vector(other, rarities))) < _TEXTS:
+        own, others = vector(one, rarities), vector(other, rarities)
+        shares = sorted(own[term] * others[term] for term in own.keys() & others.keys())
+        strength = 1.5 * sum(shares[:-_FEW]) + held / 2
+        if (score := min(1.0, sum(shares))) < _TEXTS or strength < _LIKELY:
             return None
         issue, original = self._tied(newer, older)
         # One that was closed as a duplicate may have been closed in favour of this one.
         doubt = None if original.ending == "duplicate" else self._doubt(issue, original)
-        if doubt is None or (strength := score + held / 2 - doubt) < _LIKELY:
+        if doubt is None or (strength := strength - doubt) < _LIKELY:
             return None
         strength -= (self._crowd(newer, one, older) + self._crowd(older, other, newer)) / 2
         if strength < _LIKELY or self._are_parts_of_one(newer, older):
@@ -170,7 +182,7 @@ class _Pairs:
         ):
             return None
         in_one_sitting = newer.author.login == older.author.login and newer.number - older.number <= _SITTING
-        return _KNOWN if "same" not in ways and (ways or in_one_sitting) else 0
+        return 0 if "same" in ways else _NAMED * bool(ways) + _IN_ONE_SITTING * in_one_sitting
 
     def _are_parts_of_one(self, one: int, other: int) -> bool:
         return not self._listers.get(one, set()).isdisjoint(self._listers.get(other, ()))

@@ -30,19 +30,21 @@ _FOLLOWS = re.compile(
     r"|\b(?:discovered|found|noticed) (?:while|during|in)\b|\b(?:builds? on|after|sibling|companion|counterpart)\b"
     r"|\b(?:part|phase|step|stage|round) (?:\d|two|ii\b|of\b)|supersede|replaces|后续|続き"
 )
-_SEQUEL = re.compile(r"follow[ -]?up|\b(?:part|phase|step|stage|round) (?:\d|two|ii\b)")
+_PART_OR_WHOLE = re.compile(
+    r"follow[ -]?up|\b(?:part|phase|step|stage|round) (?:\d|two|ii\b)|^\W*(?:epic|tracking|umbrella|meta)\b"
+)
 _SAME = re.compile(r"\bdup(?:e|licate[sd]?)?\b|\bsame (?:\w+ )?as\b|重复|重複")
 _MOST_SWAPPED = 3
 _STEM = 4
 
 
 def titles_differ(one: str, other: str) -> bool:
-    """By a number, a platform or a file; by the words in one slot of a template; or as a sequel or an opposite does."""
+    """By a number, a platform, a file or one slot of a template; or as an epic, a sequel or an opposite does."""
     one, other = one.casefold(), other.casefold()
     words, others = title_words(one), title_words(other)
     return (
         _particulars_differ(one, other)
-        or bool(_SEQUEL.search(one)) != bool(_SEQUEL.search(other))
+        or bool(_PART_OR_WHOLE.search(one)) != bool(_PART_OR_WHOLE.search(other))
         or (_TAKES_AWAY.isdisjoint(words) != _TAKES_AWAY.isdisjoint(others))
         or _fill_one_template(words, others)
     )
