@@ -9,6 +9,7 @@ COMMAND_WORDS = {
     "next": "`dsh-plan next`",
     "plan": "`dsh-plan plan`",
     "sync": "`dsh-plan sync`",
+    "groom": "`dsh-plan groom`",
     "why": "`dsh-plan why {}`",
     "done": "`dsh-plan done`",
     "stop-current": "`dsh-plan stop`",

@@ -87,6 +87,11 @@ create() {
   fi
 }
 
+# has_flag COMMAND FLAG tells whether `gh issue COMMAND` has the flag. An older gh would refuse the whole call.
+has_flag() {
+  gh issue "$1" --help </dev/null 2>/dev/null | grep -Eq -e "$2([^a-z-]|\$)"
+}
+
 # can_set FLAG VALUE. Blockers stand in the body too, so nothing is lost without that flag.
 can_set() {
   [ -n "$2" ] || return 1

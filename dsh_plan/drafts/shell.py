@@ -30,11 +30,6 @@ warn() {
   printf 'warning: %s\n' "$1" >&2
 }
 
-# has_flag COMMAND FLAG tells whether `gh issue COMMAND` has the flag. An older gh would refuse the whole call.
-has_flag() {
-  gh issue "$1" --help </dev/null 2>/dev/null | grep -Eq -e "$2([^a-z-]|\$)"
-}
-
 # Goes before each write, since GitHub asks for a second between them.
 has_written=
 pause() {
@@ -47,7 +42,7 @@ command -v gh >/dev/null || fail 'gh is not installed. See https://cli.github.co
 
 
 def skeleton(about: str, repo: Repo) -> str:
-    """A script's start. It sets `$repo`, and defines `fail`, `warn`, `has_flag` and `pause`."""
+    """A script's start. It sets `$repo`, and defines `fail`, `warn` and `pause`."""
     return _HEAD.format(about, word(f"{repo.host}/{repo.slug}")) + _FUNCTIONS
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Reversible
 
 from dsh_plan.backlog import Backlog, Closed, Issue, Reading
 from dsh_plan.model import Ref
@@ -40,7 +40,7 @@ class History:
             if parent and not (trust.trusts(issue.author) or same_person(issue.author, parent.author)):
                 self._ignore(number, Ignored(issue.author.login, "parent", f"#{parent.number}"))
         naming: list[Issue | Closed] = [item for item in items.values() if item.is_pull_request]
-        naming += self._merged()
+        naming += standing_merges(self._closed.values())
         for pull in naming:
             self._note(pull)
         for pulls in self.named_by.values():
@@ -68,16 +68,6 @@ class History:
         if len(own := self.ignored[number]) < _MOST_IGNORED and one not in own:
             own.append(one)
 
-    def _merged(self) -> Iterator[Closed]:
-        """Those that have not been reverted. A revert that is reverted in its turn undoes nothing."""
-        reverted: set[int] = set()
-        later_titles: set[str] = set()
-        for pull in reversed(self._closed.values()):
-            if pull.merged and pull.number not in reverted and f'Revert "{pull.title}"' not in later_titles:
-                later_titles.add(pull.title)
-                reverted.update(pull.reading.reverts)
-                yield pull
-
     def _note(self, pull: Issue | Closed) -> None:
         reading, trusted = pull.reading or Reading(), self._trust.trusts(pull.author)
         named = reading.mentions if len(reading.mentions) <= _MOST_NAMED else ()
@@ -90,7 +80,7 @@ class History:
             # GitHub does not say when an issue was reopened, only that it was no later than its last update.
             if not closes or (isinstance(pull, Closed) and issue.reopened and issue.updated_at >= pull.closed_at):
                 continue
-            if not (trusted or pull.author.bot or _is_as_merged(pull)):
+            if not (trusted or pull.author.bot or is_as_merged(pull)):
                 self._ignore(number, Ignored(pull.author.login, "pull-request", f"#{pull.number}"))
             elif merged:
                 self._solved_by[number].insert(0, pull.number)
@@ -120,6 +110,17 @@ class History:
         return state in ("closed", "duplicate") or (is_ticked and state != "open")
 
 
-def _is_as_merged(pull: Issue | Closed) -> bool:
+def standing_merges(closed: Reversible[Closed]) -> Iterator[Closed]:
+    """Newest first, from items in order of number. A revert that is reverted in its turn undoes nothing."""
+    reverted: set[int] = set()
+    later_titles: set[str] = set()
+    for pull in reversed(closed):
+        if pull.merged and pull.number not in reverted and f'Revert "{pull.title}"' not in later_titles:
+            later_titles.add(pull.title)
+            reverted.update(pull.reading.reverts)
+            yield pull
+
+
+def is_as_merged(pull: Issue | Closed) -> bool:
     """Whoever merged a stranger's pull request vouched for its text, but its author can still edit that."""
     return isinstance(pull, Closed) and to_seconds(pull.updated_at) - to_seconds(pull.closed_at) <= _SETTLING_SECONDS

@@ -20,6 +20,9 @@ _STAGE_WORDS = {
     "index": "Indexing the issues",
     "commits": "Indexing the git log",
     "files": "Indexing the files",
+    "history": "Reading the git log",
+    "deletions": "Looking for deleted files",
+    "duplicates": "Looking for duplicates",
     "judgments": "Asking the decision model",
 }
 
