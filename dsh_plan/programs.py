@@ -53,3 +53,11 @@ def output_of(name: str, arguments: Sequence[str], seconds: float, withheld: Col
 
 def _folders() -> list[str]:
     return [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
+
+
+def open_browser(address: str) -> bool:
+    # webbrowser, and what it starts, find programs by name.
+    os.environ.update(search_variables())
+    import webbrowser
+
+    return webbrowser.open(address)

@@ -20,7 +20,7 @@ from dsh_plan.text.wording import nearest, quoted
 _DAILY = {
     "See the plan": ("next", "plan", "why", "show", "board"),
     "Do the work": ("start", "done", "pin", "defer"),
-    "Look after the issues": ("draft", "lint"),
+    "Look after the issues": ("groom", "draft", "lint"),
 }
 _OTHERS = (
     *("ready", "graph", "stop", "clear", "depend", "group", "ungroup", "suggest", "similar", "areas", "publish"),

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ import click
 
 from dsh_plan.cli.console import Span, complain, stderr, stdout
 from dsh_plan.cli.options import Function, repo_option, within
-from dsh_plan.programs import search_variables
+from dsh_plan.programs import open_browser
 
 if TYPE_CHECKING:
     from dsh_plan.board.source import Source
@@ -65,9 +64,5 @@ def run_board(find_source: Callable[[], Source], port: int | None, no_open: bool
 
 
 def _open_browser(address: str) -> None:
-    # webbrowser, and what it starts, find programs by name.
-    os.environ.update(search_variables())
-    import webbrowser
-
-    if not webbrowser.open(address):
+    if not open_browser(address):
         complain("warning", "No browser could be opened. Open the address above in one.")

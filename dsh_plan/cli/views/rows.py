@@ -18,9 +18,12 @@ _ROOM_FOR_IDS = 100
 _NOTE_STYLES = {"critical": "red", "high": "yellow"}
 
 
+def synced(age: float | None) -> str:
+    return "partly synced" if age is None else "synced just now" if age < 60 else f"synced {duration(age)} ago"
+
+
 def show_header(console: Console, repo: str, summary: Summary, age: float | None) -> None:
-    when = "partly synced" if age is None else "synced just now" if age < 60 else f"synced {duration(age)} ago"
-    console.line(Span(repo, "bold"), f": {count(summary.issues, 'open issue')}", Span(f", {when}", "dim"))
+    console.line(Span(repo, "bold"), f": {count(summary.issues, 'open issue')}", Span(f", {synced(age)}", "dim"))
 
 
 def show_narrowing(console: Console, narrowing: Narrowing) -> None:

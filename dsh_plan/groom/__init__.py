@@ -1,0 +1,1 @@
+"""What could be closed or put right, with the evidence. Nothing here writes to GitHub."""

@@ -1,0 +1,94 @@
+"""What a clone knows of the repo's default branch. Nothing here makes git fetch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from dsh_plan.code.clone import MOST_COMMITS, CloneReader, Head
+from dsh_plan.github.locate import find_clone, remotes_of
+from dsh_plan.gitrepo.branches import first_existing
+from dsh_plan.gitrepo.pushed import trunk_names
+from dsh_plan.model import Repo
+from dsh_plan.times import to_iso, to_seconds
+
+_LOG = ("log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z", f"--max-count={MOST_COMMITS}")
+_LATEST_TIME = 2**32
+
+
+class Change(NamedTuple):
+    """A commit, by its full id. `at` is when it was committed."""
+
+    name: str
+    at: str
+    message: str = ""
+
+    @property
+    def short(self) -> str:
+        return self.name[:7]
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+class Trunk(CloneReader):
+    """Each method raises `RepoError` if git fails, as it does where a partial clone lacks what is needed."""
+
+    def __init__(self, root: Path, ref: str) -> None:
+        super().__init__(root)
+        self.tip = Head(self._git("rev-parse", f"{ref}^{{commit}}").decode().strip(), b"")
+
+    def changes(self, since: str) -> list[Change]:
+        """Newest first."""
+        return list(map(_change, self._entries(*_LOG, _after(since), "--format=%H %ct %B", self.tip.commit, "--")))
+
+    def paths(self) -> set[str]:
+        return set(self._entries("ls-tree", "-z", "-r", "--name-only", "--full-tree", self.tip.commit))
+
+    def deletions(self, since: str) -> dict[str, tuple[Change, str]]:
+        """For each path, the last commit that took it off the branch, and its last blob. A move is one too."""
+        line = self._git("rev-list", "--first-parent", "--parents", _after(since), self.tip.commit, "--").decode()
+        pairs = "".join(f"{' '.join(row.split()[:2])}\n" for row in line.splitlines()[:MOST_COMMITS] if " " in row)
+        options = ("--stdin", "-r", "-z", "--no-renames", "--diff-filter=D", "--format=%H %ct ")
+        entries = iter(self._entries("diff-tree", *options, given=pairs))
+        found: dict[str, tuple[Change, str]] = {}
+        change = Change("", "")
+        for entry in entries:
+            if entry.lstrip().startswith(":"):
+                found.setdefault(next(entries), (change, entry.split()[2]))
+            else:
+                change = _change(entry)
+        return found
+
+    def renames(self, change: Change) -> dict[str, str]:
+        """Where each file went, even if it was much changed on the way."""
+        options = ("-r", "-z", "--find-renames=30%", "-l0", "--diff-filter=R", "--name-status")
+        entries = self._entries("diff-tree", *options, f"{change.name}^", change.name)
+        return dict(zip(entries[1::3], entries[2::3], strict=True))
+
+    def at_hand(self, blobs: Iterable[str]) -> list[str]:
+        """Those that the clone has. A submodule's commit is not among them."""
+        rows = self._git("cat-file", "--batch-check", given="".join(f"{blob}\n" for blob in sorted(blobs))).decode()
+        return [row.split()[0] for row in rows.splitlines() if row.split()[1] == "blob"]
+
+    def is_partial(self) -> bool:
+        settings = self._git("config", "--list").lower()
+        return b".promisor=true" in settings or b"extensions.partialclone=" in settings
+
+
+def find_trunk(repo: Repo, folder: Path) -> Trunk | None:
+    """The remote's branch counts before the local one, which may have commits that were never pushed."""
+    root = find_clone(repo, folder)
+    ref = root and first_existing(root, trunk_names(remotes_of(repo, root)[:1]))
+    return Trunk(root, ref) if root and ref else None
+
+
+def _after(time: str) -> str:
+    return f"--max-age={int(to_seconds(time))}"
+
+
+def _change(entry: str) -> Change:
+    name, seconds, message = entry.split(" ", 2)
+    return Change(name, to_iso(min(int(seconds or 0), _LATEST_TIME)), message)
