@@ -17,8 +17,6 @@ from dsh_plan.store.codec import load_author, load_fields, load_reading
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.text.references import RepoNames
 
-# The key under which the store keeps how the last round of questions ended.
-JUDGING = "judging"
 # One trusted comment may state a dependency, and it takes a second to withdraw it.
 _LEAST_TO_VOUCH = 2
 
@@ -88,7 +86,6 @@ class AnswerCache:
         write_inputs(self._database, self.changed)
         if rows := [(topic.issues[0], topic.issues[-1], topic.question, topic.vouched) for topic in asked]:
             self._database.run_many("INSERT OR REPLACE INTO topics VALUES (?, ?, ?, ?)", rows)
-            self._database.revise()
 
     def answer(self, topic: Topic) -> Answer | None:
         return self._answers.get(self.key(topic))
@@ -153,4 +150,3 @@ def _read_answers(database: Database) -> dict[str, Answer]:
 def cache_answers(database: Database, answers: Iterable[tuple[str, Answer]]) -> None:
     if rows := [(key, *answer) for key, answer in answers]:
         database.run_many("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
-        database.revise()

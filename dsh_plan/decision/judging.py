@@ -7,21 +7,25 @@ from collections import Counter
 from collections.abc import Callable, Set
 from contextlib import closing
 
-from dsh_plan.decision.cache import JUDGING, AnswerCache, cache_answers
+from dsh_plan.decision.cache import AnswerCache, cache_answers
 from dsh_plan.decision.client import ModelClient, ask_all, connect
 from dsh_plan.decision.pending import Pending, Request
 from dsh_plan.decision.providers import DecisionError, Endpoint, endpoint_of, is_allowed
+from dsh_plan.decision.state import STATE_VERSION
 from dsh_plan.decision.wire import Judging, Rehearsal, request_body
 from dsh_plan.model import Json, Repo
 from dsh_plan.plan.options import Options
+from dsh_plan.planner import PLANNER_VERSION, READER_VERSION
 from dsh_plan.planner.build import plan_backlog
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.backlog import read_backlog
 from dsh_plan.store.database import Database
-from dsh_plan.store.overrides import read_overrides
-from dsh_plan.store.state import read_state
+from dsh_plan.store.overrides import overrides_serial, read_overrides
+from dsh_plan.store.state import JUDGING, read_state, stamp_of
 from dsh_plan.text.wording import count
 
+# The key of the stamp under which nothing was left to ask.
+_ALL_ASKED = "all-asked"
 _MOST_ROUNDS = 4
 _NEAREST = 8
 # These may be the fault of one issue's text, which must not stand in the way of all below it in every sync.
@@ -46,6 +50,7 @@ class Judge:
         self._deadline, self._may_index = deadline, may_index
         self._endpoint, self._options = endpoint_of(settings) or _NO_MODEL, Options.from_settings(settings)
         self._search = IssueSearch(database.path)
+        self._examined = ""
         self._tried: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._error: DecisionError | None = None
@@ -55,6 +60,11 @@ class Judge:
 
     def run(self) -> Judging:
         """It goes in rounds, because the answers about each issue decide which pairs could be merged at all."""
+        with self._database.reading():
+            self._examined = self._stamp()
+            is_settled = self._database.get(_ALL_ASKED) == self._examined
+        if is_settled:
+            return self._finish(True)
         for round_number in range(_MOST_ROUNDS):
             if (is_complete := self._round(early=not round_number)) is not None:
                 return self._finish(is_complete)
@@ -66,6 +76,12 @@ class Judge:
         bodies = [request_body(self._endpoint.model, one.state, one.questions) for one in requests]
         allowed = self._endpoint is not _NO_MODEL and is_allowed(self._settings, self._repo)
         return Rehearsal(bodies, not is_complete, self._endpoint.host, allowed)
+
+    def _stamp(self) -> str:
+        """All that decides what there is to ask. Call it inside `reading`."""
+        database = self._database
+        rules = PLANNER_VERSION, READER_VERSION, STATE_VERSION, self._settings, self._endpoint, self._may_index
+        return stamp_of(database.revision, read_state(database), overrides_serial(database), *rules)
 
     def _round(self, early: bool) -> bool | None:
         """Whether all has been asked; or None if its answers may raise more questions."""
@@ -87,6 +103,7 @@ class Judge:
 
         with database.reading():
             state, overrides = read_state(database), read_overrides(database)
+            self._examined = self._stamp()
             backlog = read_backlog(database, self._repo, state)
             cache = AnswerCache(database, backlog, state.names, options, self._endpoint)
             plan = plan_backlog(cache.judged(), overrides, options)
@@ -94,6 +111,9 @@ class Judge:
             requests = pending.requests(self._budget, self._tried, self._in_time, early)
         with database.writing():
             cache.save(pending.topics)
+        if cache.changed:
+            # New partners and similar issues may raise other questions next time.
+            self._examined = ""
         return requests, pending.is_complete
 
     def _ask(self, requests: list[Request]) -> bool:
@@ -116,9 +136,8 @@ class Judge:
             failure = f"The decision model gave no valid answer to {count(missing, 'question')}, so rules decide there."
         outcome = {"failure": failure, "more": not is_complete, "refused": self._refused[-_MOST_REFUSED:]}
         with self._database.writing():
-            if self._database.get(JUDGING) != outcome:
-                self._database.set(JUDGING, outcome)
-                self._database.revise()
+            self._database.set(JUDGING, outcome)
+            self._database.set(_ALL_ASKED, self._examined if is_complete and not failure else None)
         totals = {name: counts[name] for name in ("questions", "requests", "input_tokens", "output_tokens")}
         return Judging(model=self._endpoint.model, **totals, more=not is_complete, failure=failure)
 

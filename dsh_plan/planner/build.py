@@ -153,17 +153,17 @@ def idle_claims(
 
     Finished work is idle if its issues stay open with no active pull request, whatever is said on them.
     """
-    idle_since, active_since = days_before(now, IDLE_DAYS), days_before(now, ACTIVE_PULL_REQUEST_DAYS)
+    idle_before, active_since = days_before(now, IDLE_DAYS - 1), days_before(now, ACTIVE_PULL_REQUEST_DAYS)
     for package in packages:
         claim = facts[package.issues[0]].claim
-        if not claim or not "" < claim.at <= idle_since:
+        if not claim or not "" < claim.at < idle_before:
             continue
         pulls = [items[pull].updated_at for own in package.issues for pull in facts[own].pull_requests]
         if claim.done:
             idle = all(updated < active_since for updated in pulls)
             state = f"was marked done on {claim.at[:10]}, but is still open, with no active pull request"
         else:
-            idle = max([*pulls, *(items[own].updated_at for own in package.issues)]) <= idle_since
+            idle = max([*pulls, *(items[own].updated_at for own in package.issues)]) < idle_before
             state = f"was started on {claim.at[:10]}, and has been idle for {IDLE_DAYS} days or more"
         if idle:
             parts = f"{package.id} {state}. To give it back, run ", Action("stop", package.id), "."

@@ -118,7 +118,7 @@ def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], backlog:
 
 
 def days_before(time: str | None, days: int) -> str:
-    """With no time to go by, everything counts as recent."""
+    """The start of that day, so that a plan holds until midnight. With no time to go by, everything is recent."""
     if not time:
         return ""
-    return (datetime.fromisoformat(time[:19]) - timedelta(days=days)).isoformat() + "Z"
+    return (datetime.fromisoformat(time[:10]) - timedelta(days=days)).isoformat() + "Z"

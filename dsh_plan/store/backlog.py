@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
 from dsh_plan.model import Repo
@@ -24,7 +22,7 @@ from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.elsewhere import Elsewhere
 from dsh_plan.store.items import AMONG, Items, Relation
 from dsh_plan.store.past import Past, dump_closed_reading
-from dsh_plan.store.state import CHANGES, LISTING, SyncState, read_state
+from dsh_plan.store.state import CHANGES, LISTING, SyncState
 from dsh_plan.times import to_iso
 
 _ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, parent_elsewhere, blockers,
@@ -37,29 +35,26 @@ _COMMENTS = f"""SELECT number, max(id), max(created_at), author, reading FROM co
 @decoding()
 def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
     sightings = Elsewhere(database).sightings()
-    return replace(
-        _without_issues(database, repo, state),
-        issues=tuple(_issues(database)),
+    first_listing = state.walks.get(LISTING) if state.listed_at is None else None
+    time = first_listing.started if first_listing else state.synced_until
+    return Backlog(
+        repo,
+        tuple(_issues(database)),
         closed=Past(database).read(),
         elsewhere={ref: sighting.state for ref, sighting in sightings.items()},
         outside={ref: sighting.outside for ref, sighting in sightings.items() if sighting.outside},
+        looks_up=True,
+        private=state.private,
+        viewer=state.viewer,
+        synced_at=None if time is None else to_iso(time),
+        listed_up_to=state.listed_up_to if first_listing else None,
+        partial=bool(
+            first_listing
+            or CHANGES in state.walks
+            or any(map(Items(database).due, Relation))
+            or Comments(database).gaps()
+        ),
     )
-
-
-@decoding()
-def fingerprint(database: Database) -> str:
-    """A digest of what `read_backlog` gives, which decodes no issue. Of the sync's time, only the day counts."""
-    whole = _without_issues(database, Repo("", ""), read_state(database))
-    parts = [
-        replace(whole, synced_at=(whole.synced_at or "")[:10]),
-        [(ref, one.state, one.outside) for ref, one in sorted(Elsewhere(database).sightings().items())],
-        [sorted(Items(database).lacking(relation)) for relation in Relation],
-        # An item's own digest would not do: it is blank while the item is in doubt.
-        database.run(_ITEMS).fetchall(),
-        Past(database).read(),
-        database.run(_COMMENTS, NOTHING_READ).fetchall(),
-    ]
-    return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
 @decoding()
@@ -90,26 +85,6 @@ def replace_readings(database: Database, changed: Iterable[tuple[str, str, int, 
     """A text that a sync has changed in the meantime keeps its new reading."""
     for table, *values in changed:
         database.run(f"UPDATE {table} SET reading = ? WHERE rowid = ? AND body = ?", *values)
-
-
-def _without_issues(database: Database, repo: Repo, state: SyncState) -> Backlog:
-    first_listing = state.walks.get(LISTING) if state.listed_at is None else None
-    time = first_listing.started if first_listing else state.synced_until
-    return Backlog(
-        repo,
-        (),
-        looks_up=True,
-        private=state.private,
-        viewer=state.viewer,
-        synced_at=None if time is None else to_iso(time),
-        listed_up_to=state.listed_up_to if first_listing else None,
-        partial=bool(
-            first_listing
-            or CHANGES in state.walks
-            or any(map(Items(database).due, Relation))
-            or Comments(database).gaps()
-        ),
-    )
 
 
 def _issues(database: Database) -> Iterator[Issue]:

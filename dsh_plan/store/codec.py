@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from dsh_plan.backlog import Author, Issue, Reading, Stated, Statement
+from dsh_plan.backlog import Answer, Author, Issue, Judgment, Reading, Stated, Statement
 from dsh_plan.model import Block, Json, Ref
 from dsh_plan.store.database import dumps
 
@@ -54,6 +54,14 @@ def dump_author(author: Author) -> str:
 
 def load_author(text: str) -> Author:
     return _author(*json.loads(text))
+
+
+def load_judgments(rows: Iterable[list[Any]]) -> tuple[Judgment, ...]:
+    """A judgment is a tuple, and so is stored as it is."""
+    return tuple(
+        Judgment(question, tuple(numbers), answer, Answer(*recorded), *flags)
+        for question, numbers, answer, recorded, *flags in rows
+    )
 
 
 def dump_fields(issue: Issue) -> str:

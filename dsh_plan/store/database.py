@@ -15,6 +15,7 @@ from typing import Any
 from dsh_plan.errors import Action, StoreError, SyncError
 from dsh_plan.model import Repo
 from dsh_plan.store.layout import MIGRATIONS
+from dsh_plan.store.revision import watch_content
 
 BUSY_SECONDS = 30.0
 _BRIEF_SECONDS = 0.3
@@ -187,11 +188,8 @@ class Database:
 
     @property
     def revision(self) -> int:
-        """Grows with every change that could alter the plan."""
+        """Differs after every change to the content, and stays the same while only time passes."""
         return int(self.get("revision", 0))
-
-    def revise(self) -> None:
-        self.set("revision", self.revision + 1)
 
     def check(self) -> None:
         """Read the whole file, to find damage that no query has met yet."""
@@ -238,6 +236,7 @@ class Database:
                     for statement in migration:
                         self.run(statement)
                 self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        watch_content(self._connected())
         self.run("PRAGMA foreign_keys = ON")
         # A power cut may then undo the last commits, never damage the file. Overrides have their own copy.
         self.run("PRAGMA synchronous = NORMAL")

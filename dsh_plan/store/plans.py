@@ -6,12 +6,14 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsh_plan.backlog import Answer, Judgment, Override
+from dsh_plan.backlog import Override
 from dsh_plan.plan.diff import Place
 from dsh_plan.plan.next import Cut, Narrowing, Next, Standing, Tag, select_next, standing, tags_of
 from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.store.codec import load_judgments
 from dsh_plan.store.database import Database, decoding, dumps
 from dsh_plan.store.items import AMONG
+from dsh_plan.store.state import read_state
 
 _PLACED = "plan_issues LEFT JOIN plan_packages USING (position)"
 
@@ -42,13 +44,10 @@ def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
 
 def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, ...]]], stamp: str) -> None:
     for table, own in rows.items():
-        database.run(f"DELETE FROM {table}")
-        if own:
-            database.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(own[0]))})", own)
+        _replace_rows(database, table, own)
     head = {
         "stamp": stamp,
         "repo": plan.repo,
-        "syncedUntil": plan.synced_until,
         "summary": plan.summary.to_json(),
         "notes": plan.notes,
         "rankKeys": plan.rank_keys,
@@ -62,13 +61,13 @@ def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, .
 
 @decoding()
 def read_plan(database: Database) -> Plan:
-    """The plan as it was written. That is quicker than making it again."""
+    """The plan as it was written, which is quicker than making it again, with the time of the last sync."""
     head, rest = database.get("plan"), database.get("plan_rest")
     issues = database.run("SELECT number, data FROM plan_issues ORDER BY number")
     return Plan(
         repo=head["repo"],
         generated_at=rest["generatedAt"],
-        synced_until=head["syncedUntil"],
+        synced_until=read_state(database).synced_until_iso,
         packages=tuple(_packages(database, "1")),
         issues={number: PlannedIssue.from_json(number, json.loads(data)) for number, data in issues},
         needs_human=tuple(map(NeedsHuman.from_json, _json_rows(database, "plan_humans ORDER BY position"))),
@@ -78,10 +77,7 @@ def read_plan(database: Database) -> Plan:
         overrides=tuple(Override(**mark) for mark in rest["overrides"]),
         summary=Summary.from_json(head["summary"]),
         rank_keys=tuple(head["rankKeys"]),
-        verdicts=tuple(
-            Judgment(question, tuple(numbers), answer, Answer(*recorded), *flags)
-            for question, numbers, answer, recorded, *flags in rest["verdicts"]
-        ),
+        verdicts=load_judgments(rest["verdicts"]),
     )
 
 
@@ -110,6 +106,22 @@ def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, Planned
     return {number: PlannedIssue.from_json(number, json.loads(data)) for number, data in rows}
 
 
+def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> None:
+    """Only those that differ are written."""
+    keys = database.run("SELECT cid, name FROM pragma_table_info(?) WHERE pk", table).fetchall()
+    new, gone = set(rows), []
+    for row in database.run(f"SELECT * FROM {table}"):
+        if row in new:
+            new.remove(row)
+        else:
+            gone.append([row[at] for at, _ in keys])
+    database.run_many(f"DELETE FROM {table} WHERE {' AND '.join(f'{name} = ?' for _, name in keys)}", gone)
+    if new:
+        database.run_many(
+            f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", filter(new.__contains__, rows)
+        )
+
+
 def _package_row(position: int, package: Package) -> tuple[int, str, str, str, str]:
     data = package.to_json()
     return position, data["id"], package.status, dumps(package.rank), dumps(data)
@@ -123,7 +135,7 @@ def _warning_row(position: int, warning: PlanWarning) -> tuple[int, int | None, 
 class StoredRows:
     def __init__(self, database: Database) -> None:
         self._database, self._head = database, database.get("plan")
-        self.repo, self.synced_until = self._head["repo"], self._head["syncedUntil"]
+        self.repo, self.synced_until = self._head["repo"], read_state(database).synced_until_iso
         self.notes, self.summary = tuple(self._head["notes"]), Summary.from_json(self._head["summary"])
 
     def packages(self, status: str, tags: Sequence[Tag] = (), most: int | None = None) -> list[Package]:

@@ -75,8 +75,8 @@ def open_blockers(database: Database, numbers: Collection[int]) -> dict[int, tup
 
 
 def issues_stamp(database: Database) -> str:
-    """Changes whenever an issue may have. A new store counts revisions anew, so the sync's state is part of it."""
-    return repr(database.run("SELECT value FROM meta WHERE key IN ('revision', 'sync') ORDER BY key").fetchall())
+    """Changes whenever an issue may have. In the first format, a new store repeated the revisions of the last."""
+    return str(database.revision) if database.format > 1 else repr((database.revision, database.get("sync")))
 
 
 def issue_digests(database: Database) -> dict[int, str]:

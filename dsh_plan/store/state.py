@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, fields
+import hashlib
+from dataclasses import asdict, dataclass, field, fields, replace
 
 from dsh_plan.store.database import Database, decoding
+from dsh_plan.times import to_iso
 
 # The walks over open, changed and recently closed items, as keys of `SyncState.walks`.
 LISTING = "listing"
 CHANGES = "changes"
 PAST = "past"
+# The key under which the store keeps how the last round of questions to a model ended.
+JUDGING = "judging"
+_DAY = 86400
 
 
 @dataclass(slots=True)
@@ -65,6 +70,23 @@ class SyncState:
             return None
         return min(self.items_until, self.comments_until)
 
+    @property
+    def synced_until_iso(self) -> str | None:
+        return None if self.synced_until is None else to_iso(self.synced_until)
+
+    def by_the_day(self) -> SyncState:
+        """Less what moves in a sync that finds nothing new. The planner counts time in whole days."""
+        return replace(
+            self,
+            listed_at=self.listed_at and 1,
+            rechecked_at=0,
+            rechecked_up_to=0,
+            items_until=self.items_until and self.items_until // _DAY,
+            comments_until=self.comments_until and self.comments_until // _DAY,
+            past_listed_at=0,
+            finished_at=self.finished_at and 1,
+        )
+
 
 @decoding()
 def read_state(database: Database) -> SyncState:
@@ -73,6 +95,10 @@ def read_state(database: Database) -> SyncState:
     return SyncState(**{key: value for key, value in stored.items() if key in names})
 
 
+def stamp_of(revision: int, state: SyncState, *more: object) -> str:
+    """For what is worked out from the stored issues and `more`. It holds while the stamp stays the same."""
+    return hashlib.sha256(repr((revision, state.by_the_day(), more)).encode()).hexdigest()[:32]
+
+
 def write_state(database: Database, state: SyncState) -> None:
     database.set("sync", asdict(state))
-    database.revise()

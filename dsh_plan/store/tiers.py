@@ -41,7 +41,6 @@ def record_tier(
         write_overrides(database, replace(overrides, tiers=(*overrides.tiers, record)))
     else:
         database.run("INSERT INTO tiers VALUES (NULL, ?, ?)", len(overrides.tiers), dumps(asdict(record)))
-        database.revise()
 
 
 def read_tiers(database: Database) -> Tiers:

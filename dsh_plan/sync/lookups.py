@@ -10,16 +10,20 @@ from dsh_plan.evidence.reading import read_issue
 from dsh_plan.github.api import PAGE_SIZE
 from dsh_plan.github.parse import Item
 from dsh_plan.model import Ref
+from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.planner.dependencies import find_dependencies, stated_blockers
 from dsh_plan.planner.trust import Trust, same_person
 from dsh_plan.store.backlog import read_backlog
+from dsh_plan.store.database import decoding
 from dsh_plan.store.elsewhere import Sighting
+from dsh_plan.store.state import stamp_of
 from dsh_plan.sync.intake import Intake
 from dsh_plan.sync.session import Session
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.references import REFERENCE, RepoNames
 from dsh_plan.text.visible import spoken
 
+_NAMED = "named"
 MOST_LOOKUPS = 200
 # Anyone can open an issue that names thousands of others.
 MOST_FOR_STRANGERS = 20
@@ -71,16 +75,23 @@ class Lookups:
         return bool(refs)
 
     def _named(self) -> dict[Ref, bool]:
-        """The planner knows whose words count, so it says what to ask after."""
-        session = self._session
-        with session.database.reading():
+        """The planner knows whose words count, so it says what to ask after. That holds until something changes."""
+        session, database = self._session, self._session.database
+        with database.reading(), decoding():
             if not session.overrides.added and not session.items.name_others():
                 return {}
-            backlog = read_backlog(session.database, session.repo, session.state)
+            stamp = stamp_of(database.revision, session.state, PLANNER_VERSION, session.overrides, session.options)
+            if (kept := database.get(_NAMED, {})).get("stamp") == stamp:
+                self._parents = set(map(Ref.parse, kept["parents"]))
+                return {Ref.parse(ref): trusted for ref, trusted in kept["named"].items()}
+            backlog = read_backlog(database, session.repo, session.state)
         items = {item.number: item for item in backlog.issues}
         issues = {number: item for number, item in items.items() if not item.is_pull_request}
         found = find_dependencies(backlog, items, issues, session.overrides, Trust(backlog, session.options), {})
         self._parents = found.parents_elsewhere
+        with database.writing():
+            named = {str(ref): trusted for ref, trusted in found.named.items()}
+            database.set(_NAMED, {"stamp": stamp, "named": named, "parents": list(map(str, self._parents))})
         return found.named
 
     def _checked_at(self, ref: Ref) -> float:

@@ -31,5 +31,4 @@ def reread_if_outdated(database: Database, repo: Repo, state: SyncState) -> bool
     with database.writing(derived=True):
         replace_readings(database, rows)
         database.set("read-with", reader_stamp(state))
-        database.revise()
     return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
@@ -18,7 +18,7 @@ from dsh_plan.plan.options import Options
 from dsh_plan.plan.records import NOTHING_SENT, Plan, PlanWarning
 from dsh_plan.store.database import Database, StoreDamaged
 from dsh_plan.store.overrides import load_overrides
-from dsh_plan.store.state import SyncState, read_state
+from dsh_plan.store.state import JUDGING, SyncState, read_state
 from dsh_plan.sync.report import Progress
 from dsh_plan.text.references import RepoNames
 
@@ -29,10 +29,11 @@ _MOST_TO_INDEX_IN_HASTE = 5000
 
 
 class State(NamedTuple):
-    """`revision` counts the changes to the stored issues, and `serial` those to the overrides."""
+    """`revision` changes with the stored issues, and `serial` counts the changes to the overrides."""
 
     sync: SyncState
     revision: int
+    judging: Json
     overrides: Overrides
     serial: int
     copy_agrees: bool
@@ -42,7 +43,8 @@ class State(NamedTuple):
 class Context:
     """`folder` is where the user is. After `deadline`, on the monotonic clock, a sync stops with what it has.
 
-    `last_plan` is the one that this operation has made, beside the overrides that it was made with.
+    `last_plan` is the one that this operation has made, beside the overrides that it was made with. `derived` is
+    what it worked out on the way, to be stored with the plan.
     """
 
     repo: Repo
@@ -52,6 +54,7 @@ class Context:
     progress: Progress
     deadline: float
     last_plan: tuple[Overrides, Plan] | None = None
+    derived: Json = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.options, self.database = Options.from_settings(self.settings), Database(self.store, warn=self.warn)
@@ -61,7 +64,8 @@ class Context:
     @cached_property
     def state(self) -> State:
         with self.database.reading():
-            return State(read_state(self.database), self.database.revision, *load_overrides(self.database))
+            database = self.database
+            return State(read_state(database), database.revision, database.get(JUDGING, {}), *load_overrides(database))
 
     @cached_property
     def refs(self) -> dict[str, str]:

@@ -16,7 +16,6 @@ from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
-from dsh_plan.store.backlog import fingerprint
 from dsh_plan.store.lock import start_lock
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
@@ -30,7 +29,7 @@ from dsh_plan.workspace.companions import note_companions
 from dsh_plan.workspace.context import Context
 from dsh_plan.workspace.refresh import PATIENCE, freshen
 from dsh_plan.workspace.stacking import blockers_of, branch_below, stackable
-from dsh_plan.workspace.stored_plan import current_plan
+from dsh_plan.workspace.stored_plan import current_plan, current_stamp
 from dsh_plan.workspace.team import assign_command, fetch_claims, live_branches
 
 Where = Literal["branch", "worktree", "here"]
@@ -168,7 +167,7 @@ def _choose_and_look_again(
         plan = current_plan(context)
         return _choose(context, plan, wish, guesses), plan, []
     suspects = () if name is None else package_numbers(name) or (issue_number(name, context.names),)
-    plan, inputs = None, _inputs(context)
+    plan, stamp = None, current_stamp(context)
     if context.state.sync.has_issues:
         plan = current_plan(context)
         with suppress(RefusalError):
@@ -177,19 +176,12 @@ def _choose_and_look_again(
     while True:
         stale = freshen(context, offline, refresh=True, suspects=suspects, judge=False)
         looked_at.update(suspects)
-        before, inputs = inputs, _inputs(context)
-        if plan is None or inputs != before:
+        before, stamp = stamp, current_stamp(context)
+        if plan is None or stamp != before:
             plan = current_plan(context)
         suspects = _choose(context, plan, wish, guesses)
         if stale or looked_at.issuperset(suspects):
             return suspects, plan, stale
-
-
-def _inputs(context: Context) -> tuple[int, str]:
-    """While these stay the same, an earlier plan of the same day is as good to choose from as a new one."""
-    serial = context.state.serial
-    with context.database.reading():
-        return serial, fingerprint(context.database)
 
 
 def _choose(context: Context, plan: Plan, wish: Wish, guesses: Guesses) -> tuple[int, ...]:

@@ -164,7 +164,7 @@ def correct(context: Context, typed: str, numbers: Sequence[int], value: str | N
                 raise RefusalError(f"You have given no answer to {about}.", (Action("why", issues[0]), " shows all."))
             return replace(old, corrections=others)
         # What the model says now, or else what it had said when the user last corrected it.
-        judged = (*load_backlog(context)[0].judgments, *old.corrections)
+        judged = (*load_backlog(context).judgments, *old.corrections)
         recorded = [one.recorded for one in judged if (one.question, one.issues) == (question, issues)]
         if not recorded:
             remedy = (Action("why", issues[0]), " shows the judgments that there are.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,13 +13,15 @@ from dsh_plan.plan.records import Plan, PlanWarning
 from dsh_plan.planner import PLANNER_VERSION
 from dsh_plan.store import plans
 from dsh_plan.store.backlog import read_backlog
-from dsh_plan.store.database import Database, StoreDamaged
+from dsh_plan.store.codec import load_judgments
+from dsh_plan.store.database import Database, StoreDamaged, decoding
 from dsh_plan.store.overrides import restore_overrides
+from dsh_plan.store.state import stamp_of
 from dsh_plan.store.tiers import too_large
 from dsh_plan.sync.rereading import reader_stamp, reread_if_outdated
-from dsh_plan.times import to_iso
 from dsh_plan.workspace.context import Context
 
+_JUDGED = "judged"
 _MORE_TO_ASK = "The decision model has not been asked about everything yet. Each sync goes on from the top of the plan."
 
 
@@ -41,7 +42,7 @@ def collector_paused() -> Iterator[None]:
 @contextmanager
 def plan_rows(context: Context) -> Iterator[Database]:
     """A transaction in which the stored plan is current, for those who need only a few of its rows."""
-    stamp = _stamp(context)
+    stamp = current_stamp(context)
     with collector_paused():
         with context.database.reading():
             if plans.plan_stamp(context.database) == stamp:
@@ -54,7 +55,7 @@ def plan_rows(context: Context) -> Iterator[Database]:
 @collector_paused()
 def current_plan(context: Context) -> Plan:
     """The whole plan. One that has to be made anew is given even if it cannot be stored."""
-    stamp = _stamp(context)
+    stamp = current_stamp(context)
     with context.database.reading():
         if plans.plan_stamp(context.database) == stamp:
             return plans.read_plan(context.database)
@@ -83,25 +84,25 @@ def make_plan(
 ) -> Plan:
     from dsh_plan.planner.build import plan_backlog
 
-    backlog, judging = load_backlog(context)
+    backlog = load_backlog(context)
     if context.refs:
         from dsh_plan.workspace.team import claimed_by_others
 
         backlog = replace(backlog, pushed=claimed_by_others(context, {issue.number for issue in backlog.issues}))
-    state = context.state
+    state, judging = context.state, context.state.judging if context.endpoint else {}
     plan = plan_backlog(change(backlog), overrides or state.overrides, context.options)
     failed = [PlanWarning("judge-failed", judging["failure"])] if judging.get("failure") else []
     note = _MORE_TO_ASK if judging.get("more") and not failed else context.why_no_model
     return replace(
         plan,
-        synced_until=None if state.sync.synced_until is None else to_iso(state.sync.synced_until),
+        synced_until=state.sync.synced_until_iso,
         warnings=(*failed, *plan.warnings),
         notes=(*plan.notes, note) if note else plan.notes,
     )
 
 
-def load_backlog(context: Context) -> tuple[Backlog, dict[str, str]]:
-    """The issues that belong to the context's state, and how the last round of questions to a model ended."""
+def load_backlog(context: Context) -> Backlog:
+    """The issues that belong to the context's state."""
     database = context.database
     reread_if_outdated(database, context.repo, context.state.sync)
     while True:
@@ -111,13 +112,23 @@ def load_backlog(context: Context) -> tuple[Backlog, dict[str, str]]:
             if database.revision == state.revision:
                 backlog = read_backlog(database, context.repo, state.sync)
                 backlog = replace(backlog, too_large=too_large(database, state.overrides))
-                if context.endpoint is None:
-                    return backlog, {}
-                from dsh_plan.decision.cache import JUDGING, AnswerCache
-
-                cache = AnswerCache(database, backlog, state.sync.names, context.options, context.endpoint)
-                return cache.judged(), database.get(JUDGING, {})
+                return _with_judgments(context, backlog) if context.endpoint else backlog
         context.forget()
+
+
+@decoding()
+def _with_judgments(context: Context, backlog: Backlog) -> Backlog:
+    """Matching the cached answers to the issues means reading every thread, so the result is kept."""
+    database, state = context.database, context.state
+    stamp, kept = stamp_of(state.revision, state.sync, *_rules(context)), database.get(_JUDGED, {})
+    if kept.get("stamp") == stamp:
+        backlog = replace(backlog, judgments=load_judgments(kept["judgments"]))
+    elif context.endpoint:
+        from dsh_plan.decision.cache import AnswerCache
+
+        backlog = AnswerCache(database, backlog, state.sync.names, context.options, context.endpoint).judged()
+        context.derived[_JUDGED] = {"stamp": stamp, "judgments": backlog.judgments}
+    return backlog
 
 
 def require_issues(context: Context) -> None:
@@ -129,18 +140,24 @@ def require_issues(context: Context) -> None:
 @contextmanager
 def _storing(context: Context, plan: Plan) -> Iterator[None]:
     """The transaction that stores a plan, which was made with no lock held."""
-    database, stamp, rows = context.database, _stamp(context), plans.plan_rows(plan)
+    database, stamp, rows = context.database, current_stamp(context), plans.plan_rows(plan)
     with database.writing(derived=True):
         if not context.state.copy_agrees:
             restore_overrides(database)
         if plans.plan_stamp(database) != stamp:
             plans.write_plan(database, plan, rows, stamp)
+        while context.derived:
+            database.set(*context.derived.popitem())
         yield
 
 
-def _stamp(context: Context) -> str:
+def current_stamp(context: Context) -> str:
     """All that a plan is made from."""
-    state, model = context.state, context.endpoint and (context.endpoint.provider, context.endpoint.model)
-    rules = repr((PLANNER_VERSION, reader_stamp(state.sync), context.options, model, context.why_no_model))
-    rules += repr(context.refs)
-    return f"{state.revision} {state.serial} {hashlib.sha256(rules.encode()).hexdigest()[:16]}"
+    state = context.state
+    more = state.serial, state.judging, context.why_no_model, context.refs
+    return stamp_of(state.revision, state.sync, *_rules(context), *more)
+
+
+def _rules(context: Context) -> tuple[object, ...]:
+    model = context.endpoint and (context.endpoint.provider, context.endpoint.model)
+    return PLANNER_VERSION, reader_stamp(context.state.sync), context.options, model

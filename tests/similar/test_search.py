@@ -31,7 +31,6 @@ def change(store, *issues, closed=()):
             Items(database).put(item, issue.reading or Reading(), repr(issue), 0)
         for number in closed:
             Items(database).remove(number)
-        database.revise()
 
 
 @pytest.fixture

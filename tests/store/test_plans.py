@@ -7,6 +7,8 @@ from hypothesis import given
 from dsh_plan import Narrowing, choose_next
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
+from dsh_plan.store.state import SyncState, write_state
+from dsh_plan.times import to_seconds
 from tests.support.backlogs import days_ago, issue, overrides, plan_of
 from tests.support.strategies import any_plan
 
@@ -27,6 +29,8 @@ def database(tmp_path):
 
 def written(database, plan):
     plans.write_plan(database, plan, plans.plan_rows(plan), "")
+    at = to_seconds(plan.synced_until)
+    write_state(database, SyncState(items_until=at, comments_until=at))
     return plan
 
 
