@@ -15,9 +15,10 @@ from pathlib import Path
 from benchmarks.backlog import drafts
 from benchmarks.bench import OURS, PROJECT, Clone, peer
 from benchmarks.residents import DRIVERS
-from benchmarks.timing import in_turns, ratio, run_driven
+from benchmarks.timing import against, in_turns, ratio, run_driven
 
 SIZE, LARGE = 10_000, 100_000
+MOST_MEGABYTES = 200
 FILES, COMMITS = 10_000, 50_000
 # For the quick commands, which the noise of a machine moves most.
 ROUNDS = 51
@@ -55,29 +56,37 @@ def hooks(folder: Path) -> None:
         (clone.folder / f"{name}.md").write_text(draft)
         (clone.folder / f"{name}.yaml").write_text(lines)
     (clone.folder / "message").write_text("Round totals to the cent\n\nThe PDF and the API gave different sums.\n")
-    row = table("Ours", "Time, memory", "Peer", "Time, memory", "Ratio")
+    row = table("Ours", "Time, memory", "Peer", "Time, memory", "Ratio", "At most")
     schema = ("--schemafile", PROJECT / "schema/dsh-plan.schema.json")
-    for title, some in (("`lint`, one draft", names[:1]), ("`lint`, 1,000 drafts", names)):
+    for title, some, most in (("`lint`, one draft", names[:1], 0.53), ("`lint`, 1,000 drafts", names, 0.3)):
         ours = clone.command(OURS, "lint", *(f"{name}.md" for name in some))
-        costs = in_turns([ours, clone.command(checker, *schema, *(f"{name}.yaml" for name in some))], ROUNDS)
-        row([title, costs[0], "check-jsonschema", costs[1], ratio(*costs)])
+        theirs = clone.command(checker, *schema, *(f"{name}.yaml" for name in some))
+        costs = in_turns([ours, theirs], ROUNDS if len(some) == 1 else 11)
+        row([title, costs[0], "check-jsonschema", costs[1], *against(costs[0], costs[1], most)])
     ours = clone.command(OURS, "hook", "commit-msg", "message")
     costs = in_turns([ours, clone.command(gitlint, "--msg-filename", "message")], ROUNDS)
-    row(["`hook commit-msg`", costs[0], "gitlint", costs[1], ratio(*costs)])
+    row(["`hook commit-msg`", costs[0], "gitlint", costs[1], *against(costs[0], costs[1], 0.5)])
 
 
 def peers(folder: Path) -> None:
     if not shutil.which("task"):
         sys.exit("Taskwarrior is not installed. On Debian: apt install taskwarrior")
-    with Clone(folder).served("mixed", SIZE) as clone:
+    with Clone(folder / "plain").served("mixed", SIZE) as clone:
         clone.first_sync()
-    clone.load_taskwarrior(SIZE)
-    *ours, theirs = in_turns(
-        [clone.command(OURS, "next", "--offline"), clone.pin, clone.command("task", "ready", "limit:1")], 11
-    )
-    row = table(f"Ours, {SIZE:,} issues", "Time, memory", "Peer", "Time, memory", "Ratio")
-    for title, cost in zip(("`next`", "`pin`, with its replan"), ours, strict=True):
-        row([title, cost, "`task ready limit:1`", theirs, ratio(cost, theirs)])
+        clone.load_taskwarrior(SIZE)
+        judged = clone.judged_copy(folder / "judged")
+        quick = [clone.command(OURS, "next", "--offline"), clone.command(OURS, "sync")]
+        next_, sync, task, pin, judged_pin = in_turns(
+            [*quick, clone.command("task", "ready", "limit:1"), clone.pin, judged.pin], 11
+        )
+    row = table(f"Ours, {SIZE:,} issues", "Time, memory", "Peer", "Time, memory", "Ratio", "At most")
+    for title, ours, name, theirs, most in (
+        ("`next`", next_, "`task ready limit:1`", task, 0.15),
+        ("`sync` with nothing changed", sync, "`task ready limit:1`", task, 0.3),
+        ("`pin`, with its replan", pin, "`task ready limit:1`", task, 0.45),
+        ("`pin` with every issue judged", judged_pin, "`pin` with none", pin, 2),
+    ):
+        row([title, ours, name, theirs, *against(ours, theirs, most)])
 
 
 def growth(folder: Path) -> None:
@@ -110,6 +119,11 @@ def shapes(folder: Path) -> None:
     row = table("Command", *backlogs)
     for title, *costs in zip(("sync", "pin", *commands), *columns, strict=True):
         row([f"`{title}`", *costs])
+    mixed, long = columns[:2]
+    row = table("Ours", "Against", "Ratio", "At most")
+    row(["first `sync` of long issues", "that of mixed ones", *against(long[0], mixed[0], 3)])
+    peak = max(cost.megabytes for cost in (*mixed, *long))
+    print(f"\nThe highest peak at {SIZE:,} issues is {peak:.0f} MB, and at most {MOST_MEGABYTES} MB are allowed.")
 
 
 def code(folder: Path) -> None:

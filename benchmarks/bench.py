@@ -74,6 +74,20 @@ class Clone:
             finally:
                 server.kill()
 
+    def judged_copy(self, folder: Path) -> Clone:
+        """Another clone with the same issues, and a model's answers about all of them."""
+        copy = Clone(folder)
+        shutil.copytree(self.store, copy.store)
+        settings = {
+            "decision.url": "http://127.0.0.1:9",
+            "decision.provider": "custom",
+            "allowExternalJudgment": "true",
+        }
+        for key, value in settings.items():
+            copy.run(OURS, "config", "set", key, value)
+        copy.run(sys.executable, PROJECT / "benchmarks" / "judged.py")
+        return copy
+
     def load_history(self, files: int, commits: int) -> None:
         command = [sys.executable, "-m", "benchmarks.history", str(files), str(commits)]
         with subprocess.Popen(command, cwd=PROJECT, stdout=subprocess.PIPE) as source:

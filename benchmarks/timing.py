@@ -69,8 +69,18 @@ def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int, warm_up: bool = Tr
 
 
 def ratio(one: Cost, other: Cost) -> str:
+    return f"{_ratio(one, other):.2f}×"
+
+
+def against(one: Cost, other: Cost, most: float) -> tuple[str, str]:
+    """The ratio and its ceiling, which says so if it is missed."""
+    return ratio(one, other), f"{most:g}×" + (", missed" if round(_ratio(one, other), 2) > most else "")
+
+
+def _ratio(one: Cost, other: Cost) -> float:
     """The median over the rounds. Two medians could fall in a slow and a quick spell of the machine."""
-    return f"{statistics.median(a / b for a, b in zip(one.rounds, other.rounds, strict=True)):.2f}×"
+    pairs = zip(one.rounds or [one.seconds], other.rounds or [other.seconds], strict=True)
+    return statistics.median(a / b for a, b in pairs)
 
 
 def _summed_up(costs: Sequence[Cost]) -> Cost:
