@@ -8,6 +8,7 @@ from typing import Any
 
 from dsh_plan.board import notify_settings
 from dsh_plan.board.graph import graph
+from dsh_plan.board.grooming import Groomer
 from dsh_plan.board.service import Service
 from dsh_plan.board.snapshot import COLUMNS
 from dsh_plan.board.views import detail, texts
@@ -87,6 +88,17 @@ def _brief(service: Service, query: Json) -> Json:
     return {"id": shown.package and shown.package.id, "brief": shown.brief}
 
 
+def _findings(service: Service, query: Json) -> Json:
+    return service.groom(lambda groomer, workspace: groomer.view(workspace, _number(query, "most")))
+
+
+def _rule(service: Service, body: Json) -> Json:
+    issue, accepted = body.get("issue"), body.get("accepted")
+    if type(issue) is not int or not isinstance(accepted, bool | None):
+        raise ArgumentError('"issue" must be a number, and "accepted" true, false or null.')
+    return service.groom(lambda groomer, workspace: groomer.rule(workspace, issue, body.get("evidence"), accepted))
+
+
 def _form(service: Service, query: Json) -> Json:
     return notify_settings.form(service.source.settings_file) | {
         "obstacle": None if service.source.demo else obstacle()
@@ -110,6 +122,8 @@ ROUTES: dict[str, dict[str, Handler]] = {
     "why": {"GET": _why},
     "texts": {"GET": _texts},
     "brief": {"GET": _brief},
+    "groom": {"GET": _findings, "POST": _rule},
+    "groom/script": {"GET": lambda service, query: service.groom(Groomer.script)},
     "undo": {"POST": _undo},
     "graph": {
         "GET": lambda service, query: graph(service.snapshot(), _number(query, "issue") if "issue" in query else None)

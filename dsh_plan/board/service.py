@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from dsh_plan.board.baseline import read_baseline, write_baseline
+from dsh_plan.board.grooming import Groomer
 from dsh_plan.board.snapshot import Snapshot
 from dsh_plan.board.source import Source
 from dsh_plan.board.syncing import Syncer
@@ -41,6 +42,7 @@ class Service:
         self._syncer = Syncer(None if source.offline else self._round, warn)
         self._snapshot: Snapshot | None = None
         self._stamp: object = None
+        self._groomer = Groomer(links=not source.demo, offline=source.offline)
         self._steps: dict[int, Undoable] = {}
         self._step_numbers = itertools.count(1)
         # A large plan takes tens of megabytes, so threads take turns with plans. None waits for GitHub in its turn.
@@ -108,6 +110,10 @@ class Service:
         with self._open() as workspace:
             workspace.context.deadline = time.monotonic() + seconds
             return workspace.show(getattr(entry, "id", issue), offline=True)
+
+    def groom(self, use_case: Callable[[Groomer, Workspace], Json]) -> Json:
+        with self._open() as workspace:
+            return use_case(self._groomer, workspace)
 
     def mark_seen(self) -> None:
         def start_afresh(workspace: Workspace) -> None:

@@ -181,3 +181,37 @@ def test_settings_that_changed_behind_the_form_are_still_saved(serve, page, conf
     button(page, "Save").click()
     expect(page.locator("form [role=status]")).to_have_text("No unsaved changes")
     assert config.read_text() == "# Mine\nnotify:\n  channel: none\n"
+
+
+def test_findings_are_ruled_on_with_keys_and_the_script_is_copied(serve, page, github, user):
+    for number in (1, 2, 3):
+        github.open(number, title=f"<b>Job</b> {number}", assignees=["someone"])
+    github.wait(200 * 86400)
+    github.open(4)
+    user.run("sync")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    board = serve()
+    page.goto(board.address)
+    tab(page, "Groom").click()
+    cards = region(page, "Findings").locator(".card")
+    expect(cards).to_contain_text([f"#{number} <b>Job</b>" for number in (1, 2, 3)])
+    page.keyboard.press("j")
+    for key, words in (("a", "Accepted the finding on #1"), ("d", "Dismissed the finding on #2"), ("u", "#2 is undec")):
+        page.keyboard.press(key)
+        said(page, words)
+    expect(cards).to_have_count(3)
+    page.keyboard.press("d")
+    said(page, "Dismissed the finding on #3")
+    told = user.run("groom", "--json", "--offline").json
+    assert ([(one["issue"], one["accepted"]) for one in told["findings"]], told["dismissed"]) == (
+        [(1, True), (2, False)],
+        [3],
+    )
+    unread = {"issue": 2, "evidence": "What it said before.", "accepted": True}
+    assert "has changed" in board.call("POST", "groom", unread, status=400)["error"]
+
+    user.run("groom", "--accept", 2, "--offline")
+    button(page, "Script (1 accepted)").click()
+    button(page, "Copy the script").click()
+    said(page, "Copied the script")
+    assert page.evaluate("navigator.clipboard.readText()") == user.run("groom", "--script", "--offline").out

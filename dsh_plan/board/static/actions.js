@@ -16,7 +16,7 @@ let inputs = 0;
 addEventListener("keydown", () => inputs++, true);
 addEventListener("click", (event) => event.detail < 2 && inputs++, true);
 
-export function act(doing, path, body, then = (answer) => say(answer.message)) {
+export function act(doing, path, body, then = (answer) => say(answer.message), refresh = board.refresh) {
   const [request, queue] = [JSON.stringify([path, body]), path === "next" ? "starts" : "others"];
   // The same request is on its way, and its line says so.
   if (pending.has(request)) return;
@@ -25,7 +25,7 @@ export function act(doing, path, body, then = (answer) => say(answer.message)) {
   const line = say(`${doing}…`, { lasting: true });
   queues[queue] = queues[queue].then(async () => {
     try {
-      await then(await call("POST", path, body).finally(board.refresh));
+      await then(await call("POST", path, body).finally(refresh));
     } catch (error) {
       say(withButtons(error.parts ?? [error.message], path === "next" && body), { failed: true });
     } finally {
@@ -35,7 +35,7 @@ export function act(doing, path, body, then = (answer) => say(answer.message)) {
   });
 }
 
-const offer = (words, letter, onclick) => h("button.plain", { onclick, "aria-keyshortcuts": letter }, words);
+export const offer = (words, letter, onclick) => h("button.plain", { onclick, "aria-keyshortcuts": letter }, words);
 
 function report({ message, next, undo, moves }) {
   for (const { issue, after } of moves) if (after.status !== "in_progress") starts.delete(issue);

@@ -114,7 +114,7 @@ function showBrief({ id, brief }, started) {
       started.warnings.map((warning) => h("p.banner", {}, prose(warning.message))),
     ],
     h("div.actions", {}, copyButton("Copy the brief", brief, "the brief"), h("button", { onclick: () => showIssue(place().brief) }, "Details")),
-    h("pre", { tabindex: 0, "aria-label": "The brief" }, brief),
+    h("pre", { id: "brief", tabindex: 0, "aria-label": "The brief" }, brief),
   );
 }
 
@@ -125,7 +125,7 @@ export async function drawDetail() {
   const answer = await ask(brief ? "brief" : "why", { issue: brief ?? issue });
   if (!answer || place().issue !== issue || place().brief !== brief) return;
   if (issue) drawTexts(issue);
-  if (drawn === (drawn = JSON.stringify(answer)) && $("drawer").open && !$("key-list")) return;
+  if (drawn === (drawn = JSON.stringify(answer)) && $("drawer").open && ($("detail") || $("brief"))) return;
   if (brief) showBrief(answer, started);
   else show(answer);
 }

@@ -14,8 +14,8 @@ export function holdFocus(focused = document.activeElement) {
   return () => {
     const list = $(column.id);
     if (!list) return;
-    const first = (names, within) => names.map((name) => keyed(name, within)).find((one) => one?.offsetParent);
-    const next = first([key, own, ...neighbours], list) ?? first([own], $("columns")) ?? list.querySelector("summary");
+    const first = (names, within) => names.map((name) => keyed(name, within)).find((one) => one?.offsetParent && one.closest("details").open);
+    const next = first([key, own, ...neighbours], list) ?? first([own], list.parentElement) ?? list.querySelector("summary");
     next.focus({ preventScroll: true });
     // A mouse's user looks at the pointer, and someone who has scrolled away is reading something else.
     if (wasInView && next.matches(":focus-visible")) (next.closest(".card") ?? next).scrollIntoView({ block: "nearest" });

@@ -4,7 +4,7 @@ import { go } from "./place.js";
 import { openDrawer } from "./shell.js";
 
 const HELP = [
-  ["1 2 3", "Plan, graph, settings"],
+  ["1 2 3 4", "Plan, graph, groom, settings"],
   ["/", "Search"],
   ["↑ ↓ ← →", "Move among cards or nodes"],
   ["j k h l", "The same"],
@@ -17,6 +17,7 @@ const HELP = [
   ["b", "Give it back"],
   ["r", "Read its brief"],
   ["g", "Show it in the graph"],
+  ["a d o", "On a finding: accept it, dismiss it, or open it on GitHub"],
   ["u", "Undo the last change"],
 ];
 const DIRECTIONS = { ArrowDown: [0, 1], ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowRight: [1, 0], j: [0, 1], k: [0, -1], h: [-1, 0], l: [1, 0] };
@@ -26,7 +27,7 @@ const help = () => go({ keys: 1 });
 
 export function drawKeys() {
   const row = ([keys, words]) => [h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))), h("dd", {}, words)];
-  openDrawer("Keys", h("dl.keys", { id: "key-list" }, HELP.map(row)));
+  openDrawer("Keys", h("dl.keys", {}, HELP.map(row)));
 }
 
 function choose(tab) {

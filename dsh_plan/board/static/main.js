@@ -5,6 +5,7 @@ import { drawDetail } from "./detail.js";
 import { $, count, draw, figure, h, narrow, prose, state } from "./dom.js";
 import { holdFocus } from "./focus.js";
 import { drawGraph } from "./graph.js";
+import { drawGroom, drawScript } from "./groom.js";
 import { drawKeys } from "./keys.js";
 import { follow as followAddress, go, note, place } from "./place.js";
 import { drawPlan, firstSync, planQuery, search } from "./plan.js";
@@ -15,7 +16,7 @@ const REFRESH_MS = 60_000;
 const WHILE_SYNCING_MS = 700;
 const TYPING_MS = 120;
 const ask = latestOnly();
-const TABS = { plan: null, graph: drawGraph, settings: drawSettings };
+const TABS = { plan: null, graph: drawGraph, groom: drawGroom, settings: drawSettings };
 const tab = () => (Object.hasOwn(TABS, place().tab) ? place().tab : "plan");
 let asked, drawing, drawn, following, typing, warned, refocus;
 
@@ -40,8 +41,8 @@ async function drawView(cached) {
 const drawRest = () => Promise.all([drawDrawer(), TABS[tab()]?.()]);
 
 async function drawDrawer() {
-  const { issue, brief, keys } = place();
-  if (!(issue || brief || keys)) {
+  const { issue, brief, script, keys } = place();
+  if (!(issue || brief || script || keys)) {
     hideDrawer();
     // What opened the drawer may have been drawn anew since.
     refocus?.();
@@ -50,7 +51,7 @@ async function drawDrawer() {
   }
   refocus ??= holdFocus();
   try {
-    await (keys ? drawKeys() : drawDetail());
+    await (keys ? drawKeys() : script ? drawScript() : drawDetail());
   } catch (error) {
     note(NO_DRAWER);
     drawDrawer();

@@ -5,7 +5,7 @@ import { go } from "./place.js";
 // main.js fills in the functions, so that the views need not import it.
 export const board = { view: null, refresh: null, sync: null };
 
-export const NO_DRAWER = { issue: null, brief: null, keys: null };
+export const NO_DRAWER = { issue: null, brief: null, script: null, keys: null };
 export const showIssue = (issue) => go({ ...NO_DRAWER, issue });
 export const showBrief = (brief) => go({ ...NO_DRAWER, brief });
 export const showGraph = (node) => go({ ...NO_DRAWER, tab: "graph", node });
