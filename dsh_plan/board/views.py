@@ -74,7 +74,7 @@ def detail(snapshot: Snapshot, number: int, offline: bool = False) -> Json:
         "position": why.places[number].position,
         "packages": why.packages,
         "listed": why.listed,
-        "reasons": reasons(why),
+        "reasons": [sentence.replace("`dsh-plan pin`", "Pin") for sentence in reasons(why)],
         "waitsFor": {"total": len(blockers), "rows": blockers[:_ROWS_SHOWN]},
         "waiting": {
             "total": len(waiters),
