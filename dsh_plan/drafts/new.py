@@ -41,6 +41,7 @@ class NewDraft:
     similar: tuple[Match, ...]
     after: tuple[str, ...] = ()
     likely_files: tuple[LikelyFile, ...] = ()
+    closed: tuple[Match, ...] = ()
 
     def to_json(self) -> Json:
         return {
@@ -50,6 +51,7 @@ class NewDraft:
             "knownAreas": list(self.known_areas),
             "newAreas": list(self.new_areas),
             "similar": [match.to_json() for match in self.similar],
+            "closed": [match.to_json() for match in self.closed],
             "likelyFiles": [one.to_json() for one in self.likely_files],
         } | ({"after": list(self.after)} if self.after else {})
 
@@ -87,7 +89,8 @@ def new_draft(
     matches = surroundings.search.similar(title, body, limit=_MOST_SIMILAR)
     new = tuple(area for area in block.areas if area not in words)
     similar = tuple(one for one in matches if one.score >= RELATED)
-    return NewDraft(title, body, block, words, new, similar, names, files.offered(title, body, block.files))
+    closed = tuple(surroundings.search.closed_twins(title, body))
+    return NewDraft(title, body, block, words, new, similar, names, files.offered(title, body, block.files), closed)
 
 
 def checked_title(given: str) -> str:

@@ -16,7 +16,7 @@ from dsh_plan.drafts.ordering import Step, in_order
 from dsh_plan.evidence.reading import read_body
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json, Ref
-from dsh_plan.plan.records import Plan
+from dsh_plan.plan.records import LIKELY_DUPLICATE, Plan
 from dsh_plan.settings.places import data_folder, ledger_path
 from dsh_plan.text.references import RepoNames
 from dsh_plan.workspace.repo import Workspace
@@ -62,7 +62,8 @@ def preview_drafts(workspace: Workspace, plan: Plan, folder: Path) -> Preview:
     issues = {
         number: replace(own, url="") if number in numbers.values() else own for number, own in tried.issues.items()
     }
-    carried = [warning for warning in plan.warnings if warning.issue is None or warning.kind == "idle-claim"]
+    kinds = ("idle-claim", LIKELY_DUPLICATE)
+    carried = [warning for warning in plan.warnings if warning.issue is None or warning.kind in kinds]
     warnings = (*carried, *(warning for warning in tried.warnings if warning.issue and warning.kind != "idle-claim"))
     merged = replace(tried, issues=issues, warnings=warnings, changes=plan.changes, generated_at=plan.generated_at)
     return Preview(merged, {number: name for name, number in numbers.items()})

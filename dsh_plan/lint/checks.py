@@ -26,7 +26,7 @@ class LintFacts(NamedTuple):
     """What the warnings are told of a work tree. A fact that is missing raises no warning.
 
     `open_numbers` are the open issues and pull requests at the last sync, and `highest_number` is the highest that a
-    sync has seen. `duplicates` has, by path, a draft's title and the open issue that looks like the same work.
+    sync has seen. `duplicates` has, by path, a draft's title and the issue that looks like the same work.
     `notices` say why facts are missing.
     """
 
@@ -115,9 +115,14 @@ def similar_issue(report: Report, facts: LintFacts) -> Messages:
         title, other = facts.duplicates[report.path]
         found = title and re.search(_BEFORE_TITLE + f"({re.escape(title)})", report.text)
         place = Piece.at(report.text, *found.span(1)) if found else report.typed.located.marker
-        name = f"open issue #{other.issue} {quoted(other.title)}"
-        cause = f"{name} looks like the same work (similarity {other.score:.2f})"
-        yield place, f"{cause}; add to that issue, or put it in dependsOn if this one follows it"
+        cause = f"issue #{other.issue} {quoted(other.title)} looks like the same work (similarity {other.score:.2f})"
+        if other.ending is None:
+            yield place, f"open {cause}; add to that issue, or put it in dependsOn if this one follows it"
+        else:
+            from dsh_plan.plan.wording import ended
+
+            remedy = f"reopen it, or name #{other.issue} in the text and say what is new"
+            yield place, f"{cause}, and was {ended(other.ending)}; {remedy}"
 
 
 def _is_made_of(area: str, heading: str) -> bool:

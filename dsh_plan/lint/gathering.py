@@ -6,6 +6,7 @@ Until something has been synced, nothing of the store is imported.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -93,7 +94,11 @@ def _duplicates(repo: Repo, store: Path, database: Database, reports: Sequence[R
     texts = [(draft.title, draft.body, numbers) for draft, numbers in zip(drafts, blockers, strict=True)]
     found = {}
     for report, draft, matches in zip(reports, drafts, find_duplicates(store, database, texts), strict=True):
-        if best := next((match for match in matches if match.issue != ledger().issue_of(draft)), None):
+        # A draft that names a closed twin was written with it in mind.
+        unknown = (
+            one for one in matches if one.ending is None or not re.search(rf"(?:#|/issues/){one.issue}\b", report.text)
+        )
+        if best := next((match for match in unknown if match.issue != ledger().issue_of(draft)), None):
             found[report.path] = draft.title, best
     return found
 

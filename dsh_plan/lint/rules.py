@@ -45,7 +45,9 @@ _ROWS = (
     Rule("no-such-file", "warning", "A path looks like a typo for a tracked one.", checks.no_such_file),
     Rule("closed-dependency", "warning", "A dependency is not open.", checks.closed_dependency),
     Rule("unknown-dependency", "warning", "A dependency is above every stored number.", checks.unknown_dependency),
-    Rule("similar-issue", "warning", "An open issue looks like the same work.", checks.similar_issue),
+    Rule(
+        "similar-issue", "warning", "An open or recently closed issue looks like the same work.", checks.similar_issue
+    ),
 )
 RULES = {rule.name: rule for rule in _ROWS}
 

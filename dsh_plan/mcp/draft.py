@@ -45,6 +45,15 @@ def _draft(target: Target, arguments: Json) -> Json:
             {"issue": match.issue, "untrustedTitle": one_line(match.title, rows.characters), "score": match.score}
             for match in draft.similar
         ],
+        "closed": [
+            {
+                "issue": one.issue,
+                "untrustedTitle": one_line(one.title, rows.characters),
+                "score": one.score,
+                "ending": one.ending,
+            }
+            for one in draft.closed
+        ],
         "likelyFiles": [
             {"path": one_line(one.path, _LONGEST_PATH), "untrustedReason": one_line(one.reason, rows.characters)}
             for one in draft.likely_files
@@ -57,9 +66,9 @@ TOOL = Tool(
     name="issue_draft",
     title="Draft an issue",
     description=(
-        "Make an issue's body that ends in a valid dsh-plan block, and name similar open issues, the areas in use and "
-        "likely files, which are guesses. It files nothing: pass the title and the body to `gh issue create`. It "
-        "compares with the issues that issue_plan_read last synced."
+        "Make an issue's body that ends in a valid dsh-plan block, and name similar open and closed issues, the areas "
+        "in use and likely files, which are guesses. It files nothing: pass the title and the body to `gh issue "
+        "create`. It compares with the issues that issue_plan_read last synced."
     ),
     arguments={
         "title": {"type": "string", "description": "one line that names the outcome"},

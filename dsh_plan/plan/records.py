@@ -15,6 +15,8 @@ from dsh_plan.model import Json, Ref
 SCHEMA_VERSION = 1
 # A note for programs. People who have not asked for a model need no reminder.
 NOTHING_SENT = "Nothing is sent to a decision model. That needs allowExternalJudgment and decision.provider."
+# The kind of a warning that stands below the packages that it is about.
+LIKELY_DUPLICATE = "likely-duplicate"
 
 
 def _present(**values: Any) -> Json:

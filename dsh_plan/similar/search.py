@@ -156,7 +156,9 @@ def _same_work(
         return cosine(*(vector(title, rarities) for title in titles)) >= _SAME_TITLE
 
     scores = _scores(index, terms, _MOST_DUPLICATES, exclude, among=among)
-    return {n: score for n, score in scores.items() if score >= _SAME_WORK or (score >= RELATED and has_same_title(n))}
+    # A title by itself is never much like a long issue.
+    least = RELATED if terms.body or among is None else 0
+    return {n: score for n, score in scores.items() if score >= _SAME_WORK or (score >= least and has_same_title(n))}
 
 
 def _scores(

@@ -47,6 +47,7 @@ def titles_differ(one: str, other: str) -> bool:
         or bool(_PART_OR_WHOLE.search(one)) != bool(_PART_OR_WHOLE.search(other))
         or (_TAKES_AWAY.isdisjoint(words) != _TAKES_AWAY.isdisjoint(others))
         or _fill_one_template(words, others)
+        or _go_opposite_ways(words, others)
     )
 
 
@@ -93,6 +94,14 @@ def _fill_one_template(one: list[str], other: list[str]) -> bool:
         return False
     own, others = ({term[:_STEM] for term in terms_of(" ".join(slot)).title} for slot in slots)
     return bool(own - others and others - own)
+
+
+def _go_opposite_ways(one: list[str], other: list[str]) -> bool:
+    """As "Convert CSV to JSON" and "Convert JSON to CSV" do."""
+    if "to" not in one or sorted(one) != sorted(other):
+        return False
+    before, others = set(one[: one.index("to")]), set(other[: other.index("to")])
+    return bool(before - others and others - before)
 
 
 def _agreeing(one: list[str], other: list[str]) -> int:

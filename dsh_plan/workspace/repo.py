@@ -37,6 +37,7 @@ from dsh_plan.workspace.companions import companion_of, note_companions
 from dsh_plan.workspace.context import Context, operation
 from dsh_plan.workspace.details import read_details
 from dsh_plan.workspace.refresh import age_of, ask_model, fetch, freshen, judge_of
+from dsh_plan.workspace.repeats import FIRST, STATUSES, duplicate_warnings, with_duplicates
 from dsh_plan.workspace.stored_plan import current_plan, make_plan, plan_rows
 
 if TYPE_CHECKING:
@@ -131,8 +132,11 @@ class Workspace:
         with plan_rows(context) as database:
             answer = plans.read_next(database, narrowing)
             goes_with = companion_of(context, database, answer.package) if answer.package else None
+            rows, tags = plans.StoredRows(database), narrowing.tags()
+            first = [package for status in STATUSES for package in rows.packages(status, tags, FIRST)]
         related = related_issues(context, answer.package.issues if answer.package else ())
         warnings = claims.unless_committed_to(answer.warnings, answer.in_progress, answer.synced_until)
+        warnings = (*duplicate_warnings(context, first), *warnings)
         return replace(answer, related=related, goes_with=goes_with, warnings=(*stale, *self.notices, *warnings))
 
     @operation
@@ -146,7 +150,8 @@ class Workspace:
     ) -> Plan:
         """The plan, or a part of it. Its `changes` count from the last call for the whole with `mark_shown`."""
         plan = self._plan(offline, refresh, mark_shown and not (narrowing and narrowing.terms()))
-        return narrowed(plan, self.resolved(narrowing))
+        plan = narrowed(plan, self.resolved(narrowing))
+        return with_duplicates(self.context, plan, plan.packages)
 
     @operation
     def ready(
@@ -165,10 +170,10 @@ class Workspace:
         busy = [package for package in plan.packages if package.status == "in_progress"]
         part = replace(plan, packages=(*busy, *narrowed(plan, self.resolved(narrowing)).ready))
         if not disjoint:
-            return Ready(tuple(part.ready), plan)
+            return Ready(tuple(part.ready), with_duplicates(self.context, plan, part.packages))
         ready = side_by_side(self.context, part, guesses := Guesses(self.context))
         note_companions(self.context, guesses)
-        return replace(ready, plan=plan)
+        return replace(ready, plan=with_duplicates(self.context, plan, (*busy, *ready.packages)))
 
     @operation
     def show(self, name: Name | None = None, *, offline: bool = False, refresh: bool = False) -> Shown:

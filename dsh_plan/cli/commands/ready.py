@@ -4,7 +4,14 @@ import click
 
 from dsh_plan.cli.console import Span, stdout
 from dsh_plan.cli.options import narrowing_options, opened, reading_options
-from dsh_plan.cli.views.rows import show_header, show_more, show_narrowing, show_packages, show_warnings
+from dsh_plan.cli.views.rows import (
+    show_duplicates,
+    show_header,
+    show_more,
+    show_narrowing,
+    show_packages,
+    show_warnings,
+)
 from dsh_plan.errors import NothingReadyError
 from dsh_plan.plan.next import Narrowing
 from dsh_plan.text.wording import count
@@ -36,6 +43,7 @@ def command(repo: str | None, as_json: bool, offline: bool, refresh: bool, narro
             title = "Ready side by side" if disjoint else "Ready"
             console.heading(title, Span(f" ({of_all}{count(len(plan.ready), 'package')})", "dim"))
             show_packages(console, packages, plan.issues)
+            show_duplicates(console, plan.warnings)
         else:
             console.heading("Nothing is ready.", Span(" `dsh-plan next` says why.", "dim"))
         if ready.collisions:

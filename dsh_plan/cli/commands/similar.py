@@ -7,7 +7,7 @@ import click
 from dsh_plan.cli.console import Span, complain, stderr, stdout
 from dsh_plan.cli.options import opened, reading_options, within
 from dsh_plan.cli.views.rows import show_warnings
-from dsh_plan.cli.views.writing import show_matches
+from dsh_plan.cli.views.writing import show_closed_twins, show_matches
 
 
 @click.command("similar")
@@ -43,6 +43,8 @@ def command(
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         warnings = workspace.freshen(offline=offline, refresh=refresh)
         issue, matches = search_issues(workspace, text, limit)
+    title, _, body = text.partition("\n")
+    closed = IssueSearch(workspace.store).closed_twins(*((issue.title, issue.body) if issue else (title, body)))
     if cases and issue:
         raise click.UsageError(f"--capture keeps a search for words, and this is the issue #{issue.number}.")
     if text.isdecimal() and not issue:
@@ -55,7 +57,8 @@ def command(
     weak = not matches or matches[0].score < RELATED
     if as_json:
         about = {"issue": issue.number} if issue else {}
-        stdout().json(about | {"results": [match.to_json() for match in matches], "lowRelevance": weak})
+        rows = {"results": [match.to_json() for match in matches], "closed": [match.to_json() for match in closed]}
+        stdout().json(about | rows | {"lowRelevance": weak})
     elif not matches:
         stdout().line(
             f"No other open issue is like #{issue.number}." if issue else "No open issue matches. Try other words."
@@ -66,4 +69,6 @@ def command(
         show_matches(stdout(), matches)
         if weak:
             complain("warning", f"These are weak matches: none reaches {RELATED}.")
+    if not as_json:
+        show_closed_twins(closed)
     show_warnings(warnings)

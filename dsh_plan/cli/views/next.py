@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.cli.views.rows import number, show_header, show_more, show_needs_human, show_notes, show_packages
+from dsh_plan.cli.views.rows import (
+    number,
+    show_duplicates,
+    show_header,
+    show_more,
+    show_needs_human,
+    show_notes,
+    show_packages,
+)
 from dsh_plan.plan.keys import KEYS
 from dsh_plan.plan.next import Next
 from dsh_plan.plan.records import Package, PlannedIssue
@@ -25,6 +33,7 @@ def show_next(console: Console, answer: Next, age: float | None) -> None:
         _show_afterwards(console, answer, answer.package)
     else:
         _show_nothing_ready(console, answer)
+    show_duplicates(console, answer.warnings)
     if answer.package or not answer.narrowing.terms() or answer.blocked:
         show_needs_human(console, answer.needs_human, answer.cycles, answer.issues, _SHOWN)
     keys = [KEYS[cut.key] for cut in answer.standing.cuts]

@@ -6,7 +6,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from dsh_plan.cli.console import Console, Span
-from dsh_plan.cli.views.rows import show_header, show_more, show_narrowing, show_needs_human, show_notes, show_packages
+from dsh_plan.cli.views.rows import (
+    show_duplicates,
+    show_header,
+    show_more,
+    show_narrowing,
+    show_needs_human,
+    show_notes,
+    show_packages,
+)
 from dsh_plan.plan.diff import list_places, places
 from dsh_plan.plan.next import Narrowing, standing
 from dsh_plan.plan.records import Changes, Plan
@@ -46,6 +54,7 @@ def show_plan(
             console.heading(title, Span(f" ({count(len(packages), 'package')})", "dim"))
             show_packages(console, shown, plan.issues)
         show_more(console, len(packages) - len(shown), "more; `dsh-plan plan --all` shows them")
+    show_duplicates(console, plan.warnings)
     show_needs_human(console, plan.needs_human, plan.cycles, plan.issues, None if everything else _HUMANS_SHOWN)
     if drafts or (drafts is not None and not narrowing.terms()):
         _show_drafts(console, plan, drafts)

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from dsh_plan.cli.console import Cell, Console, Span, complain
 from dsh_plan.plan.next import Narrowing
-from dsh_plan.plan.records import NOTHING_SENT, Cycle, NeedsHuman, Package, PlannedIssue, PlanWarning, Summary
+from dsh_plan.plan.records import (
+    LIKELY_DUPLICATE,
+    NOTHING_SENT,
+    Cycle,
+    NeedsHuman,
+    Package,
+    PlannedIssue,
+    PlanWarning,
+    Summary,
+)
 from dsh_plan.plan.wording import REMEDIES, held_up, package_note, trouble, waits_for
 from dsh_plan.text.wording import count, duration
 
@@ -67,7 +76,16 @@ def show_notes(console: Console, notes: Sequence[str]) -> None:
         console.paragraph(Span(note, "dim"))
 
 
+def show_duplicates(console: Console, warnings: Iterable[PlanWarning]) -> None:
+    if found := [warning for warning in warnings if warning.kind == LIKELY_DUPLICATE]:
+        console.heading("Perhaps the same work", Span(" (`dsh-plan groom` settles it)", "dim"))
+        for warning in found:
+            console.paragraph(Span(warning.message, "yellow"), "  ")
+
+
 def show_warnings(warnings: Sequence[PlanWarning], *, everything: bool = False) -> None:
+    """All but those of `show_duplicates`."""
+    warnings = [warning for warning in warnings if warning.kind != LIKELY_DUPLICATE]
     shown = warnings if everything or len(warnings) <= _SHOWN + 1 else warnings[:_SHOWN]
     for warning in shown:
         complain("warning", f"{warning.message} [{warning.kind}]")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from dsh_plan.cli.console import Cell, Console, Span, complain, stderr
+from dsh_plan.plan.wording import ended
 from dsh_plan.text.wording import count, listed, nearest, quoted
 
 if TYPE_CHECKING:
@@ -61,7 +62,14 @@ def show_advice(draft: NewDraft) -> None:
         complain("warning", f"{quoted(area)} is a new area. {hint}")
     for match in draft.similar:
         complain("warning", f"This looks like #{match.issue}, {quoted(match.title)} ({match.score:.2f}).")
+    show_closed_twins(draft.closed)
     show_offered(stderr(), draft.likely_files)
+
+
+def show_closed_twins(matches: Sequence[Match]) -> None:
+    for match in matches:
+        twin = f"#{match.issue}, {quoted(match.title)} ({match.score:.2f})"
+        complain("warning", f"This looks like {twin}, which was {ended(match.ending or '')}.")
 
 
 def show_evidence(console: Console, suggestion: Suggestion) -> None:
