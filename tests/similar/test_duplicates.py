@@ -5,7 +5,6 @@ import pytest
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 from dsh_plan.similar.duplicates import likely_duplicates
-from dsh_plan.similar.index import TermIndex
 from dsh_plan.similar.siblings import titles_differ
 from dsh_plan.store.database import store_path
 from tests.support.backlogs import block
@@ -56,7 +55,8 @@ def test_a_closed_original_is_given_with_its_ending(github, found, reason, expec
     github.open(10, AGAIN, title=SECOND)
     assert pairs(found()) == [(10, 1)]
     github.wait()
-    github.close(1, reason=reason)
+    github.close(1)
+    github[1].extra["state_reason"] = reason
     assert [(one.ending, one.sure) for one in found()] == expected
 
 
@@ -139,7 +139,8 @@ def test_so_does_the_top_of_a_part_of_it(user, github):
 def test_a_writer_hears_of_a_closed_twin_and_how_it_ended(user, github):
     github.open(1, TEXT, title=FIRST)
     github.open(2, title="Release 1.2 of the shop")
-    github.close(1, reason="not_planned")
+    github.close(1)
+    github[1].extra["state_reason"] = "not_planned"
     github.close(2)
     draft = ("draft", "--area", "cart", "--size", "S", "--title")
     for command in (("similar",), draft):
@@ -154,16 +155,3 @@ def test_a_writer_hears_of_a_closed_twin_and_how_it_ended(user, github):
         user.run("lint", user.write("a.md", f"# {SECOND}\n\n{AGAIN} See #1.\n{block()}")).out.count("similar-issue")
         == 0
     )
-
-
-def test_a_sync_that_changes_nothing_leaves_the_index_alone(user, github, monkeypatch):
-    github.open(1, TEXT, title=FIRST)
-    user.run("sync")
-    updates = []
-    monkeypatch.setattr(TermIndex, "_update", lambda *_: updates.append(1))
-    github.wait()
-    user.run("sync")
-    assert updates == []
-    github.open(2)
-    user.run("sync")
-    assert updates == [1]

@@ -31,7 +31,8 @@ def command(
     It also says what has changed since the plan was last shown.
     """
     with opened(repo, offline=offline, refresh=refresh) as workspace:
-        plan = workspace.plan(offline=offline, refresh=True, mark_shown=not narrowing.terms())
+        part = None if with_drafts else narrowing
+        plan = workspace.plan(part, offline=offline, refresh=True, mark_shown=not narrowing.terms())
         narrowing, age, preview = workspace.resolved(narrowing), workspace.age(), None
         if with_drafts:
             from dsh_plan.drafts.preview import preview_drafts
@@ -41,8 +42,6 @@ def command(
             preview = replace(
                 preview, plan=plan, drafts={n: path for n, path in preview.drafts.items() if n in plan.issues}
             )
-        else:
-            plan = narrowed(plan, narrowing)
     if as_json:
         stdout().json((preview or plan).to_json())
     else:
