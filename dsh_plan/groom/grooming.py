@@ -20,6 +20,7 @@ from dsh_plan.planner.facts import days_before
 from dsh_plan.planner.trust import Trust
 from dsh_plan.similar.duplicates import likely_duplicates
 from dsh_plan.store.backlog import read_bodies
+from dsh_plan.store.comments import Comments
 from dsh_plan.store.past import Past
 from dsh_plan.text.references import named_numbers
 from dsh_plan.text.wording import quoted
@@ -41,16 +42,17 @@ def groom(workspace: Workspace, *, offline: bool = False, refresh: bool = False)
     stale = freshen(context, offline, refresh, judge=False)
     while True:
         revision = context.state.revision
-        plan, (backlog, _) = current_plan(context), load_backlog(context)
+        plan, backlog = current_plan(context), load_backlog(context)
         if context.state.revision == revision:
             break
     issues = {number: item for item in backlog.issues if (number := item.number) in plan.issues}
     trust, notes = Trust(backlog, context.options), list[str]()
     changes, gone = _from_clone(context, issues, notes)
     with context.database.reading():
-        closed = Past(context.database).read(bodies=True)
+        closed, thread = Past(context.database).read(bodies=True), Comments(context.database).thread
+        done = list(solved(_left_alone(issues, plan, context), closed, changes, context.names, trust, thread))
     duplicates = list(_duplicates(context))
-    searched = [*solved(_left_alone(issues, plan, context), closed, changes, context.names, trust), *duplicates, *gone]
+    searched = [*done, *duplicates, *gone]
     # A fresh report of the same thing, or a commit that names it, shows that someone still cares.
     spared = {int(one.basis[1:]) for one in duplicates} | _named_since(STALE_DAYS, backlog, changes, context)
     spared_by_kind = {"stale": spared, "idle-assignee": _named_since(IDLE_DAYS, backlog, changes, context)}

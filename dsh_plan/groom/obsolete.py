@@ -38,10 +38,12 @@ def obsolete(trunk: Trunk, issues: Iterable[Issue], slug: str, since: str) -> It
     suspects: dict[int, list[str]] = {}
     for issue in issues if deleted else ():
         text = f"{issue.title}\n{issue.body[:_MOST_CHARACTERS]}"
-        paths = [] if names.isdisjoint(_NAME.findall(text)) else list(tree.named_in(text, slug))
+        paths = {} if names.isdisjoint(_NAME.findall(text)) else tree.named_in(text, slug)
+        if not any(_stands_out(typed, issue.title, text) for typed in paths.values()):
+            continue
         # An issue that names a file which had gone already is about something else, such as bringing it back.
-        if paths and all(path in under and deleted[under[path][0]][0].at >= issue.created_at for path in paths):
-            suspects[issue.number] = paths
+        if all(path in under and deleted[under[path][0]][0].at >= issue.created_at for path in paths):
+            suspects[issue.number] = list(paths)
     moved = _moved(
         trunk, {file for paths in suspects.values() for one in paths for file in under[one]}, deleted, present
     )
@@ -52,6 +54,11 @@ def obsolete(trunk: Trunk, issues: Iterable[Issue], slug: str, since: str) -> It
             evidence = f"{what} deleted by commit {last.short} on {last.at[:10]}, and it names no other file."
             action = closing(f"The files that this is about were deleted in {last.name[:12]}.")
             yield Lead("obsolete", number, evidence, last.name, action)
+
+
+def _stands_out(typed: str, title: str, text: str) -> bool:
+    """A bare name in passing, such as `./build.sh` among the steps to reproduce, is not what an issue is about."""
+    return typed in title or "/" in typed.removeprefix("./") or (f"`{typed}`" in text and not typed.startswith("./"))
 
 
 def _gone_under(deleted: Deletions, present: Collection[str]) -> dict[str, list[str]]:
