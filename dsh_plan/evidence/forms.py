@@ -11,9 +11,9 @@ from dsh_plan.evidence.labels import level_named, size_labelled, size_named, usu
 from dsh_plan.evidence.layout import Line, name_of
 from dsh_plan.text.forms import compatible
 
-WORTH_READING = re.compile(
-    r"prio|urgen|importan|sever|size|effort|complex|difficult|estimat|points|優先|优先|重要度|緊急度|サイズ|規模|工数|見積|工作量",
-    re.IGNORECASE,
+_WORTH_READING = (
+    *("prio", "urgen", "importan", "sever", "size", "effort", "complex", "difficult", "estimat", "points"),
+    *("優先", "优先", "重要度", "緊急度", "サイズ", "規模", "工数", "見積", "工作量"),
 )
 
 _QUESTION = (
@@ -59,6 +59,11 @@ _BRACKETED_LEVEL = re.compile(r"high|medium|low|important|(?:release )?blocker",
 def in_fields(fields: Iterable[tuple[str, str]]) -> list[Stated]:
     """What GitHub's issue fields say, given by name and value."""
     return _answers(fields, "field")
+
+
+def may_be_form(text: str) -> bool:
+    """A quick look, before the text is laid out in lines."""
+    return any(map(text.casefold().__contains__, _WORTH_READING))
 
 
 def in_form(lines: Iterable[Line]) -> list[Stated]:

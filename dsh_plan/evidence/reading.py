@@ -11,11 +11,11 @@ from dsh_plan.block.normal import normal_path
 from dsh_plan.block.placing import salvaged
 from dsh_plan.block.validate import is_path
 from dsh_plan.evidence.files import named_files
-from dsh_plan.evidence.forms import WORTH_READING, in_form, in_title
+from dsh_plan.evidence.forms import in_form, in_title, may_be_form
 from dsh_plan.evidence.labels import kinds_of
 from dsh_plan.evidence.layout import Line, lines_of
 from dsh_plan.evidence.parts import Parts, listed_parts, named_parent
-from dsh_plan.evidence.prose import read_statements
+from dsh_plan.evidence.prose import may_name_issue, may_state_waiting, read_statements
 from dsh_plan.evidence.pulls import read_pull
 from dsh_plan.evidence.substance import is_concrete, says_something
 from dsh_plan.model import Ref
@@ -33,7 +33,6 @@ _TITLE_TAG = re.compile(r" ?[\[【]([^\[\]【】]*)[\]】] ?")
 _DASHBOARD = re.compile(r"\s*This issue (?:lists|provides visibility into|contains a list of) Renovate updates")
 # Such a link may lead to another repo, so its address counts and its text does not.
 _LINKED_NUMBER = re.compile(r"\[#[0-9]{1,9}\]\((https?://[^\s()\[\]]{1,300})\)")
-_MAY_NAME = re.compile(r"(?:#|/(?:issues|pulls?)/|gh-|(?:issue|pr|request)\s)[1-9]", re.IGNORECASE)
 
 
 def read_comment(body: str, names: RepoNames, number: int) -> Reading:
@@ -48,7 +47,7 @@ def _references(text: str, names: RepoNames, number: int) -> Reading:
 
 def _prose(text: str) -> str:
     """What a reader sees of the author's own words, or nothing if they name no issue."""
-    if not _MAY_NAME.search(plain_spaces(text)):
+    if not may_name_issue(text):
         return ""
     visible = "\n".join(line for _, lines in spoken(plain_spaces(without_hidden(text))) for line in lines)
     return _LINKED_NUMBER.sub(r"\1 ", visible.replace("*", ""))
@@ -56,13 +55,18 @@ def _prose(text: str) -> str:
 
 def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool, title: str = "") -> Reading:
     text = unix_lines(body)
-    reading = _references(text, names, number)
     if is_pull_request:
+        reading = _references(text, names, number)
         pull = read_pull(_prose(title[:_MAX_TITLE]), _prose(text), names, number)
         return replace(pull, statements=reading.statements, mentions=pull.mentions[:_MOST_MENTIONS])
+    found = read_block(text)
+    # The keys of a block are no reason to read the prose around it.
+    start, end = found.typed.located.span if found.block and found.typed else (0, 0)
+    bare = text[:start] + text[end:]
+    reading = _references(text, names, number) if may_state_waiting(bare) else Reading()
     reading = replace(reading, says_something=says_something(text), is_concrete=is_concrete(text))
-    reading = _with_facts(reading, title, text, names, number)
-    statements, found = reading.statements, read_block(text)
+    reading = _with_facts(reading, title, text, bare, names, number)
+    statements = reading.statements
     if found.block:
         return replace(reading, block=found.block, files=found.block.files)
     if found.errors:
@@ -75,10 +79,10 @@ def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool, t
     return replace(reading, statements=statements, block_error=error, files=tuple(filter(is_path, paths)))
 
 
-def _with_facts(reading: Reading, title: str, text: str, names: RepoNames, number: int) -> Reading:
-    """Add what an issue's title and the layout of its body say."""
+def _with_facts(reading: Reading, title: str, text: str, bare: str, names: RepoNames, number: int) -> Reading:
+    """Add what an issue's title and the layout of its body say. `bare` is the body without its block."""
     title = " ".join(plain_spaces(title[:_MAX_TITLE]).split())
-    may_name, may_state = _MAY_NAME.search(f"{title}\n{plain_spaces(text)}"), WORTH_READING.search(text)
+    may_name, may_state = may_name_issue(title) or may_name_issue(text), may_be_form(bare)
     lines = lines_of(text) if may_name or may_state else []
     parent = named_parent([Line(title), *lines], names, number) if may_name else None
     parts = listed_parts(lines, names, number, "umbrella" in kinds_of(Issue(0, title))) if may_name else Parts()

@@ -20,22 +20,31 @@ _FILLER = re.compile(
     r"|was|we|what|when|will|with|would|yet|you|问题|遇到|这个|請問|请问|問題|です"
 )
 _WORDS_BESIDE_A_CHORUS = 4
-_ENOUGH_TO_TELL = 2000
+_OPENING, _ENOUGH_TO_TELL = 200, 2000
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_CONCRETE = re.compile(
-    r"```|~~~|`\w|\n\n {4}\S|^ {0,3}2[.)] |to reproduce|expected (?:behaviou?r|result)|traceback|再現手順|复现步骤",
-    re.MULTILINE,
+_CONCRETE_WORDS = (
+    *("```", "~~~", "to reproduce", "expected behavior", "expected behaviour", "expected result", "traceback"),
+    *("再現手順", "复现步骤"),
 )
+# Code in a line, indented code, and the second step of a list.
+_CONCRETE_MARKS = (re.compile(r"`\w"), re.compile(r"\n\n {4}\S"), re.compile(r"\n {0,3}2[.)] "))
 
 
 def says_something(comment: str) -> bool:
     """False for "+1", "same here", "any update?" and the like."""
-    text, in_chorus = _CHORUS.subn(" ", _NOT_SAID.sub(" ", comment).strip()[:_ENOUGH_TO_TELL].lower())
+    # The opening of a long text mostly settles it. The cut may leave half a phrase, which is one word too many.
+    opening = comment[:_OPENING].rpartition(" ")[0] if len(comment) > _OPENING else ""
+    return _has_words(opening, 1 + _WORDS_BESIDE_A_CHORUS) or _has_words(comment, 1)
+
+
+def _has_words(text: str, least: int) -> bool:
+    text, in_chorus = _CHORUS.subn(" ", _NOT_SAID.sub(" ", text).strip()[:_ENOUGH_TO_TELL].lower())
     words = (word for word in _WORD.findall(text) if not _FILLER.fullmatch(word))
-    return all(next(words, None) for _ in range(_WORDS_BESIDE_A_CHORUS if in_chorus else 1))
+    return all(next(words, None) for _ in range(max(least, _WORDS_BESIDE_A_CHORUS if in_chorus else 0)))
 
 
 def is_concrete(body: str) -> bool:
     """Whether it shows code, output or steps."""
-    return bool(_CONCRETE.search(_HIDDEN.sub("", body).lower()))
+    text = _HIDDEN.sub("", body).lower()
+    return any(word in text for word in _CONCRETE_WORDS) or any(mark.search(f"\n{text}") for mark in _CONCRETE_MARKS)

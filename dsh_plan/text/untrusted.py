@@ -9,7 +9,7 @@ import html
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 
 from dsh_plan.text.markdown import BLOCK_TAGS, MAX_NESTING, TAG, Leaf, leaves, unix_lines
 
@@ -43,6 +43,8 @@ _INLINE = re.compile(
     rf"| (?P<tag>{TAG}) | (?P<opener><!--|<\?|<!\[CDATA\[|<!(?=[A-Za-z]))",
     re.VERBOSE | re.ASCII,
 )
+# Most paragraphs have none of these, and need no search. An address by itself is shown as it stands.
+_OPENS_INLINE = "`[<"
 _CLOSERS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>", "<!": ">"}
 _TABLE_RULE = re.compile(r"(?=.*[|:])\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?")
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -50,7 +52,7 @@ _FENCE_INFO = re.compile(r"([`~]+ *[\w+#.-]{0,20}).*")
 
 # GitHub shows the tags of the first line as text. To a browser, what is never closed runs to the end.
 _MARKUP = re.compile(
-    r"""(?!</?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:\s|/?>))
+    r"""(?=[<&\x06])(?!</?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:\s|/?>))
     (?: <!--(?:-?>|.*?(?:-->|\Z))
       | <(?P<closing>/?)(?P<name>[a-z][^\s/>\x06]*)(?P<attributes>(?:=\s*"[^"]*"?|=\s*'[^']*'?|[^>\x06])*)>?
       | <[!?/][^>\x06]*>? | &\#?\w{1,32}; | \x06 )""",
@@ -62,6 +64,8 @@ _EMPTY_TAGS = ("br", "hr", "img", "input", "source")
 _HIDING_TAGS = ("audio", "math", "noscript", "rp", "svg", "template", "video")
 
 
+# Several readers take their turns with one text.
+@lru_cache(maxsize=1)
 def without_hidden(text: str) -> str:
     """A Markdown text without what GitHub's page does not show. Links and images keep their addresses."""
     text = re.sub("[\1-\x06]", "\x7f", unix_lines(text))
@@ -151,6 +155,8 @@ class _Markdown:
         return "|".join(kept + [""] * (len(cells) > len(kept)))
 
     def _inline(self, text: str) -> str:
+        if not any(map(text.__contains__, _OPENS_INLINE)):
+            return text.translate(_AS_TEXT)
         runs: defaultdict[int, deque[int]] = defaultdict(deque)
         for run in re.finditer("`+", text):
             runs[len(run[0])].append(run.start())
@@ -205,8 +211,9 @@ class _Markdown:
 
 def _read_html(text: str) -> Iterator[str]:
     position, hidden_by, depth = 0, "", 0
-    closed_at = {tag["name"].lower(): tag.start() for tag in _MARKUP.finditer(text) if tag["closing"]}
-    for tag in _MARKUP.finditer(text):
+    tags = list(_MARKUP.finditer(text))
+    closed_at = {tag["name"].lower(): tag.start() for tag in tags if tag["closing"]}
+    for tag in tags:
         yield "" if depth else text[position : tag.start()]
         position, name = tag.end(), (tag["name"] or "").lower()
         if depth:

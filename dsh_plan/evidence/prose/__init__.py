@@ -5,6 +5,6 @@ around each symbol against the rules of `english`, `japanese` and `chinese`. `re
 headings, labels, lists and tables.
 """
 
-from dsh_plan.evidence.prose.reader import read_statements
+from dsh_plan.evidence.prose.reader import may_name_issue, may_state_waiting, read_statements
 
-__all__ = ["read_statements"]
+__all__ = ["may_name_issue", "may_state_waiting", "read_statements"]

@@ -22,9 +22,11 @@ _MAX_QUOTE = 200
 _MAX_MENTIONS = 2000
 # Past so many lines, only those with a reference or a word about waiting are read.
 _MAX_LINES = 5000
-_WORTH_READING = re.compile(
-    r"[#＃][0-9０-９]|/(?:issues|pulls?)/\d|(?:gh-|issue |pr |request )\d"
-    r"|block|hold|wait|depend|prereq|ブロ|依存|保留|待|阻塞|依赖|依賴",
+_WAITING = ("block", "hold", "wait", "depend", "prereq", "ブロ", "依存", "保留", "待", "阻塞", "依赖", "依賴")
+# It looks back from each digit, which is several times quicker than trying each word at each letter.
+_NUMBERED = re.compile(
+    r"\d(?:(?<=[#＃].)|(?<=/issues/.)|(?<=/pull/.)|(?<=/pulls/.)|(?<=gh-.)"
+    r"|(?<=issue\s.)|(?<=pr\s.)|(?<=request\s.))",
     re.IGNORECASE,
 )
 _CHECKBOX = re.compile(r"\[([ xX])\] ?")
@@ -46,9 +48,17 @@ class _Section:
     about_other: bool = False
 
 
+def may_name_issue(text: str) -> bool:
+    return bool(_NUMBERED.search(plain_spaces(text)))
+
+
+def may_state_waiting(text: str) -> bool:
+    return any(map(plain_spaces(text).casefold().__contains__, _WAITING)) or may_name_issue(text)
+
+
 def read_statements(text: str, names: RepoNames, number: int | None = None) -> list[Statement]:
     """What a text with `\\n` line ends, written on issue `number`, says about waiting, in order."""
-    if not _WORTH_READING.search(plain_spaces(text)):
+    if not may_state_waiting(text):
         return []
     return list(islice(_ProseReader(names, number).read(plain_spaces(without_hidden(text))), MAX_STATEMENTS))
 
@@ -79,7 +89,7 @@ class _ProseReader:
 
     def _skips(self, line: str) -> bool:
         self._lines += 1
-        return self._lines > _MAX_LINES and not _WORTH_READING.search(line)
+        return self._lines > _MAX_LINES and not may_state_waiting(line)
 
     def _read_heading(self, leaf: Leaf, line: str) -> Iterator[Statement]:
         if self._skips(line):

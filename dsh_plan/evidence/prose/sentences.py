@@ -39,6 +39,7 @@ _KIND = (
     r"|イシュー|タスク|チケット|任务)"
 )
 _KIND_BEFORE_REF = re.compile(rf"(?<!this )(?<!この)(?<!この )(?<!本)(?<![a-z-]){_KIND} ?(?={_REF})")
+_DIGIT = re.compile(r"\d")
 _DASH_TO_REF, _SLASH_TO_REF = re.compile(r"(?<=\d)(?:-|\.\.\.?)#"), re.compile(r"(?<=\d)/#")
 _BRACKETED_REF = re.compile(rf"\[({_REF})\]")
 _PARENTHESES = re.compile(r" ?\(([^()]{0,400})\)")
@@ -110,10 +111,13 @@ def sentences(line: str, names: RepoNames, number: int | None) -> list[Sentence]
         return chr(_FIRST_ASIDE + len(asides) - 1)
 
     # A hyphen, dot or slash before "#" makes it part of a word, except in "#3-#5" and "#3/#5".
-    text = _DASH_TO_REF.sub("~#", _SLASH_TO_REF.sub(" / #", _QUOTATION.sub(CODE, line)))
-    text = URL.sub(CODE, REFERENCE.sub(symbol_for_ref, text)).lower()
-    text = _BRACKETED_REF.sub(r"\1", _KIND_BEFORE_REF.sub("", text))
-    for _ in range(2):
+    text = _QUOTATION.sub(CODE, line)
+    if _DIGIT.search(text):
+        text = REFERENCE.sub(symbol_for_ref, _DASH_TO_REF.sub("~#", _SLASH_TO_REF.sub(" / #", text)))
+    text = URL.sub(CODE, text).lower()
+    if refs:
+        text = _BRACKETED_REF.sub(r"\1", _KIND_BEFORE_REF.sub("", text))
+    for _ in range(2 if "(" in text else 0):
         text = _PARENTHESES.sub(symbol_for_aside, text)
     return _split(text, refs, asides)
 
@@ -160,7 +164,8 @@ def _split(text: str, refs: list[Ref], asides: list[str]) -> list[Sentence]:
         mentions.append(mention)
         return LIST
 
-    text = _SPACE_AT_CJK.sub("", _RUN_OR_ASIDE.sub(symbol_for, text))
+    if not text.isascii():
+        text = _SPACE_AT_CJK.sub("", _RUN_OR_ASIDE.sub(symbol_for, text))
     found, next_mention, next_aside = [], iter(mentions), iter(loose)
     for words in filter(None, map(str.strip, _SENTENCE_END.split(text))):
         own_mentions = [next(next_mention) for _ in range(words.count(LIST))]
