@@ -5,6 +5,7 @@ import pytest
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 from dsh_plan.similar.duplicates import likely_duplicates
+from dsh_plan.similar.index import TermIndex
 from dsh_plan.similar.siblings import titles_differ
 from dsh_plan.store.database import store_path
 from tests.support.backlogs import block
@@ -155,3 +156,16 @@ def test_a_writer_hears_of_a_closed_twin_and_how_it_ended(user, github):
         user.run("lint", user.write("a.md", f"# {SECOND}\n\n{AGAIN} See #1.\n{block()}")).out.count("similar-issue")
         == 0
     )
+
+
+def test_a_sync_that_changes_nothing_leaves_the_index_alone(user, github, monkeypatch):
+    github.open(1, TEXT, title=FIRST)
+    user.run("sync")
+    updates = []
+    monkeypatch.setattr(TermIndex, "_update", lambda *_: updates.append(1))
+    github.wait()
+    user.run("sync")
+    assert updates == []
+    github.open(2)
+    user.run("sync")
+    assert updates == [1]
