@@ -25,18 +25,23 @@ from dsh_plan.store.readonly import closed_digests, issue_digests, issues_stamp,
 _BUSY_SECONDS = 0.5
 
 # Raise it when the tables change, or what `terms.py` takes for a line or a term.
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 
 _TABLES = (
     "CREATE TABLE stamp (value TEXT NOT NULL, issues INTEGER NOT NULL)",
     "CREATE TABLE digests (number INTEGER PRIMARY KEY, digest TEXT NOT NULL)",
     "CREATE TABLE closed (number INTEGER PRIMARY KEY)",
-    "CREATE TABLE issues (number INTEGER PRIMARY KEY, title TEXT NOT NULL, body TEXT NOT NULL, lines BLOB NOT NULL)",
+    # `title` is JSON. `body` has terms with spaces between them, and `counts` 32 bits for each: that is much faster.
+    """CREATE TABLE issues (
+        number INTEGER PRIMARY KEY, title TEXT NOT NULL, counts BLOB NOT NULL, body TEXT NOT NULL, lines BLOB NOT NULL
+    )""",
     # `holders` is an array of 64-bit entries: an issue's number, and in the low byte the term's weight in that issue.
     "CREATE TABLE terms (key TEXT PRIMARY KEY, holders BLOB NOT NULL)",
     "CREATE TABLE lines (key INTEGER PRIMARY KEY, holders BLOB NOT NULL)",
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_APPEND = """INSERT INTO terms VALUES (?, ?)
+             ON CONFLICT (key) DO UPDATE SET holders = CAST(holders || excluded.holders AS BLOB)"""
 _ENTRY_BYTES, _WEIGHT_BITS, _TOP_WEIGHT = 8, 8, 255
 # A shortlist is drawn from a query's rarest terms, until they have named this many holders.
 _HOLDERS_READ = 20_000
@@ -76,8 +81,11 @@ class TermIndex:
             return question(self)
 
     def terms(self, numbers: Iterable[int]) -> dict[int, Terms]:
-        rows = self._among("SELECT number, title, body FROM issues WHERE number", numbers)
-        return {number: Terms(json.loads(title), json.loads(body)) for number, title, body in rows}
+        rows = self._among("SELECT number, title, counts, body FROM issues WHERE number", numbers)
+        return {
+            number: Terms(json.loads(title), dict(zip(body.split(), array("I", counts), strict=True)))
+            for number, title, counts, body in rows
+        }
 
     def titles(self) -> Iterator[tuple[int, Terms]]:
         """Every issue's terms without those of its body, by number."""
@@ -174,15 +182,18 @@ class TermIndex:
         added: defaultdict[str, array[int]] = defaultdict(_no_holders)
         for number, (title, lines) in fresh.items():
             terms = terms_of(title, (line for key, line in lines.items() if counts[key] < SHARED_BY))
-            row = (number, dumps(terms.title), dumps(terms.body), array("q", lines).tobytes())
-            self._db.execute("INSERT INTO issues VALUES (?, ?, ?, ?)", row)
+            body = array("I", list(terms.body.values())).tobytes(), " ".join(terms.body)
+            row = (number, dumps(terms.title), *body, array("q", lines).tobytes())
+            self._db.execute("INSERT INTO issues VALUES (?, ?, ?, ?, ?)", row)
             frequencies = terms.frequencies()
             scale, base = (_TOP_WEIGHT - 1) / (math.hypot(*frequencies.values()) or 1), (number << _WEIGHT_BITS) + 1
             entries = {frequency: base + int(frequency * scale) for frequency in set(frequencies.values())}
             # Each term's entry goes to its holders. As a loop, this was the largest cost of indexing long issues.
             holders = map(added.__getitem__, frequencies)
             deque(map(array.append, holders, map(entries.__getitem__, frequencies.values())), maxlen=0)
-        self._replace("terms", changed, former, added)
+        self._replace("terms", changed, former, {term: added.pop(term) for term in former & added.keys()})
+        # The other terms lose no holder, so theirs need not be read.
+        self._db.executemany(_APPEND, ((term, added[term].tobytes()) for term in sorted(added)))
 
     def _replace(
         self, table: str, changed: set[int], former: set[Key], added: Mapping[Key, array[int]]

@@ -61,7 +61,9 @@ class Terms:
 
 def body_lines(body: str) -> list[str]:
     """A body's distinct lines, without comments and attachments, spelled so that copies of a line are equal."""
-    text = _ATTACHMENT.sub(" ", _COMMENT.sub(" ", _folded(body[:_MOST_CHARACTERS])))
+    text = _COMMENT.sub(" ", _folded(body[:_MOST_CHARACTERS]))
+    if "<img" in text or "![" in text or "/user-attachments/" in text:
+        text = _ATTACHMENT.sub(" ", text)
     lines = (_CHECKBOX.sub("", " ".join(line.split())) for line in text.splitlines())
     return [line for line in dict.fromkeys(lines) if line]
 
