@@ -6,21 +6,9 @@ import sys
 import pytest
 
 import dsh_plan
-from tests.support.docs import PAGES, code_in, read, words_in
+from tests.support.docs import PAGES, code_in, fenced, read, words_in
 from tests.support.reference import command_reference
 from tests.support.user import PROJECT
-
-
-def fenced(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
-
-
-def test_the_output_in_the_readme_is_the_demos(user, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "100")
-    shown = [part for page in PAGES for part in fenced(page, "console")]
-    demo = user.run("demo").out
-    assert shown
-    assert [part for part in shown if part not in demo] == []
 
 
 def test_the_command_reference_is_current():

@@ -68,7 +68,7 @@ def clear(context: Context, numbers: Sequence[int], grouping: bool) -> Outcome:
         new = replace(old, marks=tuple(own for own in old.marks if own.issue not in numbers))
         return _regrouped(new, numbers) if grouping else new
 
-    done = f"{hashes(numbers)} {'is' if len(numbers) == 1 else 'are'} neither pinned nor deferred"
+    done = f"{hashes(numbers)} {'is' if len(numbers) == 1 else 'are'} now neither pinned nor deferred"
     return change(context, before, numbers, edit, done + (", and packed by the usual rules." if grouping else "."))
 
 

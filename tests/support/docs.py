@@ -6,6 +6,7 @@ from tests.support.user import PROJECT
 
 README = PROJECT / "README.md"
 PAGES = [README, *sorted((PROJECT / "docs").rglob("*.md"))]
+GUIDES = [page for page in PAGES if page.parent.name == "guides"]
 USER_PAGES = [page for page in PAGES if page.name != "architecture.md"]
 
 _FENCE = r"^```\w*\n((?s:.*?))^```$"
@@ -13,6 +14,10 @@ _FENCE = r"^```\w*\n((?s:.*?))^```$"
 
 def read(name):
     return (PROJECT / "docs" / name).read_text("utf-8")
+
+
+def fenced(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def code_in(text):

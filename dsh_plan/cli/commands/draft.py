@@ -58,7 +58,7 @@ class _ListsOfValues(click.Command):
 @click.option("--after", metavar="DRAFT...", multiple=True, help="Drafts to file first, which this one waits for.")
 @click.option("--label", "labels", metavar="NAME...", multiple=True, help="Labels for publish to set.")
 @click.option("--milestone", metavar="NAME", help="A milestone for publish to set.")
-@click.option("--body-file", metavar="FILE", help="The text above the block; - for standard input.")
+@click.option("--body-file", metavar="FILE", help="The text, or a draft to revise; - is stdin.")
 @click.option("-o", "--output", metavar="FILE", help="Write a draft file, with the title in its front matter.")
 @click.option("--force", is_flag=True, help="Let -o replace a file.")
 @repo_option
