@@ -181,6 +181,9 @@ class Backlog:
     synced_at: str | None = None
     listed_up_to: int | None = None
     partial: bool = False
+    # The items of which comments, or else blockers or sub-issues, are still to be fetched.
+    unread_threads: frozenset[int] = frozenset()
+    unread_relations: frozenset[int] = frozenset()
     judgments: tuple[Judgment, ...] = ()
     too_large: frozenset[int] = frozenset()
     # By issue, the branch on a remote with which someone else has claimed it.

@@ -36,6 +36,8 @@ class Page(Generic[Row]):
     redirected: bool = False
     # Why an item was withheld, where the answer does not say that it is gone.
     refusal: str | None = None
+    # The number of the last page, where GitHub gives it.
+    last: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -99,6 +101,10 @@ class Api:
 
     def comments_url(self, since: str) -> str:
         return self._list_url("/issues/comments", since=since, sort="created", direction="desc")
+
+    def latest_comments_url(self, since: str) -> str:
+        """A comment that is edited during this walk is missed, and leaves its thread short."""
+        return self._list_url("/issues/comments", since=since, sort="updated", direction="desc")
 
     def thread_url(self, number: int) -> str:
         return self._list_url(f"/issues/{number}/comments")
@@ -165,7 +171,7 @@ class Api:
         if not isinstance(reply.data, list):
             raise SyncError("GitHub answered with something other than a list.", "Try again later.")
         rows = [row for row in map(parse, reply.data) if row]
-        return Page(rows, reply.date, reply.next_url, reply.etag, redirected=reply.redirected)
+        return Page(rows, reply.date, reply.next_url, reply.etag, redirected=reply.redirected, last=reply.last)
 
     def _refusal(self, reply: Reply) -> DshPlanError:
         if barrier := reply.barrier(self.slug):

@@ -6,8 +6,8 @@ import json
 import math
 import re
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
@@ -25,12 +25,16 @@ _MOST_SLEEP = 60.0
 _MOST_REDIRECTS = 5
 # GitHub itself gives up on a request after ten seconds.
 _CONNECT_SECONDS, _SILENCE_SECONDS = 6.1, 15.0
+_USUAL_SECONDS = 0.5
 _CIRCLE = "GitHub's answers lead round in a circle."
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """An answer that trying again would not change. `data` is None for a 304; `date` is on the server's clock."""
+    """An answer that trying again would not change. `data` is None for a 304; `date` is on the server's clock.
+
+    `last` is the number of a list's last page, where GitHub gives it.
+    """
 
     status: int
     data: Any
@@ -39,6 +43,7 @@ class Reply:
     next_url: str | None = None
     redirected: bool = False
     sign_on: str = ""
+    last: int | None = None
 
     @property
     def message(self) -> str:
@@ -94,6 +99,7 @@ class Client:
         self.allowance: Allowance | None = None
         self._sleep, self._sleep_left, self._deadline = sleep, _MOST_SLEEP, deadline
         self._pauses: tuple[float, ...] = _PAUSES
+        self._patience = math.inf
         self._session = requests.Session()
         # With no `auth`, requests would put a netrc entry in the token's place.
         self._session.auth = self._authorize
@@ -104,10 +110,20 @@ class Client:
     def close(self) -> None:
         self._session.close()
 
-    def hurry(self, seconds: float) -> None:
-        """From here on nothing is tried twice, and all must end in so many seconds, or in half of those left."""
-        now = time.monotonic()
-        self._pauses, self._deadline = (), now + min(seconds, (self._deadline - now) / 2)
+    @contextmanager
+    def hurried(self, seconds: float) -> Iterator[None]:
+        """Nothing is tried twice, GitHub is waited for so many seconds in all, and half of the time left is kept."""
+        now, before = time.monotonic(), (self._pauses, self._patience, self._deadline)
+        self._pauses, self._patience, self._deadline = (), seconds, now + (self._deadline - now) / 2
+        try:
+            yield
+        finally:
+            self._pauses, self._patience, self._deadline = before
+
+    def reach(self) -> float:
+        """How many more requests are likely to be answered before the rate limit or the deadline."""
+        in_time = max(0.0, self._deadline - time.monotonic()) / _USUAL_SECONDS
+        return min(in_time, self.allowance.left) if self.allowance else in_time
 
     def owns(self, url: str) -> bool:
         """Whether a URL is on this API's origin, and so may be sent the token."""
@@ -132,7 +148,7 @@ class Client:
                 self._sleep(pause)
 
     def _time_left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
+        if (left := min(self._patience, self._deadline - time.monotonic())) <= 0:
             raise SyncError("The sync ran out of time.", "The next one goes on from there.")
         return left
 
@@ -142,7 +158,9 @@ class Client:
         return request
 
     def _attempt(self, url: str, etag: str | None) -> Reply:
+        began = time.monotonic()
         response, answered = self._follow(url, etag)
+        self._patience -= time.monotonic() - began
         left, reset = (_seconds(response.headers.get(f"X-RateLimit-{name}")) for name in ("Remaining", "Reset"))
         self.allowance = (
             None if left is None or reset is None else Allowance(int(left), max(0.0, reset - _date(response)))
@@ -156,7 +174,9 @@ class Client:
         if next_url == answered:
             raise SyncError(_CIRCLE, "Try again later.")
         tag, sign_on = response.headers.get("ETag"), response.headers.get("X-GitHub-SSO", "")
-        reply = Reply(response.status_code, data, _date(response), tag, next_url, answered != url, sign_on)
+        last = re.search(r"[?&]page=([0-9]{1,9})\b", response.links.get("last", {}).get("url", ""))
+        pages = int(last[1]) if last else None
+        reply = Reply(response.status_code, data, _date(response), tag, next_url, answered != url, sign_on, pages)
         if reply.status == 401:
             cause = f"GitHub refused the token from {self.token.source}." if self.token else "GitHub wants a login."
             renew = self.token and self.token.source != "gh"

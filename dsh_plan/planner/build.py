@@ -18,7 +18,7 @@ from dsh_plan.planner.order import Ordering
 from dsh_plan.planner.packing import pack
 from dsh_plan.planner.past import History
 from dsh_plan.planner.trust import Trust
-from dsh_plan.text.wording import listed
+from dsh_plan.text.wording import count, listed
 
 IDLE_DAYS = 3
 
@@ -123,8 +123,14 @@ def _summary(
 
 def _partial(backlog: Backlog) -> Iterator[PlanWarning]:
     if backlog.partial:
-        missing = "Some issues" if backlog.listed_up_to is not None else "Some comments or blockers"
-        yield PlanWarning("partial-sync", f"{missing} have not been fetched yet. The next sync goes on from there.")
+        threads, relations = len(backlog.unread_threads), len(backlog.unread_relations)
+        parts = {
+            f"the issues after #{backlog.listed_up_to}": backlog.listed_up_to is not None,
+            count(threads, "comment thread"): threads,
+            f"the blockers or sub-issues of {count(relations, 'issue')}": relations,
+        }
+        unread = listed([words for words, holds in parts.items() if holds]) or "some changes"
+        yield PlanWarning("partial-sync", f"Still unread: {unread}. The next sync goes on from there.")
 
 
 def _invalid_blocks(facts: Mapping[int, Facts]) -> Iterator[PlanWarning]:

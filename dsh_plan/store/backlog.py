@@ -37,6 +37,8 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
     sightings = Elsewhere(database).sightings()
     first_listing = state.walks.get(LISTING) if state.listed_at is None else None
     time = first_listing.started if first_listing else state.synced_until
+    threads = frozenset(Comments(database).gaps())
+    relations = frozenset(number for relation in Relation for number in Items(database).due(relation))
     return Backlog(
         repo,
         tuple(_issues(database)),
@@ -48,12 +50,9 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
         viewer=state.viewer,
         synced_at=None if time is None else to_iso(time),
         listed_up_to=state.listed_up_to if first_listing else None,
-        partial=bool(
-            first_listing
-            or CHANGES in state.walks
-            or any(map(Items(database).due, Relation))
-            or Comments(database).gaps()
-        ),
+        partial=bool(first_listing or CHANGES in state.walks or threads or relations),
+        unread_threads=threads,
+        unread_relations=relations,
     )
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from dsh_plan.backlog import Reading
 from dsh_plan.evidence.reading import read_comment
-from dsh_plan.github.api import PAGE_SIZE, Page
+from dsh_plan.github.api import Page
 from dsh_plan.github.client import ServerFault
 from dsh_plan.github.parse import IssueComment
-from dsh_plan.store.comments import Gap
+from dsh_plan.sync.outlook import Outlook, thread_cost
 from dsh_plan.sync.session import Session, since
 
 _CHANGED = "changed comments"
@@ -34,28 +35,33 @@ def fill_gaps(session: Session) -> None:
         gaps = session.comments.gaps()
         # Where the changed comments alone make up the count, those still in doubt have been deleted.
         session.comments.settle(session.comments.doubted() - gaps.keys())
-    if not state.comment_list_given_up:
-        # GitHub can time out on a long list every time. Its cursor stays, in case the threads fail too.
-        with suppress(ServerFault):
-            _fill_from_list(session, gaps)
+    if gaps:
+        fill_from_list(session)
+        with session.database.reading():
+            gaps = session.comments.gaps()
     fetch_threads(session, list(gaps))
     state.walks.pop(_ALL, None)
-    state.comment_list_given_up = False
+    state.comment_list_given_up, session.outlook = False, Outlook()
+
+
+def fill_from_list(session: Session, may_spend: Callable[[float], bool] = lambda cost: True) -> None:
+    """Read the list while it pays. `may_spend` is told what all comments are likely to cost, and can pause it."""
+    if not session.state.comment_list_given_up:
+        # GitHub can time out on a long list every time. Its cursor stays, in case the threads fail too.
+        with suppress(ServerFault):
+            _walk_list(session, may_spend)
 
 
 def fetch_threads(session: Session, numbers: list[int]) -> None:
-    session.each("comments", numbers, lambda number: _fetch_thread(session, number))
-
-
-def _cost(counts: Iterable[int]) -> int:
-    """The requests needed to fetch threads of these lengths one by one."""
-    return sum(-(-count // PAGE_SIZE) for count in counts)
+    for done, number in enumerate(numbers):
+        session.count_threads(len(numbers) - done)
+        session.attempt("comments", number, partial(fetch_thread, session))
 
 
 def _walk_changed(session: Session) -> None:
     state = session.state
     with session.database.reading():
-        one_by_one = _cost(session.comments.expected())
+        one_by_one = thread_cost(session.comments.expected())
     url: str | None = session.cursor(_CHANGED, session.api.comments_url(since(state.comments_until or 0)))
     while url:
         spent = state.walks[_CHANGED].pages if _CHANGED in state.walks else 0
@@ -77,18 +83,20 @@ def _walk_changed(session: Session) -> None:
                 state.comments_until = walk.started
 
 
-def _fill_from_list(session: Session, gaps: dict[int, Gap]) -> None:
-    """Newest first, since old comments are mostly on closed issues. Takes what it fills out of `gaps`."""
-    state, total = session.state, len(gaps)
+def _walk_list(session: Session, may_spend: Callable[[float], bool]) -> None:
+    """Newest first, since old comments are mostly on closed issues."""
+    state, outlook = session.state, session.outlook
+    with session.database.reading():
+        gaps = session.comments.gaps()
     # The list can add a comment, but cannot show that one has gone.
-    short = {number: gap for number, gap in gaps.items() if gap.stored < gap.expected}
-    one_by_one = _cost(gap.expected for gap in short.values())
-    at_best = _cost([sum(gap.expected for gap in short.values())])
-    url: str | None = None
-    if at_best < one_by_one:
-        url = session.cursor(_ALL, session.api.comments_url(min(gap.created_at for gap in short.values())))
-    while url and (state.walks[_ALL].pages if _ALL in state.walks else 0) < one_by_one:
-        session.progress("comments", total - len(gaps), total)
+    short, left = {number: gap for number, gap in gaps.items() if gap.stored < gap.expected}, len(gaps)
+    oldest = min((gap.created_at for gap in short.values()), default="")
+    url: str | None = session.cursor(_ALL, session.api.latest_comments_url(oldest))
+    ahead = short
+    while url and outlook.pays(ahead):
+        if not may_spend(outlook.cost(ahead)):
+            return
+        session.count_threads(left)
         page = session.api.comments(url)
         if page is None:
             break
@@ -98,15 +106,18 @@ def _fill_from_list(session: Session, gaps: dict[int, Gap]) -> None:
             session.comments.put(rows)
             filled = touched - session.comments.gaps(touched).keys()
             session.comments.settle(filled)
-            session.advance(_ALL, page, url)
+            walk = session.advance(_ALL, page, url)
             state.comment_list_given_up = not url
-        for number in filled:
-            one_by_one -= _cost([gaps.pop(number).expected])
-            del short[number]
+        outlook.note(page, walk.pages, saved=thread_cost(short[number].expected for number in filled))
+        short = {number: gap for number, gap in short.items() if number not in filled}
+        # GitHub's count includes comments that it hides, so the list may pass an issue without filling it.
+        reached = max((row.comment.created_at for row in page.rows), default="~")
+        ahead = {number: gap for number, gap in short.items() if gap.created_at <= reached}
+        left -= len(filled)
     state.comment_list_given_up = state.walks.pop(_ALL, None) is not None or state.comment_list_given_up
 
 
-def _fetch_thread(session: Session, number: int) -> None:
+def fetch_thread(session: Session, number: int) -> None:
     name = f"{_THREAD}{number}"
     url: str | None = session.cursor(name, session.api.thread_url(number))
     resumed = name in session.state.walks

@@ -74,6 +74,19 @@ class Lookups:
         session.each("other issues", refs, self._look_up)
         return bool(refs)
 
+    def due(self) -> int:
+        """How many of those that trusted people name are still to be looked up."""
+        named = self._named()
+        with self._session.database.reading():
+            self._sightings = self._session.elsewhere.sightings()
+        return sum(trusted and not self._checked_at(ref) for ref, trusted in named.items())
+
+    def ask(self, ref: Ref) -> None:
+        """Look one up ahead of its turn. Call `due` first."""
+        if (asked := (ref, ref in self._parents)) not in self._asked:
+            self._asked.add(asked)
+            self._session.attempt("other issues", ref, self._look_up)
+
     def _named(self) -> dict[Ref, bool]:
         """The planner knows whose words count, so it says what to ask after. That holds until something changes."""
         session, database = self._session, self._session.database

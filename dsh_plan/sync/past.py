@@ -1,4 +1,4 @@
-"""The recent past. It is listed last, and the list of changes then keeps it current at no further cost."""
+"""The recent past. Once it is listed, the list of changes keeps it current at no further cost."""
 
 from __future__ import annotations
 

@@ -9,11 +9,13 @@ from dsh_plan.model import Ref
 from dsh_plan.store.items import Relation
 from dsh_plan.sync.session import Session
 
+STAGES = {Relation.BLOCKERS: "blockers", Relation.CHILDREN: "sub-issues"}
+
 
 def fetch_relations(session: Session) -> None:
     with session.database.reading():
         numbers = session.items.due(Relation.BLOCKERS)
-    session.each("blockers", numbers, partial(_fetch, session, Relation.BLOCKERS))
+    session.each(STAGES[Relation.BLOCKERS], numbers, partial(fetch_related, session, Relation.BLOCKERS))
     asked: set[int] = set()
     # A child that turns out to have moved leaves its old parent with a count that no longer adds up.
     while True:
@@ -22,10 +24,10 @@ def fetch_relations(session: Session) -> None:
         if not numbers:
             return
         asked.update(numbers)
-        session.each("sub-issues", numbers, partial(_fetch, session, Relation.CHILDREN))
+        session.each(STAGES[Relation.CHILDREN], numbers, partial(fetch_related, session, Relation.CHILDREN))
 
 
-def _fetch(session: Session, relation: Relation, number: int) -> None:
+def fetch_related(session: Session, relation: Relation, number: int) -> list[Ref]:
     are_blockers = relation is Relation.BLOCKERS
     related = session.api.blockers(number) if are_blockers else session.api.children(number)
     counted = sum(item.is_open for item in related or ())
@@ -38,6 +40,7 @@ def _fetch(session: Session, relation: Relation, number: int) -> None:
     with session.step():
         refs = None if related is None else _refs(session, related, are_blockers)
         session.items.set_related(relation, number, refs, counted, falls_short)
+    return refs or []
 
 
 def _refs(session: Session, related: list[Item], are_blockers: bool) -> list[Ref]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -30,12 +31,12 @@ from dsh_plan.sync.relations import fetch_relations
 from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.sync.session import Session
+from dsh_plan.sync.top import read_top_first
 from dsh_plan.times import to_iso
 
 ALWAYS_RELISTED = 500
 MOST_RECHECKED = 10
 _HOUR = 3600
-_SECONDS_FOR_THE_PAST = 10
 # A minute for each page of the listing.
 _RELIST_SECONDS_PER_ITEM = 0.6
 
@@ -49,14 +50,16 @@ def run_sync(
     *,
     full: bool = False,
     suspects: Collection[int] = (),
+    wait_for_past: float = math.inf,
 ) -> SyncReport:
     """`full` trusts nothing that is stored.
 
-    The `suspects` are fetched one by one, whether or not GitHub reports a change to them.
+    The `suspects` are fetched one by one, whether or not GitHub reports a change to them. The recent past is
+    waited for no longer than `wait_for_past` seconds.
     """
     session = Session(repo, Api(client, repo.slug), database, options, progress)
     progress("repo", 0, None)
-    session.state.running = True
+    session.state.running, session.patience = True, wait_for_past
     facts = _identify(session, full)
     reread_if_outdated(database, repo, session.state)
     state = session.state
@@ -65,7 +68,9 @@ def run_sync(
         state.full_due = False
     if state.listed_at is None:
         list_open_items(session)
-    if not from_nothing:
+    if from_nothing:
+        read_top_first(session, Lookups(session))
+    else:
         if full := full or state.full_due:
             _doubt_everything(session)
         list_changes(session)
@@ -73,6 +78,8 @@ def run_sync(
             release_closed(session)
             session.items.want_check(suspects)
         if not full:
+            if state.finished_at is None:
+                read_top_first(session, Lookups(session))
             # What the changes left to fetch goes first, or a tight rate limit would be spent on listings for ever.
             _fetch_due(session)
         fetch_changed_comments(session)
@@ -99,8 +106,7 @@ def run_sync(
         issues, pull_requests = session.items.counts()
         state.finished_at, state.expected_items, state.running = time.time(), issues + pull_requests, False
     # The plan is whole by now, and can do without the past.
-    client.hurry(_SECONDS_FOR_THE_PAST)
-    with suppress(SyncError, LoginError, RepoError):
+    with session.hurried():
         known = _maintainers(session)
         list_past(session)
         if _maintainers(session) != known:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from dsh_plan.backlog import Outside
+from dsh_plan.errors import LoginError, RepoError, SyncError
 from dsh_plan.github.api import Api, Page
 from dsh_plan.github.client import ServerFault
 from dsh_plan.github.parse import Item
@@ -19,6 +21,7 @@ from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import read_overrides
 from dsh_plan.store.past import Past
 from dsh_plan.store.state import Walk, read_state, write_state
+from dsh_plan.sync.outlook import Outlook
 from dsh_plan.sync.report import Progress
 from dsh_plan.text.references import RepoNames
 from dsh_plan.times import to_iso
@@ -41,7 +44,7 @@ class Session:
 
     Of those `looked_up`, more is known than a list says. `faults` are the server's, and were passed over.
     The `state` and the `overrides` are loaded once, under the sync's lock. Other commands may still change the
-    overrides, so a write to them starts from the stored ones.
+    overrides, so a write to them starts from the stored ones. `patience` is the seconds to wait for the recent past.
     """
 
     def __init__(self, repo: Repo, api: Api, database: Database, options: Options, progress: Progress) -> None:
@@ -59,7 +62,8 @@ class Session:
         self.sighted: set[Ref] = set()
         self.looked_up: set[Ref] = set()
         self.faults: dict[tuple[str, object], ServerFault] = {}
-        self.now = 0.0
+        self.now, self.patience = 0.0, math.inf
+        self.outlook, self._threads_due = Outlook(), 0
         self._hints_checked: set[str] = set()
 
     @property
@@ -85,17 +89,31 @@ class Session:
         allowance = self.api.client.allowance
         return min(_MOST_SPARED, allowance.left // 3) if allowance else _MOST_SPARED
 
-    def each(self, stage: str, keys: Sequence[Key], fetch: Callable[[Key], None]) -> None:
-        """One issue on which the server keeps failing holds up no other."""
+    def each(self, stage: str, keys: Sequence[Key], fetch: Callable[[Key], object]) -> None:
         for done, key in enumerate(keys):
             self.progress(stage, done, len(keys))
-            try:
-                if (stage, key) not in self.faults:
-                    fetch(key)
-            except ServerFault as fault:
-                self.faults[stage, key] = fault
-                if len(self.faults) > _MOST_FAULTS:
-                    raise
+            self.attempt(stage, key, fetch)
+
+    def attempt(self, stage: str, key: Key, fetch: Callable[[Key], object]) -> None:
+        """One issue on which the server keeps failing holds up no other."""
+        try:
+            if (stage, key) not in self.faults:
+                fetch(key)
+        except ServerFault as fault:
+            self.faults[stage, key] = fault
+            if len(self.faults) > _MOST_FAULTS:
+                raise
+
+    def count_threads(self, left: int) -> None:
+        """One count for the whole sync, whichever way the comments come."""
+        self._threads_due = max(self._threads_due, left)
+        self.progress("comments", self._threads_due - left, self._threads_due)
+
+    @contextmanager
+    def hurried(self) -> Iterator[None]:
+        """For what the plan can do without. It ends at the first trouble, and the sync goes on."""
+        with suppress(SyncError, LoginError, RepoError), self.api.client.hurried(self.patience):
+            yield
 
     def learn_name(self, name: str) -> None:
         """A renamed repo keeps its old names: texts still use them. Call inside a `step`."""

@@ -28,6 +28,8 @@ FRESH_SECONDS = 300
 # How long to wait for another process: long where nothing else would do, briefly where a stored plan will.
 PATIENCE = 900
 _SHORT_PATIENCE = 15
+# How long a command that only wants an answer waits for the recent past.
+_SECONDS_FOR_THE_PAST = 2
 
 
 def age_of(state: SyncState) -> float | None:
@@ -47,7 +49,8 @@ def freshen(
     if offline or (is_recent and not refresh and not _has_published(context)):
         return []
     try:
-        report = fetch(context, patience=_SHORT_PATIENCE if state.has_issues else PATIENCE, suspects=suspects)
+        patience = _SHORT_PATIENCE if state.has_issues else PATIENCE
+        report = fetch(context, patience=patience, suspects=suspects, wait_for_past=_SECONDS_FOR_THE_PAST)
     except SyncError as error:
         if not context.state.sync.has_issues:
             raise
@@ -69,7 +72,12 @@ def _has_published(context: Context) -> bool:
 
 
 def fetch(
-    context: Context, *, full: bool = False, patience: float = PATIENCE, suspects: Collection[int] = ()
+    context: Context,
+    *,
+    full: bool = False,
+    patience: float = PATIENCE,
+    suspects: Collection[int] = (),
+    wait_for_past: float = math.inf,
 ) -> SyncReport:
     from dsh_plan.github.client import Client
     from dsh_plan.github.hosts import api_url, find_token
@@ -83,7 +91,16 @@ def fetch(
     turn = sync_lock(context.store, context.patience(patience), lambda: progress("another sync", 0, None))
     context.forget()
     with closing(client), turn:
-        report = run_sync(repo, client, context.database, context.options, progress, full=full, suspects=suspects)
+        report = run_sync(
+            repo,
+            client,
+            context.database,
+            context.options,
+            progress,
+            full=full,
+            suspects=suspects,
+            wait_for_past=wait_for_past,
+        )
     _note_wrong_repo(context)
     if context.deadline == math.inf:
         # Now, so that no commit has to wait for it in a hook.

@@ -16,7 +16,10 @@ from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
+from dsh_plan.planner.trust import Trust
+from dsh_plan.planner.unread import at_best, bearing_on, still_unread
 from dsh_plan.store.lock import start_lock
+from dsh_plan.store.state import CHANGES
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import count, listed, quoted
@@ -29,7 +32,7 @@ from dsh_plan.workspace.companions import note_companions
 from dsh_plan.workspace.context import Context
 from dsh_plan.workspace.refresh import PATIENCE, freshen
 from dsh_plan.workspace.stacking import blockers_of, branch_below, stackable
-from dsh_plan.workspace.stored_plan import current_plan, current_stamp
+from dsh_plan.workspace.stored_plan import current_plan, current_stamp, load_backlog, make_plan
 from dsh_plan.workspace.team import assign_command, fetch_claims, live_branches
 
 Where = Literal["branch", "worktree", "here"]
@@ -187,19 +190,17 @@ def _choose_and_look_again(
 def _choose(context: Context, plan: Plan, wish: Wish, guesses: Guesses) -> tuple[int, ...]:
     name, force = wish.name, wish.force
     if name is None:
-        if context.state.sync.finished_at is None and not force:
+        package = next(stackable(context, plan), None) if wish.stack else best_to_start(context, plan, guesses)[0]
+        if context.state.sync.finished_at is None and not force and not _is_settled(context, package):
             cause = "The first sync has not finished, so what looks ready may be blocked or taken."
             raise RefusalError(cause, ("Run ", Action("sync"), ", or name a package."))
+        if package:
+            return package.issues
         if wish.stack:
-            if not (waiting := next(stackable(context, plan), None)):
-                cause = "No package waits only for work that is marked done."
-                raise NothingReadyError(cause, ("Mark its blocker with ", Action("done"), ", or start ready work."))
-            return waiting.issues
-        best, _ = best_to_start(context, plan, guesses)
-        if best is None:
-            stacking = _to_stack(waiting) if (waiting := next(stackable(context, plan), None)) else ()
-            raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why.", *stacking))
-        return best.issues
+            cause = "No package waits only for work that is marked done."
+            raise NothingReadyError(cause, ("Mark its blocker with ", Action("done"), ", or start ready work."))
+        stacking = _to_stack(waiting) if (waiting := next(stackable(context, plan), None)) else ()
+        raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why.", *stacking))
     place_of = places(plan)
     issues = find_package(context, name, place_of)
     if position := place_of[issues[0]].position:
@@ -209,6 +210,16 @@ def _choose(context: Context, plan: Plan, wish: Wish, guesses: Guesses) -> tuple
     elif not force:
         raise RefusalError((f"#{issues[0]} needs a human: ", Action("why", issues[0]), " says why."), _FORCE)
     return issues
+
+
+def _is_settled(context: Context, package: Package | None) -> bool:
+    """Whether an unfinished first sync has read all that bears on the choice of this package."""
+    if package is None or context.state.sync.listed_at is None or CHANGES in context.state.sync.walks:
+        return False
+    backlog = load_backlog(context)
+    plan = make_plan(context, change=at_best)
+    chosen = next((one for one in plan.packages if package.issues[0] in one.issues), None)
+    return not still_unread(backlog, Trust(backlog, context.options), bearing_on(plan, chosen))
 
 
 def _to_stack(package: Package) -> tuple[str | Action, ...]:
