@@ -11,15 +11,15 @@ from tests.support.user import PROJECT
 
 PAGE = (PROJECT / "docs/rules.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^### (\S+)\n(.*?)(?=^##|\Z)", PAGE, re.MULTILINE | re.DOTALL))
-# What a page cannot show is described there in words.
+# The drafts for the other rules are in tests/data/rules.
 UNPRINTABLE = {
     "too-large": GOOD.replace("-->", "files: [" + "src/cart.py, " * 2000 + "]\n-->").encode(),
     "encoding": GOOD.replace("Keep the cart", "買い物かご").encode("shift_jis"),
 }
 
 
-def fenced(name, language):
-    return re.search(rf"^```{language}\n(.*?)^```", SECTIONS[name], re.MULTILINE | re.DOTALL)[1]
+def shown_output(name):
+    return re.search(r"^```text\n(.*?)^```", SECTIONS[name], re.MULTILINE | re.DOTALL)[1]
 
 
 def test_the_page_has_every_rule_under_its_severity():
@@ -45,9 +45,9 @@ def test_each_example_gives_the_output_that_is_shown(user, github):
     user.run("sync")
     for name, rule in RULES.items():
         user.write(".dsh-plan.yaml", "" if name == "missing-title" else "rules: {missing-title: off}")
-        user.write("issues/a.md", UNPRINTABLE.get(name) or fenced(name, "markdown"))
+        user.write("issues/a.md", UNPRINTABLE.get(name) or (PROJECT / f"tests/data/rules/{name}.md").read_bytes())
         printed = user.run("lint", status=int(rule.severity == "error")).out
-        assert printed == fenced(name, "text")
+        assert printed == shown_output(name)
         assert re.findall(r"^issues/.*: (error|warning): .* \[(\S+)\]$", printed, re.MULTILINE) == [
             (rule.severity, name)
         ]

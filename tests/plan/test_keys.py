@@ -66,13 +66,15 @@ def test_the_schemas_follow_the_keys(name):
     assert read(name) == SCHEMAS[name](read(name)), f"schema/{name} is stale. Run: python -m tests.plan.test_keys"
 
 
-def test_the_docs_have_a_row_for_each_key_and_each_reason():
-    rows = [line for line in (ROOT / "docs/planning.md").read_text("utf-8").splitlines() if line.startswith("| `")]
+def test_the_docs_have_a_row_for_each_key_and_name_each_reason():
+    page = (ROOT / "docs/planning.md").read_text("utf-8")
+    rows = [line for line in page.splitlines() if line.startswith("| `")]
     first_cells = [row.split("|")[1].strip() for row in rows]
     start = first_cells.index(f"`{MOVABLE[0]}`")
     assert first_cells[start : start + len(MOVABLE)] == [f"`{name}`" for name in MOVABLE]
-    reasons = " ".join(first_cells[first_cells.index("`kind`") :])
-    assert [kind.name for kind in KINDS if f"`{kind.name}`" not in reasons] == []
+    reasons = page.partition("### Reasons")[2].partition("###")[0]
+    kinds = read("plan.schema.json")["$defs"]["reason"]["properties"]["kind"]["examples"]
+    assert [kind for kind in kinds if f"`{kind}`" not in reasons] == []
 
 
 def test_the_order_setting_takes_each_key_and_no_other(user):

@@ -32,11 +32,11 @@ def words_in(text):
 
 
 def passages(text):
-    """Each paragraph and fenced block, and each row of a table together with the paragraph that leads to it."""
+    """Each paragraph and fenced block, and each row of a table or item of a list with the paragraph that leads to it."""
     found, lead = [], ""
     for part in _paragraphs(text):
-        if part.lstrip().startswith("|"):
-            found += [f"{lead}\n{row}" for row in part.strip().splitlines()]
+        if part.lstrip().startswith(("|", "- ")):
+            found += [f"{lead}\n{row}" for row in re.split(r"\n(?=[|-])", part.strip())]
         else:
             found.append(lead := part)
     return found
