@@ -32,7 +32,7 @@ def words_in(text):
 
 
 def passages(text):
-    """Each paragraph and fenced block, and each row of a table or item of a list with the paragraph that leads to it."""
+    """Each paragraph and fenced block, and each table row or list item with the paragraph that leads to it."""
     found, lead = [], ""
     for part in _paragraphs(text):
         if part.lstrip().startswith(("|", "- ")):
