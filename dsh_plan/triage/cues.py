@@ -30,40 +30,27 @@ class Cue:
         return found[0] if found else None
 
 
-_COSMETIC = (
-    r"typos?|misspel\w+|spelling|wording|broken link|dead link|docstring|^\W*(?:docs?|readme)(?=\W*[:(\]])"
-    r"|(?:in|update|fix) (?:the )?(?:readme|changelog|docs)|good first issue",
-    "誤字|脱字|タイポ|文言|表記ゆれ|错别字|拼写|文案",
-)
+_TYPO = (r"typos?|misspel\w+|spelling|wording|broken link|dead link", "誤字|脱字|タイポ|文言|表記ゆれ|错别字|拼写|文案")
+_DOCS = r"docstring|^\W*(?:docs?|readme)(?=\W*[:(\]])|(?:in|update|fix) (?:the )?(?:readme|changelog|docs)"
+# The points at which one clue is enough for S.
+SMALL = 4
 
 CUES = (
-    Cue(LOCAL, 4, 0, *_COSMETIC),
-    Cue(EFFECTS, -3, 0, *_COSMETIC),
-    Cue(DESIGN, -2, 0, *_COSMETIC),
-    Cue(VAGUE, -3, 0, *_COSMETIC),
+    # Each of these beat always answering M on real fixes. Measure a new one as docs/triage.md describes.
+    Cue(LOCAL, SMALL, 0, *_TYPO),
     Cue(
         LOCAL,
-        3,
+        SMALL,
         0,
         r"tooltip|placeholder|help text|(?:error|log|warning) message|colou?rs?|contrast|padding|margin|misalign\w*"
         r"|icon|font|bump|off.by.one|hard.?coded|trivial|cosmetic",
         "余白|配色|アイコン|颜色|图标|字体|对齐",
     ),
-    Cue(
-        LOCAL, 2, 2, r"one.lin(?:e|er)|single.line (?:fix|change)|(?:small|tiny|simple|minimal|trivial) (?:fix|change)"
-    ),
-    Cue(LOCAL, 1, 1, r"root cause", "根因|根本原因"),
-    Cue(LOCAL, 1, 1, r"(?:suggested|proposed|possible) fix|^fix", "修正案|修复建议|建议修复"),
-    Cue(LOCAL, 2, 1, r"renam\w+|unused", "リネーム|重命名"),
-    Cue(LOCAL, 2, 0, r"missing|incorrect|wrong|outdated|says|misleading", "过时|误导|誤り"),
-    Cue(
-        LOCAL,
-        -3,
-        -1,
-        r"across (?:all|the)|everywhere|end.to.end|refactor\w*|all (?:modules|packages|services|callers)",
-        "全体|横断|リファクタ|重构",
-    ),
-    Cue(LOCAL, -1, -1, r"intermittent\w*|randomly|flaky|sometimes|hangs?|freez\w+|leaks?", "たまに|偶发|偶尔|卡死"),
+    Cue(LOCAL, SMALL, 0, r"missing|incorrect|wrong|outdated|says|misleading", "过时|误导|誤り"),
+    Cue(LOCAL, SMALL, SMALL, r"root cause", "根因|根本原因"),
+    Cue(LOCAL, SMALL, SMALL, r"(?:suggested|proposed|possible) fix|^fix", "修正案|修复建议|建议修复"),
+    # These are no guess of size: such work needs care however small it is, unless only its description changes.
+    Cue(EFFECTS, -3, 0, f"{_TYPO[0]}|{_DOCS}", _TYPO[1]),
     Cue(
         EFFECTS,
         3,
@@ -101,52 +88,7 @@ CUES = (
         "メール送信|发送邮件",
     ),
     Cue(EFFECTS, 2, 1, r"race condition|deadlock|concurrent writes?|idempoten\w+|rollback", "競合状態|竞态|死锁"),
-    Cue(
-        DESIGN,
-        4,
-        0,
-        r"rfc|re-?design|re-?architect\w*|overhaul|^\W*(?:design|rewrite|spike|decide|evaluate|explore)|roadmap"
-        r"|needs?.(?:design|decision)|architecture|(?:plugin|extension) system",
-        "再設計|刷新する|設計|検討|架构|重新设计",
-    ),
-    Cue(DESIGN, 2, 0, r"proposal|discussion|framework|strategy|platform|protocol|multi.(?:tenant|agent|user)", "提案"),
-    Cue(
-        DESIGN,
-        2,
-        2,
-        r"open questions?|undecided|tbd|which approach|decide (?:whether|between|how)",
-        "未定|待定",
-    ),
-    Cue(
-        DESIGN,
-        1,
-        1,
-        r"(?:option|approach) (?:b|2)|trade.?offs?|(?:two|three|several|possible) (?:options|approaches)",
-        "案 ?[b2]|方案 ?[b2二]|トレードオフ",
-    ),
-    Cue(DESIGN, 2, 1, r"breaking change|new (?:architecture|data model|subsystem|service)", "破壊的変更"),
-    Cue(
-        VAGUE,
-        2,
-        0,
-        r"improve\w*|better|nicer|optimi[sz]e|clean ?up|rethink|misc\w*|various|ideas?|thoughts|feedback|somehow",
-        "改善|いい感じ|なんとか|优化|体验",
-    ),
-    Cue(
-        VAGUE,
-        4,
-        0,
-        r"(?:several|multiple|various|some|a few) (?:\w+ )?(?:issues|bugs|problems|suggestions|improvements|requests)",
-        "(?:一些|几个|几点|多个|若干).{0,6}(?:问题|建议|需求)|いくつかの",
-    ),
-    Cue(VAGUE, 1, 1, r"not sure (?:what|how|if|whether)|or something|needs?.(?:more.)?info", "よくわからない|不确定"),
-    Cue(
-        VAGUE,
-        -2,
-        -2,
-        r"acceptance|done when|definition of done|expected|steps to reproduce|repro(?:duction)?|should|assert",
-        "受け入れ|完了条件|期待|再現手順|验收|预期|期望|复现",
-    ),
+    # Only a user's own criteria use these.
     Cue(
         UI,
         3,

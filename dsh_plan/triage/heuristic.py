@@ -14,7 +14,7 @@ from dsh_plan.model import Json
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.visible import spoken
 from dsh_plan.text.wording import count
-from dsh_plan.triage.cues import CUES, DESIGN, EFFECTS, LOCAL, UI, VAGUE
+from dsh_plan.triage.cues import CUES, DESIGN, EFFECTS, LOCAL, SMALL, UI, VAGUE
 from dsh_plan.triage.notes import NOTHING
 
 QUESTIONS = (LOCAL, EFFECTS, DESIGN, VAGUE, UI)
@@ -22,12 +22,9 @@ QUESTIONS = (LOCAL, EFFECTS, DESIGN, VAGUE, UI)
 _SCORES = (0.1, 0.25, 0.35, 0.65, 0.85, 0.9)
 _NO_OPINION = 0.5
 
-_FEATURES = {"enhancement", "feature", "feat", "featurerequest", "proposal"}
+_FEW_FILES = 2
 _ASKS_FOR_MORE = re.compile(
-    r"^\W*(?:add|support|implement|build|create|introduce|allow)\b|希望|建议|支持|增加|追加|対応"
-)
-_FILE = re.compile(
-    r"(?<![\w/.-])(?:[\w.-]{1,60}/){1,12}[\w.-]{1,60}\.(?:py|[jt]sx?|go|rs|rb|java|kt|c|cpp|cs|vue|md)\b"
+    r"^\W*(?:feat\w*|add|support|implement|build|create|introduce|allow)\b|希望|建议|支持|增加|追加|対応"
 )
 _NARROW_GAP = re.compile(r"\W*(?:small|narrow|close|tie|low|slight|none|小|僅差|拮抗|なし)", re.IGNORECASE)
 
@@ -39,8 +36,9 @@ class Clue:
     what: str
 
 
-def guess(state: Json, questions: Collection[str]) -> tuple[dict[str, float], list[Clue]]:
-    clues = [clue for clue in (_from_issue(state) if "title" in state else _from_signals(state)) if clue.points]
+def guess(state: Json, questions: Collection[str], located: int = 0) -> tuple[dict[str, float], list[Clue]]:
+    """`located` is how many of the issue's likely files are confident."""
+    clues = list(_from_issue(state, located) if "title" in state else _from_signals(state))
     scores = {}
     for question in questions:
         points = sum(clue.points for clue in clues if clue.question == question)
@@ -48,7 +46,7 @@ def guess(state: Json, questions: Collection[str]) -> tuple[dict[str, float], li
     return scores, clues
 
 
-def _from_issue(state: Json) -> Iterator[Clue]:
+def _from_issue(state: Json, located: int) -> list[Clue]:
     issue = Issue(0, state["title"], state["body"], labels=tuple(state["labels"]))
     summary = state.get("summary_en", "")
     # A summary is longer than a title, so its words weigh as much only where it has to stand in for one.
@@ -58,58 +56,35 @@ def _from_issue(state: Json) -> Iterator[Clue]:
     prose = [text for leaf, text in said if leaf.kind != "heading" and text != "_No response_"]
     headings = [text for leaf, text in said if leaf.kind == "heading" and not text.endswith(("?", "？"))]
     body = _folded("\n".join([*prose, *headings, summary]))
+    kinds = kinds_of(issue)
+    clues = [*_from_words(head, body), *_from_place(head, state.get("grep", {}).get("files_hit", 0), located)]
+    if "umbrella" in kinds:
+        clues.append(Clue(DESIGN, 5, "an umbrella issue"))
+    elif "bug" in kinds:
+        clues.append(Clue(LOCAL, SMALL, "a bug"))
+    if size := salvaged(issue.body).get("size") or (size_of(issue) or ("",))[0]:
+        # What someone has stated outranks every guess.
+        clues = [clue for clue in clues if clue.question != LOCAL]
+        clues.append(Clue(LOCAL, SMALL if size == "S" else 0, f"size {size}"))
+    return clues
+
+
+def _from_words(head: str, body: str) -> Iterator[Clue]:
     for cue in CUES:
         if word := cue.find(head):
             yield Clue(cue.question, cue.in_title, f'"{word.strip("[( ")}"')
         elif cue.in_body and (word := cue.find(body)):
             yield Clue(cue.question, cue.in_body, f'"{word}"')
-    yield from _from_kind(issue, head)
-    yield from _from_extent(issue, " ".join([*prose, summary]))
-    yield from _from_grep(state.get("grep", {}))
 
 
-def _from_kind(issue: Issue, head: str) -> Iterator[Clue]:
-    kinds = kinds_of(issue)
-    if "umbrella" in kinds:
-        yield Clue(DESIGN, 5, "an umbrella issue")
-    elif "bug" in kinds:
-        yield Clue(LOCAL, 1, "a bug")
-        yield Clue(DESIGN, -1, "a bug")
-        yield Clue(VAGUE, -1, "a bug")
-    elif kinds & _FEATURES or _ASKS_FOR_MORE.search(head):
-        yield Clue(LOCAL, -1, "a new feature")
-    block = salvaged(issue.body)
-    if block.get("acceptance"):
-        yield Clue(VAGUE, -3, "acceptance in the block")
-    if size := block.get("size") or (size_of(issue) or ("",))[0]:
-        yield Clue(LOCAL, {"S": 4, "M": -2, "L": -5}.get(size, 0), f"size {size}")
-        yield Clue(DESIGN, {"S": -2, "L": 1}.get(size, 0), f"size {size}")
-
-
-def _from_extent(issue: Issue, prose: str) -> Iterator[Clue]:
-    prose = re.sub(r"<[^<>]*>|!?\[[^\[\]]*\]\([^()]*\)|https?://\S+", "", prose)
-    if _length(prose) < 40 and "```" not in issue.body:
-        yield Clue(VAGUE, 2, "next to no description")
-        if _length(issue.title) < 12:
-            yield Clue(VAGUE, 1, "a very short title")
-    if files := len(set(_FILE.findall(prose))):
-        yield Clue(LOCAL, 2 if files <= 2 else 0 if files <= 4 else -2, f"{count(files, 'file')} named")
-    if files or "`" in issue.title + prose:
-        yield Clue(VAGUE, -2, "code named")
-    if (boxes := len(re.findall(r"^ {0,3}[-*+] \[ \]", issue.body, re.MULTILINE))) >= 6:
-        yield Clue(LOCAL, -3, f"{boxes} open checkboxes")
-        yield Clue(DESIGN, 2 if boxes >= 12 else 0, f"{boxes} open checkboxes")
-
-
-def _from_grep(grep: Json) -> Iterator[Clue]:
-    hit, writing = grep.get("files_hit", 0), grep.get("files_with_writes", 0)
-    if hit:
-        points = 3 if hit <= 2 else 1 if hit <= 5 else 0 if hit <= 15 else -1
-        yield Clue(LOCAL, points, f"its identifiers are in {count(hit, 'file')}")
-    if writing:
-        # In any large set of files some write, so only their share tells.
-        points = (3 if writing >= 3 else 2) if 2 * writing >= hit else 1 if hit <= 15 else 0
-        yield Clue(EFFECTS, points, f"writes in {writing} of {count(hit, 'file')}")
+def _from_place(head: str, hit: int, located: int) -> Iterator[Clue]:
+    # Today's files say where something new would start, but not how much of it there is.
+    if _ASKS_FOR_MORE.search(head):
+        return
+    if 0 < located <= _FEW_FILES:
+        yield Clue(LOCAL, SMALL, count(located, "confident likely file"))
+    if 0 < hit <= _FEW_FILES:
+        yield Clue(LOCAL, SMALL, f"its identifiers are in {count(hit, 'file')}")
 
 
 def _from_signals(state: Json) -> Iterator[Clue]:
@@ -144,11 +119,6 @@ def _amount(value: object) -> int | None:
     if numbers := re.match(r"\W*(?:about|around|約)? ?(\d{1,9})(?:\W+(\d{1,9}))?", text, re.IGNORECASE):
         return int(numbers[2] or numbers[1])
     return 0 if NOTHING.fullmatch(text) else len(re.split("[,、;]", text))
-
-
-def _length(text: str) -> int:
-    """In letters. A Japanese or Chinese character says about as much as three."""
-    return sum(1 if letter < "\u2e80" else 3 for letter in text[:2000] if letter.isalnum())
 
 
 def _folded(text: str) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from dsh_plan.backlog import Issue
 from dsh_plan.block import read_block, render_block
 from dsh_plan.block.placing import followed_by
+from dsh_plan.code.search import FileSearch
 from dsh_plan.decision.client import connect
 from dsh_plan.decision.providers import DecisionError
 from dsh_plan.errors import LoginError, RepoError, StoreError, SyncError
@@ -137,9 +138,18 @@ class Triage:
                     raise DecisionError("offline", "--offline forbids asking the model.")
                 answers = client.ask(state.values, criteria.questions).answers
         except DecisionError as error:
-            return replace(by_heuristic(criteria, stage, state), fallback=(error.reason, str(error)))
+            guessed = by_heuristic(criteria, stage, state, self._located(state))
+            return replace(guessed, fallback=(error.reason, str(error)))
         scores = {question: answers[question].value for question in criteria.questions}
         return replace(by_scores(criteria, stage, state, scores, "model"), model=client.endpoint.model)
+
+    def _located(self, state: TriageState) -> int:
+        """How many likely files are confident. A model has no use for that, so it is no part of the state."""
+        if state.origin != "issue":
+            return 0
+        context = self._workspace.context
+        search = FileSearch(context.repo, context.folder, context.progress)
+        return sum(file.confident for file in search.likely(state.values["title"], state.values["body"]))
 
     def _initial_state(self, summary: str | None) -> TriageState:
         issue = self._fetch()
@@ -222,11 +232,13 @@ def by_scores(criteria: Criteria, stage: str, state: TriageState, scores: Scores
     return Assessment(choice.tier, source, choice.reason, state, scores, choice.uncertain)
 
 
-def by_heuristic(criteria: Criteria, stage: str, state: TriageState) -> Assessment:
-    scores, clues = guess(state.values, criteria.questions)
+def by_heuristic(criteria: Criteria, stage: str, state: TriageState, located: int = 0) -> Assessment:
+    scores, clues = guess(state.values, criteria.questions, located)
     choice = criteria.decide(stage, scores)
     deciding = sorted((clue for clue in clues if clue.question in choice.questions), key=lambda clue: -clue.points)
-    words = [clue.what for clue in deciding if clue.points > 0]
+    words = [clue.what for clue in deciding if clue.points > 0] or [clue.what for clue in deciding]
+    if choice.tier == MIDDLE and not deciding:
+        choice = TierChoice(MIDDLE, f"there is no evidence of its size, so {MIDDLE} is only the default", True)
     reason = choice.reason
     if words:
         reason += f" (clues: {listed(list(dict.fromkeys(words)), most=_MOST_CLUES)})"

@@ -52,7 +52,18 @@ def test_without_a_model_three_lines_say_that_it_is_a_guess(user):
     tier, source, reason = outcome.out.splitlines()
     assert (tier, outcome.err) == ("tier: M", "")
     assert source.startswith("source: heuristic (not_allowed")
-    assert "is_local_change" in reason
+    assert reason.startswith("uncertain: there is no evidence")
+
+
+def test_without_a_model_a_confident_likely_file_makes_an_issue_small(user, github):
+    github.open(2, "See shop/total.py.", title="Round once")
+    assert user.run("triage", 2, "--json").json["tier"] == "M"
+    user.write("shop/total.py", "print(1)\n")
+    user.git("add", ".")
+    user.git("commit", "-m", "Start")
+    record = user.run("triage", 2, "--json").json
+    assert (record["tier"], record["uncertain"]) == ("S", False)
+    assert "1 confident likely file" in record["reason"]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,14 @@ def tier(stage, **state):
         ("ヘルプの誤字", "", [], "S"),
         ("fix: total is rounded twice", "See shop/cart/total.py, line 4.", [], "S"),
         ("Sort orders by date", STORY, ["size/XS"], "S"),
-        ("Total differs", STORY, ["bug"], "M"),
+        ("Total differs", STORY, ["bug"], "S"),
+        ("The tooltip is cut off", STORY, [], "S"),
+        ("Wrong total", STORY, [], "S"),
+        ("Total differs", f"{STORY} The root cause is rounding.", [], "S"),
+        ("Total differs", f"{STORY}\n\n## Suggested fix\n\nRound once.", [], "S"),
+        ("Total differs", STORY, ["bug", "size/L"], "M"),
+        ("Total differs", f"{STORY} The database has it right.", ["bug"], "M"),
+        ("docs: explain the migration", STORY, [], "M"),
         ("Add export", "", [], "M"),
         ("Add an export of the monthly orders", "", [], "M"),
         ("The loader takes CHANGELOG.md for a plugin", STORY, [], "M"),
@@ -28,8 +35,7 @@ def tier(stage, **state):
         ("Refunds are paid twice", STORY, ["bug"], "L"),
         ("注文テーブルのマイグレーション", STORY, [], "L"),
         ("Epic: new checkout", STORY, [], "XL"),
-        ("RFC: plugins", STORY, [], "XL"),
-        ("Improve things", "", [], "XL"),
+        ("Wrong password is accepted", STORY, ["bug", "size/XS", "good first issue"], "L"),
     ],
 )
 def test_an_issue_s_words_give_a_plausible_tier(title, body, labels, expected):
@@ -41,10 +47,37 @@ def test_the_summary_stands_in_for_a_title_in_another_language():
     assert (tier("initial", **state), tier("initial", **state, summary_en="Refunds are paid twice.")) == ("M", "L")
 
 
-@pytest.mark.parametrize(("hit", "writing", "expected"), [(1, 0, "S"), (2, 1, "M"), (40, 5, "M"), (5, 4, "L")])
-def test_the_reach_of_the_identifiers_counts(hit, writing, expected):
-    grep = {"files_hit": hit, "files_with_writes": writing}
-    assert tier("initial", title="Rename `cart_total`", body="", labels=[], grep=grep) == expected
+@pytest.mark.parametrize(
+    ("title", "hit", "located", "expected"),
+    [
+        ("Rename `cart_total`", 2, 0, "S"),
+        ("Rename `cart_total`", 3, 0, "M"),
+        ("Rename `cart_total`", 40, 2, "S"),
+        ("Rename `cart_total`", 40, 3, "M"),
+        ("Add OpenCL support to `cart_total`", 1, 1, "M"),
+        ("Migrate `cart_total`", 1, 1, "L"),
+    ],
+)
+def test_work_that_is_placed_in_few_files_is_small_unless_it_is_new_or_risky(title, hit, located, expected):
+    state = {"title": title, "body": "", "labels": [], "grep": {"files_hit": hit, "files_with_writes": hit}}
+    assert by_heuristic(CRITERIA, "initial", TriageState(state), located).tier == expected
+
+
+@pytest.mark.parametrize(
+    ("stage", "state", "evidence"),
+    [
+        ("initial", {"title": "Hmm", "body": "", "labels": []}, None),
+        ("initial", {"title": "add OpenCL support", "body": "With a button. See the database.", "labels": []}, None),
+        ("initial", {"title": "Hmm", "body": "", "labels": ["size/M"]}, "size M"),
+        ("initial", {"title": "Hmm", "body": "See the database.", "labels": ["bug"]}, '"database"'),
+        ("confirm", {"ui_change": True}, None),
+        ("confirm", {"changed_files": 9}, "changed_files 9"),
+    ],
+)
+def test_m_is_a_finding_only_where_a_clue_led_to_it(stage, state, evidence):
+    found = by_heuristic(CRITERIA, stage, TriageState(state))
+    assert (found.tier, found.uncertain) == ("M", evidence is None)
+    assert (evidence or "no evidence") in found.reason
 
 
 @pytest.mark.parametrize(
