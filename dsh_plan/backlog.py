@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
-from dsh_plan.model import Block, Json, Ref, Repo
+from dsh_plan.model import Block, Json, Ref, Repo, quick_record
 
 StatementKind = Literal["waits", "blocks", "lifts", "releases", "lifts-all"]
 
 STILL_BLOCKED = "still_blocked"
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Statement:
     """What one sentence says about waiting.
 
@@ -35,7 +35,7 @@ class Stated(NamedTuple):
     quote: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Reading:
     """All that the planner takes from a body or a comment, so that the text is parsed only once.
 
@@ -74,7 +74,7 @@ class Author:
     bot: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Comment:
     """A comment. Give `body`, or `reading` where the body has been read before."""
 
@@ -86,7 +86,7 @@ class Comment:
     reading: Reading | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Issue:
     """An open issue or pull request. Give `body`, or `reading` where the body has been read before.
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 Json = dict[str, Any]
 Severity = Literal["error", "warning"]
@@ -12,6 +12,18 @@ Severity = Literal["error", "warning"]
 GITHUB_COM = "github.com"
 # An issue's importance, from the highest.
 LEVELS = ("critical", "high", "medium", "low")
+
+# For the records that a replan makes for each issue. Only mypy holds them frozen: Python's own check makes setting
+# each field several times slower, which is a fifth of a replan.
+if TYPE_CHECKING:
+    from typing_extensions import dataclass_transform
+
+    _Record = TypeVar("_Record")
+
+    @dataclass_transform(frozen_default=True, field_specifiers=(field,))
+    def quick_record(cls: type[_Record]) -> type[_Record]: ...
+else:
+    quick_record = dataclass(slots=True, unsafe_hash=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +62,7 @@ class Ref:
         return {"issue": self.number, "repo": self.repo} if self.repo else {"issue": self.number}
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Block:
     """The values of a valid block. `schema/dsh-plan.schema.json` says what is valid."""
 

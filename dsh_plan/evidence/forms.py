@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from dsh_plan.backlog import Stated
-from dsh_plan.evidence.labels import level_named, size_labelled, size_named, usual_level
-from dsh_plan.evidence.layout import Line, name_of
+from dsh_plan.evidence.labels import level_named, name_of, size_labelled, size_named, usual_level
 from dsh_plan.text.forms import compatible
+
+if TYPE_CHECKING:
+    from dsh_plan.evidence.layout import Line
 
 _WORTH_READING = (
     *("prio", "urgen", "importan", "sever", "size", "effort", "complex", "difficult", "estimat", "points"),

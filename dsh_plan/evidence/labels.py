@@ -108,6 +108,7 @@ _ASKS_FOR_WORK = re.compile(
     r"\b(?:add|fix|build|create|implement|improve|update|remove|redesign|bug|feat|fail\w*|broken|\w*error)\b",
     re.IGNORECASE,
 )
+_ORNAMENT = re.compile(r"^[\W\d_]+|\([^()]*\)|[^\w)]{1,9}$")
 _MACHINE = re.compile(r"renovate|[-_](?:ro)?bot$", re.IGNORECASE)
 _TAG = re.compile(r"\W{0,4}?[\[【(]([^\[\]【】()]{1,30})[\]】)]")
 _PREFIX = re.compile(
@@ -233,15 +234,30 @@ def is_dashboard(issue: Issue) -> bool:
     """Whether a bot keeps it as a report. A person who writes of a dashboard wants one built."""
     if issue.reading and issue.reading.is_dashboard:
         return True
-    by_machine = issue.author.bot or _MACHINE.search(issue.author.login or "")
+    by_machine = issue.author.bot or _is_machine(issue.author.login)
     return bool(by_machine and _DASHBOARD.fullmatch(issue.title) and not _ASKS_FOR_WORK.search(issue.title))
 
 
+@lru_cache(maxsize=4096)
+def _is_machine(login: str | None) -> bool:
+    return bool(_MACHINE.search(login or ""))
+
+
+def name_of(heading: str) -> str:
+    """A heading's words in lower case, without a number, an emoji or an aside."""
+    return " ".join(_ORNAMENT.sub("", heading.lower()).split()).rstrip(" :")
+
+
 def label_meaning(issue: Issue, wanted: str) -> str | None:
-    return min((label for label in issue.labels if meaning(label) == wanted), default=None)
+    return _label_meaning(tuple(issue.labels), wanted)
 
 
-def kinds_of(issue: Issue, with_title: bool = True) -> set[str]:
+@lru_cache(maxsize=4096)
+def _label_meaning(labels: tuple[str, ...], wanted: str) -> str | None:
+    return min((label for label in labels if meaning(label) == wanted), default=None)
+
+
+def kinds_of(issue: Issue, with_title: bool = True) -> frozenset[str]:
     """The meanings of an issue's type, labels and title prefixes. `bug` and `umbrella` are among them if it is one."""
     prefixes = []
     title, position = unicodedata.normalize("NFKC", issue.title[:120] if with_title else "").lower(), 0
@@ -250,5 +266,10 @@ def kinds_of(issue: Issue, with_title: bool = True) -> set[str]:
         position = tag.end()
     if prefix := _PREFIX.match(title, position):
         prefixes.append(prefix[1] or prefix[2])
-    names = [*issue.labels, issue.type or "", *("bug" if word in _FIXES else word for word in prefixes)]
-    return {meaning(name) for name in names if name}
+    return _kinds(issue.type, tuple(issue.labels), *prefixes)
+
+
+@lru_cache(maxsize=4096)
+def _kinds(issue_type: str | None, labels: tuple[str, ...], *prefixes: str) -> frozenset[str]:
+    names = [*labels, issue_type, *("bug" if word in _FIXES else word for word in prefixes)]
+    return frozenset(meaning(name) for name in names if name)

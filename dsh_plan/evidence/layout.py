@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dsh_plan.evidence.labels import name_of
 from dsh_plan.evidence.prose.sentences import plain
 from dsh_plan.text.untrusted import without_hidden
 from dsh_plan.text.visible import plain_spaces, spoken
@@ -17,7 +18,6 @@ _TASKLIST = re.compile(r"^```\[tasklist\] *\n((?:(?!```).*\n)*)```", re.MULTILIN
 _CHECKBOX = re.compile(r"\[([ xX])\] ?")
 _BOLD = re.compile(r"(\*\*|__)[^*_]{1,60}\1")
 _TWO_CELLS = re.compile(r"\|([^|]+)\|([^|]+)\|")
-_ORNAMENT = re.compile(r"^[\W\d_]+|\([^()]*\)|[^\w)]{1,9}$")
 
 
 class Line(NamedTuple):
@@ -36,11 +36,6 @@ class Line(NamedTuple):
     @property
     def heading(self) -> str:
         return self.headings[-1] if self.headings else ""
-
-
-def name_of(heading: str) -> str:
-    """Its words in lower case, without a number, an emoji or an aside."""
-    return " ".join(_ORNAMENT.sub("", heading.lower()).split()).rstrip(" :")
 
 
 def lines_of(text: str) -> list[Line]:

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dsh_plan.model import Json
+from dsh_plan.model import Json, quick_record
 from dsh_plan.plan.records import Changes, NeedsHuman, Package, Plan
 
 NEEDS_HUMAN = "needs_human"
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Place:
     """Where an issue stands. `position` is its package's, from 1. An issue that needs a human has neither.
 
@@ -40,7 +40,7 @@ def places(plan: Plan) -> dict[int, Place]:
     for position, package in enumerate(plan.packages, 1):
         shared = package.status, package.id, position, _is_blocked(plan, package), is_claimed(package)
         for number in package.issues:
-            found[number] = Place(*shared, title=plan.issues[number].title)
+            found[number] = Place(*shared, plan.issues[number].title)
     return found | {number: Place(title=issue.title) for number, issue in plan.issues.items() if number not in found}
 
 
@@ -55,13 +55,16 @@ def list_places(place_of: Places) -> dict[int, tuple[int, int]]:
 
 
 def is_claimed(package: Package) -> bool:
-    return bool(package.reason("started") or package.reason("marked-done"))
+    is_taken = package.status in ("in_progress", "done")
+    return is_taken and bool(package.reason("started") or package.reason("marked-done"))
 
 
 def _is_blocked(plan: Plan, package: Package) -> bool:
     """Work in progress keeps its status when something comes to block it."""
+    if package.status in ("ready", "blocked"):
+        return package.status == "blocked"
     blockers = (blocker.ref for number in package.issues for blocker in plan.issues[number].blocked_by)
-    return package.status == "blocked" or any(ref.repo or ref.number not in package.issues for ref in blockers)
+    return any(ref.repo or ref.number not in package.issues for ref in blockers)
 
 
 def claimed_titles(place_of: Places) -> list[dict[int, str]]:
@@ -110,8 +113,9 @@ class Diff:
         moves = [
             Move(number, old, new, (lists[0].get(number, (0,))[0], lists[1].get(number, (0,))[0]))
             for number, new in self.after.items()
-            if (old := self.before.get(number, new)) != new
-            and (new.package in moved or (old.status, old.package) != (new.status, new.package))
+            if (old := self.before.get(number, new)).package != new.package
+            or old.status != new.status
+            or (new.package in moved and old != new)
         ]
         last = len(self.after) + 1
         return sorted(moves, key=lambda move: (move.issue not in named, move.after.position or last, move.issue))

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from dsh_plan.model import LEVELS, Json
+from dsh_plan.model import LEVELS, Json, quick_record
 from dsh_plan.plan.momentum import SIGNALS, Momentum, momentum_note, momentum_sentence
 from dsh_plan.plan.options import WEIGHTS
 from dsh_plan.plan.records import Facts, Reason
@@ -20,7 +21,8 @@ from dsh_plan.text.wording import count, quoted
 Score = tuple[int | str, Sequence[Reason]]
 
 
-class Candidate(NamedTuple):
+@quick_record
+class Candidate:
     """Issues that are ranked as one. `leading` is the issue, here or waiting, whose importance they have.
 
     `pinned` is a pinned issue among them or waiting for them. `hints` and `make_up` are the reasons that the planner
@@ -86,6 +88,7 @@ _STATED_IN = {
 }
 _NO_DATE = "~"  # sorts after every date
 _TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
+_RANK_WEIGHT, _VOTES = attrgetter("rank_weight"), attrgetter("issue.votes")
 _SIZE_OF = {weight: size for size, weight in WEIGHTS.items()}
 
 
@@ -116,11 +119,11 @@ def _tier(candidate: Candidate) -> Score:
 def _importance(candidate: Candidate) -> Score:
     value, leading = LEVELS.index(candidate.importance), candidate.leading
     facts = {"issue": leading.issue.number, "importance": candidate.importance}
-    if all(own is not leading for own in candidate.members):
+    if id(leading) not in map(id, candidate.members):
         return value, [Reason("inherits-priority", facts | {"label": leading.priority_label})]
-    if leading.priority_label:
-        return value, [Reason("priority", facts | {"label": leading.priority_label})]
     if stated := leading.stated.get("priority"):
+        if leading.priority_label:
+            return value, [Reason("priority", facts | {"label": leading.priority_label})]
         return value, [Reason("stated-priority", facts | {"source": stated.source, "quote": stated.quote})]
     judgment = leading.judged.get("importance")
     return value, [Reason("decision-importance", facts | judgment.evidence())] if judgment else []
@@ -132,7 +135,7 @@ def _unblocks(candidate: Candidate) -> Score:
 
 
 def _size(candidate: Candidate) -> Score:
-    least = min(candidate.members, key=lambda own: own.rank_weight)
+    least = min(candidate.members, key=_RANK_WEIGHT)
     small = [Reason("small", {"issue": least.issue.number})] if least.rank_weight == WEIGHTS["S"] else []
     return least.rank_weight, [*small, *candidate.make_up]
 
@@ -151,7 +154,7 @@ def _bug(candidate: Candidate) -> Score:
 
 
 def _votes(candidate: Candidate) -> Score:
-    votes = sum(own.issue.votes for own in candidate.members)
+    votes = sum(map(_VOTES, candidate.members))
     return -votes, [Reason("votes", {"votes": votes})] if votes else []
 
 

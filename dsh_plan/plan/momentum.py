@@ -6,6 +6,7 @@ another each time that the days since anyone did.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from dsh_plan.model import Json
@@ -52,16 +53,23 @@ class Momentum(NamedTuple):
 
     @property
     def points(self) -> int:
-        least = UNANSWERED_DAYS if "unanswered" in self.signals else 0
-        anyone = self.days if self.comment_days is None else self.comment_days
-        lost = _doublings(max(self.days, least)) + _doublings(max(anyone, least))
-        return sum(SIGNALS[name].points for name in self.signals) - lost
+        return _points(self.days, self.days if self.comment_days is None else self.comment_days, self.signals)
 
     def to_json(self) -> Json:
         since = "discussed" if self.discussed else "filed"
-        optional = {"commentDays": self.comment_days, "mentionedIn": self.mentioned_in}
         facts = {"issue": self.issue, "since": since, "days": self.days, "signals": list(self.signals)}
-        return facts | {key: value for key, value in optional.items() if value is not None}
+        if self.comment_days is not None:
+            facts["commentDays"] = self.comment_days
+        if self.mentioned_in is not None:
+            facts["mentionedIn"] = self.mentioned_in
+        return facts
+
+
+@lru_cache(maxsize=4096)
+def _points(days: int, since_anyone: int, signals: tuple[str, ...]) -> int:
+    least = UNANSWERED_DAYS if "unanswered" in signals else 0
+    lost = _doublings(max(days, least)) + _doublings(max(since_anyone, least))
+    return sum(SIGNALS[name].points for name in signals) - lost
 
 
 def _doublings(days: int) -> int:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Set
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from dsh_plan.backlog import Claim, Issue, Judgment, Override, Reading, Stated
 from dsh_plan.errors import Action, worded
-from dsh_plan.model import Json, Ref
+from dsh_plan.model import Json, Ref, quick_record
 
 SCHEMA_VERSION = 1
 # A note for programs. People who have not asked for a model need no reminder.
@@ -33,7 +33,7 @@ def _snake_case(key: str) -> str:
     return re.sub("(?=[A-Z])", "_", key).lower()
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Blocker:
     """Why an issue waits. `via` is the ancestor that hands it down, or the other issue on which the `quote` stands."""
 
@@ -83,10 +83,11 @@ class Ignored:
         return {"login": self.login, "about": self.about} | _present(ref=self.ref)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@quick_record
 class PlannedIssue:
     """An open issue. `size_from` is the source of a `stated` size, or `model`, `feedback` or `default`."""
 
+    _: KW_ONLY
     number: int
     title: str
     url: str
@@ -142,7 +143,7 @@ class PlannedIssue:
         return cls(number=number, **_fields(row | {"blockedBy": blockers}))
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class Reason:
     """One fact behind a package's make-up, status or place. `facts` has the JSON keys of its kind."""
 
@@ -150,14 +151,15 @@ class Reason:
     facts: Json = field(default_factory=dict)
 
     def to_json(self) -> Json:
-        return {"kind": self.kind} | self.facts
+        return {"kind": self.kind, **self.facts}
 
     @classmethod
     def from_json(cls, row: Json) -> Reason:
         return cls(row["kind"], {key: value for key, value in row.items() if key != "kind"})
 
 
-class Facts(NamedTuple):
+@quick_record
+class Facts:
     """What the planner knows of an issue apart from its dependencies, and so all that a key of the order can go by.
 
     `taken` says why the issue is in progress or done. `rank_weight` is its weight as the order sees it.
@@ -176,7 +178,7 @@ class Facts(NamedTuple):
     stated: Mapping[str, Stated]
     hold_label: str | None
     is_bug: bool
-    is_umbrella: bool
+    kinds: Set[str]
     is_dashboard: bool
     is_active: bool
     mark: Override | None
@@ -190,6 +192,10 @@ class Facts(NamedTuple):
         return priority.quote if priority and priority.source == "label" else None
 
     @property
+    def is_umbrella(self) -> bool:
+        return "umbrella" in self.kinds
+
+    @property
     def pinned(self) -> bool:
         return self.mark is not None and self.mark.action == "pin"
 
@@ -198,10 +204,11 @@ class Facts(NamedTuple):
         return self.mark is not None and self.mark.action == "defer"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@quick_record
 class Package:
     """One sitting and one pull request. `importance` includes what it inherits from the issues that wait for it."""
 
+    _: KW_ONLY
     issues: tuple[int, ...]
     depends_on: tuple[str, ...]
     size: int
@@ -217,7 +224,10 @@ class Package:
         return package_id(self.issues)
 
     def reason(self, kind: str) -> Reason | None:
-        return next((reason for reason in self.rationale if reason.kind == kind), None)
+        for reason in self.rationale:
+            if reason.kind == kind:
+                return reason
+        return None
 
     def to_json(self) -> Json:
         return {
@@ -239,7 +249,7 @@ class Package:
 
 
 def package_id(issues: tuple[int, ...]) -> str:
-    return "wp-" + "-".join(map(str, issues))
+    return f"wp-{issues[0]}" if len(issues) == 1 else "wp-" + "-".join(map(str, issues))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

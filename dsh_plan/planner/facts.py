@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from functools import cache
 
 from dsh_plan.backlog import Backlog, Claim, Issue, Judgments, Overrides, Reading
 from dsh_plan.evidence.labels import hold_of, is_dashboard, kinds_of, label_meaning
@@ -34,12 +35,16 @@ def gather_facts(
     claims = {
         n: claim for claim in sorted(overrides.claims, key=lambda c: (c.at, c.issues, c.done)) for n in claim.issues
     }
-    pull_requests: dict[int, list[Issue]] = {}
-    for item in items.values():
-        for number in item.reading.closes if item.reading and item.is_pull_request else ():
-            pull_requests.setdefault(number, []).append(item)
     active_since = days_before(backlog.synced_at, ACTIVE_ISSUE_DAYS)
     worked_on_since = days_before(backlog.synced_at, ACTIVE_PULL_REQUEST_DAYS)
+    pull_requests: dict[int, list[int]] = {}
+    worked_on: dict[int, list[int]] = {}
+    for pull in items.values():
+        for number in pull.reading.closes if pull.is_pull_request and pull.reading else ():
+            pull_requests.setdefault(number, []).append(pull.number)
+            # A bot can open a pull request only where the project has let it in.
+            if (pull.author.bot or trust.trusts(pull.author)) and pull.updated_at >= worked_on_since:
+                worked_on.setdefault(number, []).append(pull.number)
 
     facts = {}
     # Many issues have the same labels.
@@ -54,8 +59,10 @@ def gather_facts(
         ranked_size, size_from = (stated["size"].value, stated["size"].source) if "size" in stated else ("M", "default")
         size, size_from = (reading.block.size, "block") if reading.block else (ranked_size, size_from)
         importance = lent_importance = stated["priority"].value if "priority" in stated else "medium"
-        questions = open_questions(size_from, "priority" in stated) if judgments else ()
-        judged = {question: found for question in questions if (found := judgments.get(((number,), question)))}
+        judged = {}
+        for question in open_questions(size_from, "priority" in stated) if judgments else ():
+            if found := judgments.get(((number,), question)):
+                judged[question] = found
         # The model goes by the author's words, and a stranger's act on no other issue and win no place by size.
         if judgment := judged.get("size"):
             size, size_from = judgment.answer, "feedback" if judgment.corrected else "model"
@@ -63,10 +70,6 @@ def gather_facts(
         if judgment := judged.get("importance"):
             importance = judgment.answer
             lent_importance = importance if trusted or judgment.corrected else lent_importance
-        linked = pull_requests.get(number, [])
-        # A bot can open a pull request only where the project has let it in.
-        vouched = (pr for pr in linked if pr.author.bot or trust.trusts(pr.author))
-        active = [pr.number for pr in vouched if pr.updated_at >= worked_on_since]
         facts[number] = Facts(
             issue=issue,
             reading=reading,
@@ -80,31 +83,32 @@ def gather_facts(
             stated=stated,
             hold_label=hold_labels[issue.labels],
             is_bug="bug" in kinds and (trusted or "bug" in kinds_of(issue, with_title=False)),
-            is_umbrella="umbrella" in kinds,
+            kinds=kinds,
             is_dashboard=is_dashboard(issue),
             is_active=issue.updated_at >= active_since,
             mark=marks.get(number),
             claim=claims.get(number),
-            taken=_taken(issue, claims.get(number), active, backlog),
-            pull_requests=tuple(pr.number for pr in linked),
+            taken=_taken(issue, claims.get(number), worked_on.get(number), backlog),
+            pull_requests=tuple(pull_requests.get(number, ())),
         )
     return facts
 
 
-def open_questions(size_from: str, has_priority: bool) -> list[str]:
+@cache
+def open_questions(size_from: str, has_priority: bool) -> tuple[str, ...]:
     """What nobody has stated about an issue."""
     is_open = {"size": size_from in ("default", "model", "feedback"), "actionable": size_from != "block"}
-    return [question for question, asked in (is_open | {"importance": not has_priority}).items() if asked]
+    return tuple(question for question, asked in (is_open | {"importance": not has_priority}).items() if asked)
 
 
-def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int], backlog: Backlog) -> Reason | None:
+def _taken(issue: Issue, claim: Claim | None, pull_requests: list[int] | None, backlog: Backlog) -> Reason | None:
     if claim:
         known = {"branch": claim.branch, "worktree": claim.worktree, "base": claim.base}
         place = {key: value for key, value in known.items() if value}
         return Reason("marked-done" if claim.done else "started", {"at": claim.at} | place)
     if pull_requests:
         return Reason("pull-request", {"issue": issue.number, "pullRequests": pull_requests})
-    others = sorted(login for login in issue.assignees if login.lower() != (backlog.viewer or "").lower())
+    others = issue.assignees and sorted(one for one in issue.assignees if one.lower() != (backlog.viewer or "").lower())
     # Whoever sends a coding agent is assigned beside it.
     if others and (issue.assigned_to_bot or len(others) == len(issue.assignees)):
         asleep = "" < issue.updated_at < days_before(backlog.synced_at, QUIET_ASSIGNMENT_DAYS)

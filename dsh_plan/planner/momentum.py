@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import compress
 
 from dsh_plan.backlog import Author, Backlog, Closed, Comment, Issue
-from dsh_plan.evidence.labels import kinds_of
 from dsh_plan.plan.momentum import MANY_VOTES, MENTION_DAYS, Momentum
 from dsh_plan.plan.records import Facts
 from dsh_plan.planner.facts import days_before
@@ -35,22 +35,25 @@ def find_momentum(backlog: Backlog, facts: Mapping[int, Facts], trust: Trust) ->
     found = {}
     for number, own in facts.items():
         issue = own.issue
-        said = [one for one in issue.comments if one.reading and one.reading.says_something and not one.author.bot]
-        answered = max((one.created_at for one in said if trust.trusts(one.author)), default="")
+        answered = latest = ""
+        for one in issue.comments:
+            if one.reading and one.reading.says_something and not one.author.bot:
+                latest = max(latest, one.created_at)
+                answered = max(answered, one.created_at) if trust.trusts(one.author) else answered
         # A maintainer's note on the day of filing is part of the sitting.
         discussed = bool(answered) and _day(answered) > _day(issue.created_at)
         taken_up = _day(answered) if discussed else filed[number]
-        last = _day(max((one.created_at for one in said), default=""))
+        last = _day(latest) if latest else 0
         vouched = own.trusted or bool(answered or issue.milestone)
         signals = {
-            "maintainer": is_maintainer(issue.author),
+            "maintainer": own.trusted and not issue.author.bot,
             # An issue form puts its labels and headings on whatever a stranger files.
             "bug": own.is_bug and vouched,
             "concrete": own.reading.is_concrete and vouched,
             "milestone": issue.milestone,
             "votes": issue.votes >= MANY_VOTES,
             "mention": number in mentioned_in,
-            "idea": issue.title.rstrip().endswith(("?", "？")) or not _IDEAS.isdisjoint(kinds_of(issue)),
+            "idea": issue.title.rstrip().endswith(("?", "？")) or not _IDEAS.isdisjoint(own.kinds),
             "blank": not (vouched or own.reading.says_something or own.reading.is_concrete),
             "unanswered": not vouched,
         }
@@ -58,8 +61,8 @@ def find_momentum(backlog: Backlog, facts: Mapping[int, Facts], trust: Trust) ->
             number,
             max(0, today - taken_up) if taken_up else 0,
             discussed,
-            max(0, today - last) if last > max(taken_up, _day(issue.created_at)) else None,
-            tuple(name for name, holds in signals.items() if holds),
+            max(0, today - last) if last and last > max(taken_up, _day(issue.created_at)) else None,
+            tuple(compress(signals, signals.values())),
             mentioned_in.get(number),
         )
     return found

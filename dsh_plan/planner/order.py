@@ -41,6 +41,7 @@ class Ordering:
     ) -> None:
         self._facts, self._momentum, self._dependencies, self._graph = facts, momentum, dependencies, graph
         self.keys = ("tier", *(key for key in options.order if hints or key != "hint"))
+        self._scores = [(self.keys.index(name), key.score) for name, key in KEYS.items() if name in self.keys]
         self._hints: dict[int, list[tuple[int, int, Judgment]]] = {}
         for hint in hints:
             first, then = hint.issues if hint.answer == "a-first" else hint.issues[::-1]
@@ -49,6 +50,7 @@ class Ordering:
         self._trusted = dependencies.graph(strangers=False)
         self._cycle_leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
         self._pinned_by = spread(graph, [number for number, own in facts.items() if own.pinned])
+        self._set_apart = {number for number, own in facts.items() if own.mark or own.taken}.union(self._pinned_by)
         self._dates = {n: own.mark.until for n, own in facts.items() if own.mark and own.mark.until and not own.taken}
         by_importance = sorted(self._trusted, key=lambda number: (_LEVEL[facts[number].lent_importance], number))
         lender: dict[int, int] = {}
@@ -86,13 +88,13 @@ class Ordering:
         packages = []
         for lowest in order:
             candidate, own = candidates[lowest], issues[lowest]
-            blockers = sorted(issues.keys() & waits_for.get(lowest, ()), key=position.__getitem__)
+            blockers = sorted(filter(issues.__contains__, waits_for.get(lowest, ())), key=position.__getitem__)
             waiting = "blocked" if blockers or outside.get(lowest) else "ready"
             packages.append(
                 Package(
                     issues=own,
                     depends_on=tuple(map(ids.__getitem__, blockers)),
-                    size=sum(WEIGHTS[member.size] for member in candidate.members),
+                    size=sum([WEIGHTS[member.size] for member in candidate.members]),
                     status=waiting if lowest in idle else candidate.tier,
                     importance=candidate.importance,
                     unblocks=candidate.unblocks,
@@ -131,13 +133,24 @@ class Ordering:
 
     def _candidate(self, issues: tuple[int, ...], unblocks: int, make_up: Sequence[Reason] = ()) -> Candidate:
         members = [self._facts[number] for number in issues]
+        leading, momentum, inside = members[0], self._momentum[issues[0]], 0
+        if len(issues) > 1:
+            leading = min(members, key=lambda own: _LEVEL[own.importance])
+            momentum = max((self._momentum[number] for number in issues), key=lambda own: own.points)
+            inside = sum(any(blocker in issues for blocker in self._trusted.get(number, ())) for number in issues)
         # On a tie an issue's own label is named, not one that it inherits.
-        leading = min(members, key=lambda own: _LEVEL[own.importance])
         importance = leading.importance
         for number in filter(self._leading.__contains__, issues):
             lender = self._facts[self._leading[number]]
             if _LEVEL[lender.lent_importance] < _LEVEL[importance]:
                 leading, importance = lender, lender.lent_importance
+        tier, pin = ("normal", None) if self._set_apart.isdisjoint(issues) else self._tier(issues, members)
+        hints = sorted({hint for number in issues for hint in self._hints.get(number, ())}) if self._hints else ()
+        advice = [Reason("decision-order", {"first": a, "then": b} | judgment.evidence()) for a, b, judgment in hints]
+        return Candidate(members, tier, pin, leading, importance, unblocks, inside, momentum, advice, make_up)
+
+    def _tier(self, issues: tuple[int, ...], members: list[Facts]) -> tuple[str, int | None]:
+        """It comes with a pinned issue among these or waiting for them."""
         pinned = [own.issue.number for own in members if own.pinned]
         pinned += [self._pinned_by[number] for number in sorted(issues) if number in self._pinned_by]
         if members[0].taken:
@@ -146,23 +159,17 @@ class Ordering:
             tier = "pinned"
         else:
             tier = "deferred" if all(own.deferred for own in members) else "normal"
-        hints = sorted({hint for number in issues for hint in self._hints.get(number, ())}) if self._hints else ()
-        advice = [Reason("decision-order", {"first": a, "then": b} | judgment.evidence()) for a, b, judgment in hints]
-        momentum, inside = self._momentum[issues[0]], 0
-        if len(issues) > 1:
-            momentum = max((self._momentum[number] for number in issues), key=lambda own: own.points)
-            inside = sum(any(blocker in issues for blocker in self._trusted.get(number, ())) for number in issues)
-        pin = pinned[0] if pinned else None
-        return Candidate(members, tier, pin, leading, importance, unblocks, inside, momentum, advice, make_up)
+        return tier, pinned[0] if pinned else None
 
     def _score(self, candidate: Candidate) -> tuple[Rank, list[Reason]]:
         """The rank follows the `order` setting. The reasons always stand in the default order."""
-        values, taken = {}, candidate.members[0].taken
+        taken = candidate.members[0].taken
         reasons = [taken] if taken else []
-        for name, key in KEYS.items():
-            values[name], given = key.score(candidate)
-            reasons += given if name in self.keys else ()
-        return tuple(map(values.__getitem__, self.keys)), reasons
+        values: list[int | str] = [0] * len(self.keys)
+        for at, score in self._scores:
+            values[at], given = score(candidate)
+            reasons += given
+        return tuple(values), reasons
 
     def _outside(self, issues: tuple[int, ...], in_packages: set[int]) -> Iterator[Reason]:
         """What the issues wait for that no package holds."""

@@ -18,7 +18,9 @@ def stated_facts(issue: Issue, trusted: bool, priority_labels: tuple[tuple[str, 
     if trusted and issue.reading:
         block = [Stated("size", issue.reading.block.size, "block")] if issue.reading.block else []
         found = (*found, *block, *issue.reading.stated)
-    return {one.fact: one for one in sorted(found, key=lambda one: -SOURCES.index(one.source))}
+    if len(found) > 1:
+        found = tuple(sorted(found, key=lambda one: -SOURCES.index(one.source)))
+    return {one.fact: one for one in found}
 
 
 # Many issues have the same labels.

@@ -20,9 +20,10 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def _open_among(column: str) -> str:
-    return f"""(SELECT count(*) FROM json_each(own.{column}) WHERE CASE WHEN value GLOB '#*'
+    return f"""CASE own.{column} WHEN '[]' THEN 0 ELSE (SELECT count(*) FROM json_each(own.{column})
+        WHERE CASE WHEN value GLOB '#*'
         THEN EXISTS (SELECT 1 FROM items WHERE number = CAST(substr(value, 2) AS INTEGER))
-        ELSE EXISTS (SELECT 1 FROM elsewhere WHERE ref = value AND state = 'open') END)"""
+        ELSE EXISTS (SELECT 1 FROM elsewhere WHERE ref = value AND state = 'open') END) END"""
 
 
 class Relation(Enum):

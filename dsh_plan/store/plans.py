@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from dsh_plan.backlog import Override
@@ -16,37 +17,51 @@ from dsh_plan.store.items import AMONG
 from dsh_plan.store.state import read_state
 
 _PLACED = "plan_issues LEFT JOIN plan_packages USING (position)"
+# Many packages tie.
+_dump_rank = lru_cache(maxsize=4096)(dumps)
 
 
 @decoding()
-def plan_stamp(database: Database) -> str | None:
-    """What the stored plan was made from."""
-    stamp: str | None = database.get("plan", {}).get("stamp")
+def plan_stamp(database: Database, *, of_issues: bool = False) -> str | None:
+    """What the stored plan, or its issues, were made from."""
+    stamp: str | None = database.get("plan", {}).get("issuesStamp" if of_issues else "stamp")
     return stamp
 
 
-def plan_rows(plan: Plan) -> dict[str, list[tuple[Any, ...]]]:
-    """The rows of each table. They are made apart from `write_plan` to keep its transaction short."""
+def plan_rows(plan: Plan, *, same_issues: bool = False) -> dict[str, list[tuple[Any, ...]]]:
+    """The rows of each table. They are made apart from `write_plan` to keep its transaction short.
+
+    With `same_issues`, those that are stored of the issues still hold, apart from their positions.
+    """
     packages = list(enumerate(plan.packages))
-    position_of = {number: position for position, package in packages for number in package.issues}
     package_rows = [_package_row(position, package) for position, package in packages]
     by_id = {row[1]: row[0] for row in package_rows}
-    return {
+    rows: dict[str, list[tuple[Any, ...]]] = {
         "plan_packages": package_rows,
-        "plan_issues": [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()],
-        "plan_tags": sorted({(*tag, number) for number, issue in plan.issues.items() for tag in tags_of(issue)}),
         "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
         "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(plan.needs_human)],
         "plan_cycles": [(cycle.issues[0], dumps(cycle.to_json())) for cycle in plan.cycles],
         "plan_warnings": [_warning_row(position, warning) for position, warning in enumerate(plan.warnings)],
     }
+    if not same_issues:
+        position_of = _positions(plan)
+        rows["plan_issues"] = [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()]
+        rows["plan_tags"] = sorted({(*tag, number) for number, issue in plan.issues.items() for tag in tags_of(issue)})
+    return rows
 
 
-def write_plan(database: Database, plan: Plan, rows: dict[str, list[tuple[Any, ...]]], stamp: str) -> None:
+def write_plan(
+    database: Database, plan: Plan, rows: dict[str, list[tuple[Any, ...]]], stamp: str, issues_stamp: str = ""
+) -> None:
     for table, own in rows.items():
         _replace_rows(database, table, own)
+    if "plan_issues" not in rows:
+        position_of, stored = _positions(plan), database.run("SELECT number, position FROM plan_issues").fetchall()
+        moved = ((position_of.get(number), number) for number, old in stored if position_of.get(number) != old)
+        database.run_many("UPDATE plan_issues SET position = ? WHERE number = ?", moved)
     head = {
         "stamp": stamp,
+        "issuesStamp": issues_stamp,
         "repo": plan.repo,
         "summary": plan.summary.to_json(),
         "notes": plan.notes,
@@ -107,24 +122,24 @@ def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, Planned
 
 
 def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> None:
-    """Only those that differ are written."""
-    keys = database.run("SELECT cid, name FROM pragma_table_info(?) WHERE pk", table).fetchall()
-    new, gone = set(rows), []
-    for row in database.run(f"SELECT * FROM {table}"):
-        if row in new:
-            new.remove(row)
-        else:
-            gone.append([row[at] for at, _ in keys])
-    database.run_many(f"DELETE FROM {table} WHERE {' AND '.join(f'{name} = ?' for _, name in keys)}", gone)
+    """Only those that differ are written. The columns of a table's key come first."""
+    keys = database.column("SELECT name FROM pragma_table_info(?) WHERE pk", table)
+    width, old = len(keys), set(database.run(f"SELECT * FROM {table}"))
+    new = [row for row in rows if row not in old]
+    old.difference_update(rows)
+    gone = {row[:width] for row in old}.difference(row[:width] for row in new)
+    database.run_many(f"DELETE FROM {table} WHERE {' AND '.join(f'{name} = ?' for name in keys)}", gone)
     if new:
-        database.run_many(
-            f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", filter(new.__contains__, rows)
-        )
+        database.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(new[0]))})", new)
+
+
+def _positions(plan: Plan) -> dict[int, int]:
+    return {number: position for position, package in enumerate(plan.packages) for number in package.issues}
 
 
 def _package_row(position: int, package: Package) -> tuple[int, str, str, str, str]:
     data = package.to_json()
-    return position, data["id"], package.status, dumps(package.rank), dumps(data)
+    return position, data["id"], package.status, _dump_rank(package.rank), dumps(data)
 
 
 def _warning_row(position: int, warning: PlanWarning) -> tuple[int, int | None, str]:

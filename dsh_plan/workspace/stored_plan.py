@@ -140,12 +140,19 @@ def require_issues(context: Context) -> None:
 @contextmanager
 def _storing(context: Context, plan: Plan) -> Iterator[None]:
     """The transaction that stores a plan, which was made with no lock held."""
-    database, stamp, rows = context.database, current_stamp(context), plans.plan_rows(plan)
+    database, stamp = context.database, current_stamp(context)
+    # These decide where an issue stands, and nothing about the issue itself.
+    issues_stamp = _stamp(context, replace(context.state.overrides, marks=(), claims=(), groups=(), apart=()))
+    with database.reading():
+        stored = plans.plan_stamp(database, of_issues=True)
+    rows = plans.plan_rows(plan, same_issues=stored == issues_stamp)
     with database.writing(derived=True):
         if not context.state.copy_agrees:
             restore_overrides(database)
         if plans.plan_stamp(database) != stamp:
-            plans.write_plan(database, plan, rows, stamp)
+            if stored == issues_stamp != plans.plan_stamp(database, of_issues=True):
+                rows = plans.plan_rows(plan)
+            plans.write_plan(database, plan, rows, stamp, issues_stamp)
         while context.derived:
             database.set(*context.derived.popitem())
         yield
@@ -153,8 +160,12 @@ def _storing(context: Context, plan: Plan) -> Iterator[None]:
 
 def current_stamp(context: Context) -> str:
     """All that a plan is made from."""
+    return _stamp(context, context.state.serial)
+
+
+def _stamp(context: Context, told: Overrides | int) -> str:
     state = context.state
-    more = state.serial, state.judging, context.why_no_model, context.refs
+    more = told, state.judging, context.why_no_model, context.refs
     return stamp_of(state.revision, state.sync, *_rules(context), *more)
 
 

@@ -1,11 +1,13 @@
 """A stored plan is used for as long as a new one would be the same, and no longer."""
 
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
 import pytest
 
 from dsh_plan import open_repo
+from dsh_plan.errors import RefusalError
 from dsh_plan.planner import build
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
@@ -52,8 +54,8 @@ def test_a_replan_writes_only_the_rows_that_differ(workspace):
     with workspace.database.writing():
         before = workspace.database.column("SELECT total_changes()")[0]
         plans.write_plan(workspace.database, renamed, plans.plan_rows(renamed), "")
-        # The row goes and comes, and the plan's head has two.
-        assert workspace.database.column("SELECT total_changes()")[0] - before == 4
+        # The row is one, and the plan's head has two.
+        assert workspace.database.column("SELECT total_changes()")[0] - before == 3
         assert plans.read_plan(workspace.database).issues == renamed.issues
 
 
@@ -67,6 +69,11 @@ def test_a_column_that_is_added_later_counts_as_content(workspace):
             revisions.append(database.revision)
     database.close()
     assert revisions[0] == revisions[1] != revisions[2]
+
+
+def steer(rng, workspace, one, other):
+    with suppress(RefusalError):
+        rng.choice((workspace.depend, workspace.group, workspace.defer))(one, other)
 
 
 def happen(rng, github, workspace, far):
@@ -89,6 +96,7 @@ def happen(rng, github, workspace, far):
         lambda: setattr(github[one], "parent", rng.choice((github[other], None))),
         lambda: setattr(far, "is_open", not far.is_open),
         lambda: one in workspace.plan(offline=True).issues and workspace.pin(one),
+        lambda: {one, other} <= workspace.plan(offline=True).issues.keys() and steer(rng, workspace, one, other),
         lambda: workspace.next(offline=True).package and workspace.start(branch=False, offline=True),
     ]
     rng.choice(events)()
@@ -98,7 +106,7 @@ def happen(rng, github, workspace, far):
 def test_after_any_history_the_stored_plan_is_the_one_that_would_be_made(workspace, github, far, seed):
     rng, stamps = Random(seed), []
     for _ in range(50):
-        if rng.random() < 0.6:
+        if rng.random() < 0.7:
             happen(rng, github, workspace, far)
         github.wait(rng.choice((1, 70, 2000)))
         workspace.sync(full=rng.random() < 0.1)

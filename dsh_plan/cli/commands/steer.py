@@ -33,10 +33,14 @@ def run_change(
     change: Callable[[Workspace], Outcome], repo: str | None, as_json: bool, offline: bool, refresh: bool
 ) -> None:
     """It syncs only if asked to, or if there is no plan to change yet."""
+    from dsh_plan.workspace.stored_plan import collector_paused
+
     with opened(repo, offline=offline, refresh=refresh) as workspace:
         if refresh or not (offline or workspace.has_issues()):
             workspace.sync()
-        outcome = change(workspace)
+        # The plan is freed before the collector runs again, and so is never gone through.
+        with collector_paused():
+            outcome = change(workspace)
     if as_json:
         stdout().json(outcome.to_json())
     else:
