@@ -101,10 +101,21 @@ def growth(folder: Path) -> None:
     row(["`pin`, with its replan", *costs, ratio(*costs[::-1])])
     costs = in_turns([clone.command(OURS, "next", "--offline") for clone in (small, large)], ROUNDS)
     row(["`next`", *costs, ratio(*costs[::-1])])
+    costs = in_turns([clone.command(OURS, "groom", "--offline") for clone in (small, large)], 1, warm_up=False)
+    row(["`groom`", *costs, ratio(*costs[::-1])])
 
 
 def shapes(folder: Path) -> None:
-    commands = ("next", "plan --json", "why 5000", "ready --disjoint", "graph", "similar balad", "start --no-branch")
+    commands = (
+        "next",
+        "plan --json",
+        "why 5000",
+        "ready --disjoint",
+        "graph",
+        "similar balad",
+        "groom",
+        "start --no-branch",
+    )
     backlogs = {
         "10,000 mixed": ("mixed", SIZE),
         "10,000 long": ("long", SIZE),

@@ -33,6 +33,7 @@ from dsh_plan.workspace.stored_plan import current_plan, load_backlog
 _BODIES_AT_ONCE = 500
 _NO_CLONE = "Commits and deleted files were not looked at: that takes a clone with the default branch."
 _NO_BLOBS = "Deleted files were not looked at: a partial clone cannot tell them from moved ones."
+_NO_TIME = "Duplicates were not looked for, as that takes too long here. `dsh-plan groom` finds them."
 _NO_LOG = "Commits and deleted files were not all looked at: git cannot read this clone."
 
 
@@ -51,13 +52,15 @@ def groom(workspace: Workspace, *, offline: bool = False, refresh: bool = False)
     with context.database.reading():
         closed, thread = Past(context.database).read(bodies=True), Comments(context.database).thread
         done = list(solved(_left_alone(issues, plan, context), closed, changes, context.names, trust, thread))
-    duplicates = list(_duplicates(context))
+    duplicates = list(_duplicates(context)) if context.may_index else []
+    notes += [] if context.may_index else [_NO_TIME]
     searched = [*done, *duplicates, *gone]
     # A fresh report of the same thing, or a commit that names it, shows that someone still cares.
     spared = {int(one.basis[1:]) for one in duplicates} | _named_since(STALE_DAYS, backlog, changes, context)
     spared_by_kind = {"stale": spared, "idle-assignee": _named_since(IDLE_DAYS, backlog, changes, context)}
     leads = [one for one in leads_of_plan(context, plan) if one.issue not in spared_by_kind.get(one.kind, ())]
-    note_closable(context, searched, spared)
+    if context.may_index:
+        note_closable(context, searched, spared)
     leads += (*searched, *unblocked(backlog, plan, trust))
     findings, dismissed = _ruled(leads, issues, plan, context)
     warnings = (*stale, *(one for one in plan.warnings if one.kind == "partial-sync"))
@@ -144,7 +147,7 @@ def _ruled(
     """One finding for each issue with a lead that stands, and one for each whose leads are all dismissed."""
     rulings = context.state.overrides.rulings
     dismissed, accepted = dismissals(rulings), {one[:3]: one for one in rulings if one.accepted}
-    standing, set_aside = defaultdict(list), defaultdict(list)
+    standing, set_aside = defaultdict[int, list[Lead]](list), defaultdict[int, list[Lead]](list)
     # Of two leads of one kind on an issue, the first is the surer.
     seen = set()
     for lead in sorted(leads, key=lambda lead: list(KINDS).index(lead.kind)):

@@ -38,12 +38,12 @@ def obsolete(trunk: Trunk, issues: Iterable[Issue], slug: str, since: str) -> It
     suspects: dict[int, list[str]] = {}
     for issue in issues if deleted else ():
         text = f"{issue.title}\n{issue.body[:_MOST_CHARACTERS]}"
-        paths = {} if names.isdisjoint(_NAME.findall(text)) else tree.named_in(text, slug)
-        if not any(_stands_out(typed, issue.title, text) for typed in paths.values()):
+        named = {} if names.isdisjoint(_NAME.findall(text)) else tree.named_in(text, slug)
+        if not any(_stands_out(typed, issue.title, text) for typed in named.values()):
             continue
         # An issue that names a file which had gone already is about something else, such as bringing it back.
-        if all(path in under and deleted[under[path][0]][0].at >= issue.created_at for path in paths):
-            suspects[issue.number] = list(paths)
+        if all(path in under and deleted[under[path][0]][0].at >= issue.created_at for path in named):
+            suspects[issue.number] = list(named)
     moved = _moved(
         trunk, {file for paths in suspects.values() for one in paths for file in under[one]}, deleted, present
     )
@@ -64,7 +64,7 @@ def _stands_out(typed: str, title: str, text: str) -> bool:
 def _gone_under(deleted: Deletions, present: Collection[str]) -> dict[str, list[str]]:
     """Each file and folder that is gone, with the files that were last in it, latest first."""
     folders = {str(folder) for parent in {PurePosixPath(path).parent for path in present} for folder in _up(parent)}
-    under = defaultdict(list)
+    under = defaultdict[str, list[str]](list)
     for path in deleted:
         for name in map(str, _up(PurePosixPath(path))):
             if name not in folders and name not in present and len(under[name]) < _MOST_OF_A_FOLDER:

@@ -19,6 +19,7 @@ TOOL_WORDS = {
     "next": "issue_plan_read",
     "plan": "issue_plan_read",
     "sync": "issue_plan_read with refresh: true",
+    "groom": "issue_plan_read with groom: true",
     "why": "issue_plan_read with issues [{}]",
     "done": 'action "done"',
     "stop-current": 'action "stop"',

@@ -7,6 +7,7 @@ import click
 
 from dsh_plan.cli.console import stdout
 from dsh_plan.cli.options import narrowing_options, opened, reading_options
+from dsh_plan.cli.views.groom import show_closable
 from dsh_plan.cli.views.plan import show_plan
 from dsh_plan.cli.views.rows import show_warnings
 from dsh_plan.plan.next import Narrowing, narrowed
@@ -34,6 +35,11 @@ def command(
         part = None if with_drafts else narrowing
         plan = workspace.plan(part, offline=offline, refresh=True, mark_shown=not narrowing.terms())
         narrowing, age, preview = workspace.resolved(narrowing), workspace.age(), None
+        closable = 0
+        if not (as_json or narrowing.terms()):
+            from dsh_plan.groom.closable import count_closable
+
+            closable = count_closable(workspace, plan)
         if with_drafts:
             from dsh_plan.drafts.preview import preview_drafts
 
@@ -47,5 +53,6 @@ def command(
     else:
         drafts = preview.drafts if preview else None
         show_plan(stdout(), plan, age, everything=everything, narrowing=narrowing, drafts=drafts)
+        show_closable(stdout(), closable)
     warnings = [one for one in plan.warnings if one not in workspace.notices and not (as_json and one.issue)]
     show_warnings(warnings, everything=everything)
