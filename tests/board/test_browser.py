@@ -35,6 +35,7 @@ def test_search_pin_defer_start_and_done_with_the_keyboard(demo, page):
     press("j")
     press("ArrowRight")
     press("j")
+    press("j")
     press("ArrowDown")
     expect(own).to_be_focused()
     press("/")
