@@ -139,6 +139,7 @@ class ProgressBar:
         if total:
             filled = _BAR * min(done, total) // total
             text += f" [{'#' * filled}{'-' * (_BAR - filled)}] {done:,}/{total:,}"
+            text += f", {total - done:,} left" if done < total else ""
         else:
             text += f": {done:,}" if done else "..."
         self._draw(cut(text, self._console.width - 1))

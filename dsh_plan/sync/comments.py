@@ -63,16 +63,18 @@ def _walk_changed(session: Session) -> None:
     with session.database.reading():
         one_by_one = thread_cost(session.comments.expected())
     url: str | None = session.cursor(_CHANGED, session.api.comments_url(since(state.comments_until or 0)))
+    last = None
     while url:
         spent = state.walks[_CHANGED].pages if _CHANGED in state.walks else 0
+        pays = last - spent <= one_by_one if last else spent < one_by_one
         try:
-            page = session.api.comments(url) if spent < one_by_one else None
+            page = session.api.comments(url) if pays else None
         except ServerFault:
             # New comments still show in the counts. Edits can wait a day where all threads would cost too much.
             if one_by_one > session.spare() and session.now - (state.comments_until or 0) < _DAY:
                 return
             page = None
-        rows, url = (_read(session, page), page.next_url) if page else ([], None)
+        rows, url, last = (_read(session, page), page.next_url, page.last) if page else ([], None, None)
         with session.step():
             session.comments.put(rows)
             if page is None:
@@ -94,8 +96,12 @@ def _walk_list(session: Session, may_spend: Callable[[float], bool]) -> None:
     url: str | None = session.cursor(_ALL, session.api.latest_comments_url(oldest))
     ahead = short
     while url and outlook.pays(ahead):
-        if not may_spend(outlook.cost(ahead)):
+        cost, reach = outlook.cost(ahead), session.api.client.reach()
+        if not may_spend(cost):
             return
+        if 0 <= reach - thread_cost(gap.expected for gap in short.values()) < 2 and 2 * cost > reach:
+            # The threads only just fit under the rate limit, and the forecast may be wrong.
+            break
         session.count_threads(left)
         page = session.api.comments(url)
         if page is None:

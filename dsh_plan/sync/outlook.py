@@ -14,7 +14,8 @@ from dsh_plan.store.comments import Gap
 
 # Whatever the forecast, the list goes on until it is so many requests behind the best that it has done.
 _CREDIT = 2
-# Where the length is a guess, leaving a short list costs much more than a few pages of a long one.
+# Where the length is a guess, leaving a short list costs much more than a few pages of a long one. So the
+# guess is lowered, but only while the list has saved more requests than it took.
 _HOPE = 0.6
 
 
@@ -27,17 +28,16 @@ class Outlook:
     """Each method takes the gaps that the list may yet fill."""
 
     def __init__(self) -> None:
-        self.pages = 0
-        self._credit, self._fruitless = _CREDIT, 0
+        self.pages = self._saved = 0
+        self._credit = _CREDIT
         # The highest issue numbers on the first page and on the last one read.
         self._top = self._reached = 0
         self._pages_left: int | None = None
 
     def note(self, page: Page[IssueComment], number: int, saved: int) -> None:
         """Page `number` of the list has filled threads that would have taken `saved` requests."""
-        self.pages += 1
+        self.pages, self._saved = self.pages + 1, self._saved + saved
         self._credit = min(_CREDIT, self._credit + saved - 1)
-        self._fruitless = 0 if saved else self._fruitless + 1
         self._reached = max((row.number for row in page.rows), default=self._reached)
         self._top = self._top or self._reached
         self._pages_left = None if page.last is None else max(1, page.last - number)
@@ -46,7 +46,7 @@ class Outlook:
         one_by_one = thread_cost(gap.expected for gap in gaps.values())
         if not self.pages:
             return thread_cost([sum(gap.expected for gap in gaps.values())]) < one_by_one
-        return one_by_one > max(1, self._fruitless) and (self._credit > 0 or self.cost(gaps) + 1 < one_by_one)
+        return one_by_one > 1 and (self._credit > 0 or self.cost(gaps) + 1 < one_by_one)
 
     def cost(self, gaps: Mapping[int, Gap]) -> float:
         """The requests that are likely to be needed, if the list is left for the threads at the best moment."""
@@ -65,8 +65,11 @@ class Outlook:
         return best
 
     def _density(self, gaps: Mapping[int, Gap]) -> float:
-        """Pages per issue number. Until a few have been read, the length of the open threads is the best guess."""
+        """Pages per issue number. The length of the open threads serves as a first guess."""
         if self._pages_left is not None:
             return self._pages_left / max(1, self._reached - min(gaps))
+        covered = max(0, self._top - self._reached)
+        if self.pages > 1 and self._saved <= self.pages:
+            return (self.pages - 1) / max(1, covered)
         numbers_on_a_page = PAGE_SIZE * len(gaps) / sum(gap.expected for gap in gaps.values())
-        return _HOPE * self.pages / (max(0, self._top - self._reached) + numbers_on_a_page)
+        return _HOPE * self.pages / (covered + numbers_on_a_page)

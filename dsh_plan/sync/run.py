@@ -79,6 +79,7 @@ def run_sync(
             session.items.want_check(suspects)
         if not full:
             if state.finished_at is None:
+                check_unlisted(session)
                 read_top_first(session, Lookups(session))
             # What the changes left to fetch goes first, or a tight rate limit would be spent on listings for ever.
             _fetch_due(session)

@@ -38,7 +38,7 @@ def test_a_terminal_gets_colour_links_and_a_progress_bar(user, github):
     for number in range(1, 151):
         github.open(number)
     shown = on_terminal("next")
-    assert re.search(r"\rFetching issues \[#+-+\] 100/150", shown)
+    assert re.search(r"\rFetching issues \[#+-+\] 100/150, 50 left", shown)
     assert "\x1b]8;;https://github.com/octo/shop/issues/1\x1b\\" in shown
     assert "\x1b[1;32mNext: wp-1" in shown
 

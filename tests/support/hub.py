@@ -67,6 +67,8 @@ class Hub:
         # Their issues are counted, but not shown.
         self.secret_repos = set()
         self.viewer = "maintainer"
+        # Whether the list of comments names its last page.
+        self.gives_last = False
         self.tickets = {}
         self._left = {}
         self._former_names = set()
@@ -140,7 +142,10 @@ class Hub:
         since = query.get("since") and datetime.fromisoformat(query["since"].replace("Z", "+00:00")).timestamp()
         if rest == "/issues/comments":
             notes = {note.id: (t, note) for t in own for note in t.notes if note.updated >= (since or 0)}
-            return self._page(notes, self._notes_json, by_id, query)
+            answer = self._page(notes, self._notes_json, by_id, query)
+            if self.gives_last and answer.headers:
+                answer.headers["Link"] += f', <{by_id}?page={-(-len(notes) // 100)}>; rel="last"'
+            return answer
         states = {"all": (True, False), "closed": (False,)}.get(query.get("state"), (True,))
         wanted = (t for t in own if t.is_open in states and t.updated >= (since or 0))
         if query.get("sort") == "updated":

@@ -29,7 +29,7 @@ def test_many_short_threads_come_from_the_list_after_the_issues(github, mirror, 
     assert (github.asked()[2:], len(mirror.waits())) == (["issues", "issues/comments", "issues"], 39)
 
 
-def test_the_list_is_given_up_once_it_has_cost_as_much_as_the_threads(github, mirror, fill):
+def test_a_list_that_is_flooded_by_a_closed_issue_is_given_up(github, mirror, fill):
     fill(4)
     github.say(2, "Blocked by #1")
     github.say(3, "Blocked by #1")
@@ -38,6 +38,51 @@ def test_the_list_is_given_up_once_it_has_cost_as_much_as_the_threads(github, mi
     mirror.sync()
     assert comment_requests(github) == ["issues/comments"] * 2 + ["issues/2/comments", "issues/3/comments"]
     assert set(mirror.waits()) == {2, 3}
+
+
+def discussed(github, numbers, comments, is_open):
+    for number in numbers:
+        github.open(number, is_open=is_open)
+        chatter(github, number, comments)
+        github.wait()
+
+
+@pytest.mark.parametrize("gives_last", [True, False])
+@pytest.mark.parametrize(("closed", "pages", "threads"), [(2000, 2, 20), (300, 7, 0)])
+def test_the_list_is_left_early_only_behind_a_busy_past(github, mirror, gives_last, closed, pages, threads):
+    github.gives_last = gives_last
+    discussed(github, range(1, 21), 2, True)
+    discussed(github, range(21, 21 + closed), 2, False)
+    mirror.sync()
+    asked = comment_requests(github)
+    assert (asked.count("issues/comments"), len(asked), mirror.warnings()) == (pages, pages + threads, [])
+
+
+def test_recent_threads_come_from_the_list_and_old_ones_singly(github, mirror):
+    discussed(github, range(1, 6), 2, True)
+    discussed(github, range(6, 1000), 2, False)
+    discussed(github, range(1000, 1100), 2, True)
+    mirror.sync()
+    assert comment_requests(github) == ["issues/comments"] * 4 + [f"issues/{n}/comments" for n in range(1, 6)]
+
+
+def test_counts_that_the_list_cannot_fill_do_not_keep_it_going(github, mirror):
+    discussed(github, [1], 1, True)
+    discussed(github, range(2, 1000), 2, False)
+    for number in range(1000, 1010):
+        github.open(number, extra={"comments": 1})
+    mirror.sync()
+    assert comment_requests(github).count("issues/comments") == 1
+
+
+def test_changed_comments_are_left_at_once_if_the_last_page_is_too_far(github, mirror):
+    github.gives_last = True
+    discussed(github, range(1, 5), 1, True)
+    mirror.sync()
+    discussed(github, [5], 900, False)
+    github.asked()
+    mirror.sync()
+    assert comment_requests(github) == ["issues/comments", *(f"issues/{n}/comments" for n in range(1, 5))]
 
 
 def test_where_the_list_stops_the_threads_take_over(github, mirror, fill):

@@ -1,5 +1,7 @@
 """The recent past: how it is fetched, and what the plan makes of it."""
 
+import time
+
 import pytest
 
 from dsh_plan.plan.why import explain
@@ -12,7 +14,7 @@ STRANGER = {"login": "visitor", "association": "NONE"}
 
 
 def is_past(seen):
-    return seen.query.get("sort") == "updated"
+    return seen.query.get("state") == "closed" and seen.query.get("sort") == "updated"
 
 
 def stored(mirror, **options):
@@ -79,6 +81,15 @@ def test_trouble_with_the_past_costs_one_attempt_and_fails_nothing(github, mirro
     mirror.sync()
     assert (sum(map(is_past, github.seen)), mirror.warnings(), list(stored(mirror))) == (2, [], [11, 12, 13])
     github.recover()
+    mirror.sync()
+    assert len(stored(mirror)) == 6
+
+
+def test_an_answer_does_not_wait_for_a_slow_past_but_sync_does(github, mirror, past, monkeypatch):
+    monkeypatch.setattr("dsh_plan.workspace.refresh._SECONDS_FOR_THE_PAST", 0.01)
+    github.intercept = lambda seen: time.sleep(0.3) if is_past(seen) else None
+    answer = mirror.workspace.next()
+    assert (answer.package.id, answer.warnings, stored(mirror)) == ("wp-1", (), {})
     mirror.sync()
     assert len(stored(mirror)) == 6
 
