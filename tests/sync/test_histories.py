@@ -137,7 +137,7 @@ def test_any_history_ends_in_the_plan_of_a_fresh_store(github, mirror, monkeypat
     monkeypatch.setattr("dsh_plan.sync.run.ALWAYS_RELISTED", 5 if seed % 2 else 500)
     monkeypatch.setattr("dsh_plan.sync.run.MOST_RECHECKED", 100)
     monkeypatch.setattr("dsh_plan.sync.past.KEPT", 7 if seed % 3 else 1000)
-    for module in ("github.api", "sync.listing", "sync.comments", "sync.lookups"):
+    for module in ("github.api", "sync.listing", "sync.outlook", "sync.lookups"):
         monkeypatch.setattr(f"dsh_plan.{module}.PAGE_SIZE", 5)
     rng = random.Random(seed)
     people = People(github, rng)
