@@ -13,7 +13,7 @@ from dsh_plan.groom.findings import KINDS, GroomFinding, Grooming, Lead, closing
 from dsh_plan.groom.neglect import IDLE_DAYS, STALE_DAYS, unblocked
 from dsh_plan.groom.obsolete import obsolete
 from dsh_plan.groom.solved import solved
-from dsh_plan.groom.trunk import Change, find_trunk
+from dsh_plan.groom.trunk import TrunkCommit, find_trunk
 from dsh_plan.plan.records import Plan
 from dsh_plan.plan.wording import ended
 from dsh_plan.planner.facts import days_before
@@ -89,9 +89,11 @@ def rule_on(workspace: Workspace, grooming: Grooming, numbers: Sequence[int], ac
     return grooming.after(numbers, accepted)
 
 
-def _from_clone(context: Context, issues: Mapping[int, Issue], notes: list[str]) -> tuple[list[Change], list[Lead]]:
+def _from_clone(
+    context: Context, issues: Mapping[int, Issue], notes: list[str]
+) -> tuple[list[TrunkCommit], list[Lead]]:
     """The commits since the oldest issue, and the issues whose files are gone. `notes` gets what could not be read."""
-    changes: list[Change] = []
+    changes: list[TrunkCommit] = []
     since = min((issue.created_at for issue in issues.values()), default=None)
     context.progress("history", 0, None)
     try:
@@ -134,7 +136,7 @@ def _duplicates(context: Context) -> Iterator[Lead]:
         yield Lead("duplicate", one.issue, evidence, original, closing(f"Duplicate of {original}"))
 
 
-def _named_since(days: int, backlog: Backlog, changes: Iterable[Change], context: Context) -> set[int]:
+def _named_since(days: int, backlog: Backlog, changes: Iterable[TrunkCommit], context: Context) -> set[int]:
     """The issues that a commit or a merged pull request has named in so many days."""
     since, names = days_before(backlog.synced_at, days), context.names
     named = {number for change in changes if change.at >= since for number in named_numbers(change.message, names)}

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from dsh_plan.backlog import Issue
 from dsh_plan.groom.findings import Lead, closing
-from dsh_plan.groom.trunk import Change, Trunk
+from dsh_plan.groom.trunk import TrunkCommit, Trunk
 from dsh_plan.text.mentions import Tree
 from dsh_plan.text.wording import listed, quoted
 
@@ -23,7 +23,7 @@ _SHORTEST_LINE = 20
 # The share of a file's lines, or of a folder's files, that makes it a move.
 _MOVED_SHARE = 0.3
 
-Deletions = Mapping[str, tuple[Change, str]]
+Deletions = Mapping[str, tuple[TrunkCommit, str]]
 
 
 def obsolete(trunk: Trunk, issues: Iterable[Issue], slug: str, since: str) -> Iterator[Lead]:

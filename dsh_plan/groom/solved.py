@@ -11,7 +11,7 @@ from dsh_plan.backlog import Closed, Comment, Issue, Reading
 from dsh_plan.evidence.reading import read_body
 from dsh_plan.evidence.substance import says_something
 from dsh_plan.groom.findings import Lead, closing
-from dsh_plan.groom.trunk import Change
+from dsh_plan.groom.trunk import TrunkCommit
 from dsh_plan.hooks.closing import find_closings
 from dsh_plan.planner.past import is_as_merged, standing_merges
 from dsh_plan.planner.trust import Trust
@@ -53,7 +53,12 @@ _LEAST_WORDS, _SAME_WORDS = 3, 0.75
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})", re.MULTILINE)
 # These bring in another repo's log, with that repo's numbers.
 _FOREIGN = re.compile(r"\ASquashed '|^git-subtree-dir:|^updated-dependencies:|^Signed-off-by: dependabot", re.MULTILINE)
-_CLAIMS = ("says that it closes it", "says that it solves it", "names it, and has much the same title", "has its title")
+_CLAIMS = (
+    "says that it closes this issue",
+    "says that it solves this issue",
+    "names this issue, under much the same title",
+    "has the title of this issue",
+)
 
 
 class _Work(NamedTuple):
@@ -69,7 +74,7 @@ class _Work(NamedTuple):
 def solved(
     issues: Mapping[int, Issue],
     closed: Sequence[Closed],
-    changes: Sequence[Change],
+    changes: Sequence[TrunkCommit],
     names: RepoNames,
     trust: Trust,
     thread: Callable[[int], list[Comment]],
@@ -115,7 +120,7 @@ def _pulls(closed: Sequence[Closed], trust: Trust) -> Iterator[_Work]:
             yield _Work(f"#{pull.number}", told, pull.closed_at, pull.title, pull.body[:_MOST_CHARACTERS])
 
 
-def _commits(changes: Iterable[Change], closed: Sequence[Closed], names: RepoNames) -> Iterator[_Work]:
+def _commits(changes: Iterable[TrunkCommit], closed: Sequence[Closed], names: RepoNames) -> Iterator[_Work]:
     """Those that stand. A revert that is reverted in its turn undoes nothing."""
     undone = {one.number for one in closed if one.merged} - {one.number for one in standing_merges(closed)}
     reverted: set[str] = set()

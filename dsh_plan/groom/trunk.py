@@ -17,7 +17,7 @@ _LOG = ("log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z", f"
 _LATEST_TIME = 2**32
 
 
-class Change(NamedTuple):
+class TrunkCommit(NamedTuple):
     """A commit, by its full id. `at` is when it was committed."""
 
     name: str
@@ -40,21 +40,21 @@ class Trunk(CloneReader):
         super().__init__(root)
         self.tip = Head(self._git("rev-parse", f"{ref}^{{commit}}").decode().strip(), b"")
 
-    def changes(self, since: str) -> list[Change]:
+    def changes(self, since: str) -> list[TrunkCommit]:
         """Newest first."""
         return list(map(_change, self._entries(*_LOG, _after(since), "--format=%H %ct %B", self.tip.commit, "--")))
 
     def paths(self) -> set[str]:
         return set(self._entries("ls-tree", "-z", "-r", "--name-only", "--full-tree", self.tip.commit))
 
-    def deletions(self, since: str) -> dict[str, tuple[Change, str]]:
+    def deletions(self, since: str) -> dict[str, tuple[TrunkCommit, str]]:
         """For each path, the last commit that took it off the branch, and its last blob. A move is one too."""
         line = self._git("rev-list", "--first-parent", "--parents", _after(since), self.tip.commit, "--").decode()
         pairs = "".join(f"{' '.join(row.split()[:2])}\n" for row in line.splitlines()[:MOST_COMMITS] if " " in row)
         options = ("--stdin", "-r", "-z", "--no-renames", "--diff-filter=D", "--format=%H %ct ")
         entries = iter(self._entries("diff-tree", *options, given=pairs))
-        found: dict[str, tuple[Change, str]] = {}
-        change = Change("", "")
+        found: dict[str, tuple[TrunkCommit, str]] = {}
+        change = TrunkCommit("", "")
         for entry in entries:
             if entry.lstrip().startswith(":"):
                 found.setdefault(next(entries), (change, entry.split()[2]))
@@ -62,7 +62,7 @@ class Trunk(CloneReader):
                 change = _change(entry)
         return found
 
-    def renames(self, change: Change) -> dict[str, str]:
+    def renames(self, change: TrunkCommit) -> dict[str, str]:
         """Where each file went, even if it was much changed on the way."""
         options = ("-r", "-z", "--find-renames=30%", "-l0", "--diff-filter=R", "--name-status")
         entries = self._entries("diff-tree", *options, f"{change.name}^", change.name)
@@ -89,6 +89,6 @@ def _after(time: str) -> str:
     return f"--max-age={int(to_seconds(time))}"
 
 
-def _change(entry: str) -> Change:
+def _change(entry: str) -> TrunkCommit:
     name, seconds, message = entry.split(" ", 2)
-    return Change(name, to_iso(min(int(seconds or 0), _LATEST_TIME)), message)
+    return TrunkCommit(name, to_iso(min(int(seconds or 0), _LATEST_TIME)), message)

@@ -98,7 +98,12 @@ def test_a_review_takes_one_key_for_each_finding(gardener, home):
     assert (gardener.accepted(), list(gardener.found())) == ([1], [1, 2])
 
 
-@pytest.mark.parametrize("leave", ["q", "\x03", "\x04"])
+def test_quick_keys_all_count_and_arrows_do_not(gardener):
+    reviewed(["\x1b[A\x1b[Dsad"])
+    assert (gardener.accepted(), list(gardener.found())) == ([2], [1, 2])
+
+
+@pytest.mark.parametrize("leave", ["q", "\x1b", "\x04"])
 def test_leaving_a_review_keeps_the_answers_so_far(gardener, leave):
     assert "Traceback" not in reviewed(["a", leave])
     assert gardener.accepted() == [1]

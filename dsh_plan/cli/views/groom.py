@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -15,7 +19,9 @@ from dsh_plan.text.wording import count
 _SHOWN_OF_A_KIND, _SHORT_LIST = 5, 15
 _KEYS = "[a]ccept  [s]kip  [d]ismiss  [o]pen  [b]ack  [q]uit"
 _ANSWERS = {"a": (True, "accepted"), "d": (False, "dismissed"), "s": (None, "skipped")}
-_SAME_KEYS = {"y": "a", "n": "s", " ": "s", "\r": "s", "\n": "s", "\x1b": "q", "": "q"}
+_SAME_KEYS = {" ": "s", "\x1b": "q", "\x04": "q"}
+# An arrow sends several characters, and the last of them is a letter.
+_KEY = re.compile(r"\x1b(?:\[[0-?]*.|O?.)?|.", re.DOTALL)
 
 
 def show_grooming(console: Console, grooming: Grooming, age: float | None, *, everything: bool = False) -> None:
@@ -57,39 +63,55 @@ def review(console: Console, grooming: Grooming, keep: Callable[[GroomFinding, b
     answers: dict[int, bool | None] = {}
     if not waiting:
         console.line("There is nothing to decide.")
-    while at < len(waiting):
-        finding = waiting[at]
-        console.heading(KINDS[finding.kind], Span(f" ({at + 1:,} of {len(waiting):,})", "dim"))
-        _show_finding(console, finding)
-        key = _ask(console, finding, "adsqb" if at else "adsq")
-        if key == "q":
-            break
-        if key == "b":
-            at -= 1
-            continue
-        accepted, word = _ANSWERS[key]
-        if accepted != answers.get(finding.issue):
-            keep(finding, accepted)
-        answers[finding.issue] = accepted
-        console.line("  ", Span(word, "green" if accepted else "dim"))
-        at += 1
+    with _keys() as keys:
+        while at < len(waiting):
+            finding = waiting[at]
+            console.heading(KINDS[finding.kind], Span(f" ({at + 1:,} of {len(waiting):,})", "dim"))
+            _show_finding(console, finding)
+            if (key := _ask(console, finding, keys)) == "q":
+                break
+            if key == "b":
+                at = max(0, at - 1)
+                continue
+            accepted, word = _ANSWERS[key]
+            if accepted != answers.get(finding.issue):
+                keep(finding, accepted)
+            answers[finding.issue] = accepted
+            console.line("  ", Span(word, "green" if accepted else "dim"))
+            at += 1
     for ruling in (True, False):
         grooming = grooming.after([number for number, own in answers.items() if own is ruling], ruling)
     return grooming
 
 
-def _ask(console: Console, finding: GroomFinding, keys: str) -> str:
+@contextmanager
+def _keys() -> Iterator[Iterator[str]]:
+    """The keys as they are typed. On a Unix terminal, `click.getchar` would drop those typed between two calls."""
+    if sys.platform == "win32":
+        yield iter(click.getchar, "")
+        return
+    import termios
+    import tty
+
+    terminal = sys.stdin.fileno()
+    before = termios.tcgetattr(terminal)
+    tty.setcbreak(terminal, termios.TCSANOW)
+    try:
+        typed = iter(lambda: os.read(terminal, 1024).decode(errors="replace"), "")
+        yield (key for some in typed for key in _KEY.findall(some))
+    finally:
+        termios.tcsetattr(terminal, termios.TCSAFLUSH, before)
+
+
+def _ask(console: Console, finding: GroomFinding, keys: Iterator[str]) -> str:
     console.line("  ", Span(_KEYS, "cyan"))
-    while True:
-        try:
-            key = click.getchar().lower()
-        except EOFError:
-            return "q"
-        if (key := _SAME_KEYS.get(key, key)) in tuple(keys):
+    for typed in keys:
+        if (key := _SAME_KEYS.get(typed.lower(), typed.lower())) in (*_ANSWERS, "b", "q"):
             return key
         if key == "o":
             console.line("  ", finding.url)
             open_browser(finding.url)
+    return "q"
 
 
 def _show_finding(console: Console, finding: GroomFinding) -> None:
