@@ -26,13 +26,15 @@ from dsh_plan.store.ties import Tied, has_edge, listers, read_tied
 _TEXTS, _HELD = 0.3, 0.4
 # The least similarity of titles that share a few terms, and of those that share fewer.
 _FEW, _TITLES, _SHORT_TITLES = 3, 0.25, 0.55
+# The least that the terms of two bodies with so many terms must add to the similarity.
+_BODIES, _FULL_BODY = 0.05, 30
 _LIKELY, _SURE = 0.315, 0.5
 # What a pair loses if the author knew the older issue: they name it, or filed it themselves within a few numbers.
 _NAMED, _IN_ONE_SITTING, _SITTING = 0.2, 0.15, 5
 _NEIGHBOURS = 4
 
 # These bound the work for one issue: the titles looked at, the texts compared, and the holders read for its neighbours.
-_TITLES_READ, _CANDIDATES, _EFFORT = 300, 5, 2000
+_TITLES_READ, _CANDIDATES, _EFFORT = 300, 3, 2000
 _PROGRESS_EVERY = 250
 
 
@@ -67,13 +69,29 @@ def duplicates_among(path: Path, numbers: Collection[int]) -> list[Duplicate]:
 def _title_score(one: Vector, other: Vector) -> float:
     """Their similarity, or 0 if it is too low for a duplicate."""
     shared = one.keys() & other.keys()
+    if len(shared) < min(2, max(len(one), len(other))):
+        return 0
     score = sum(one[term] * other[term] for term in sorted(shared))
     return score if score >= (_TITLES if len(shared) >= _FEW else _SHORT_TITLES) else 0
+
+
+def _held(title: Vector, other: Terms) -> float:
+    """The share of a title that the other issue holds anywhere."""
+    return sum(weight**2 for term, weight in title.items() if term in other.title or term in other.body)
+
+
+def _share_only_titles(one: Terms, other: Terms, own: Vector, others: Vector) -> bool:
+    """Among very many titles, some share their rare words by chance. Two full bodies must then agree a little too."""
+    if min(len(one.body), len(other.body)) < _FULL_BODY or one.title.keys() == other.title.keys():
+        return False
+    shared = sorted(one.body.keys() & other.body.keys())
+    return sum(own[term] * others[term] for term in shared) < _BODIES
 
 
 class _Pairs:
     def __init__(self, store: Database, index: TermIndex) -> None:
         self._store, self._index = store, index
+        self._titles: dict[int, Vector] = {}
         self._near: dict[int, dict[int, float]] = {}
 
     def all(self, progress: Callable[[int, int], None]) -> list[Duplicate]:
@@ -98,13 +116,13 @@ class _Pairs:
     def among(self, numbers: Collection[int]) -> list[Duplicate]:
         terms = self._index.terms(numbers)
         rarities = self._index.rarities(Terms(one.title, {}) for one in terms.values())
-        titles = {number: vector(Terms(one.title, {}), rarities) for number, one in terms.items()}
+        titles = self._titles = {number: vector(Terms(one.title, {}), rarities) for number, one in terms.items()}
         alike = (two for two in combinations(sorted(terms), 2) if _title_score(titles[two[0]], titles[two[1]]))
         return list(filter(None, (self._judged(newer, older, terms) for older, newer in alike)))
 
     def _candidates(self, closed: Collection[int]) -> Iterator[tuple[int, list[int]]]:
         """Each open issue, and the older ones whose titles are most like its own, best first."""
-        titles: dict[int, Vector] = {}
+        titles = self._titles
         holders: defaultdict[str, list[int]] = defaultdict(list)
         for number, terms in self._index.titles():
             title = titles[number] = vector(terms, self._index.rarities([terms]))
@@ -115,7 +133,7 @@ class _Pairs:
                     for other in holders[term][-room:] if room > 0 else ():
                         shared[other] += title[term] * titles[other][term]
                     room -= len(holders[term])
-                best = sorted(shared, key=shared.__getitem__, reverse=True)[: 2 * _CANDIDATES]
+                best = sorted(shared, key=shared.__getitem__, reverse=True)[: 3 * _CANDIDATES]
                 scores = {other: score for other in best if (score := _title_score(title, titles[other]))}
                 yield number, sorted(scores, key=lambda other: (-round(scores[other], 6), other))[:_CANDIDATES]
             for term in title:
@@ -124,13 +142,15 @@ class _Pairs:
     def _judged(self, newer: int, older: int, terms: dict[int, Terms]) -> Duplicate | None:
         """The cheap tests come first."""
         one, other = terms[newer], terms[older]
-        if (held := (self._held(one, other) + self._held(other, one)) / 2) < _HELD:
+        if (held := (_held(self._titles[newer], other) + _held(self._titles[older], one)) / 2) < _HELD:
             return None
         rarities = self._index.rarities([one, other])
         own, others = vector(one, rarities), vector(other, rarities)
         shares = sorted(own[term] * others[term] for term in own.keys() & others.keys())
         strength = 1.5 * sum(shares[:-_FEW]) + held / 2
         if (score := min(1.0, sum(shares))) < _TEXTS or strength < _LIKELY:
+            return None
+        if _share_only_titles(one, other, own, others):
             return None
         issue, original = self._tied(newer, older)
         # One that was closed as a duplicate may have been closed in favour of this one.
@@ -143,11 +163,6 @@ class _Pairs:
         # What was completed may have broken again.
         sure = strength >= _SURE and original.ending in (None, "not_planned")
         return Duplicate(newer, older, original.title, original.ending, round(score, 3), sure, strength)
-
-    def _held(self, one: Terms, other: Terms) -> float:
-        """The share of one's title that the other holds anywhere."""
-        title = vector(Terms(one.title, {}), self._index.rarities([Terms(one.title, {})]))
-        return sum(weight**2 for term, weight in title.items() if term in other.title or term in other.body)
 
     def _crowd(self, number: int, terms: Terms, twin: int) -> float:
         """How like the issue its next neighbours are. The nearest is left out, since it may be a third copy."""

@@ -1,14 +1,18 @@
 """Which issues repeat an older one, and where that is said."""
 
+import shutil
+
 import pytest
 
 from dsh_plan.model import Repo
 from dsh_plan.settings.places import data_folder
 from dsh_plan.similar.duplicates import likely_duplicates
 from dsh_plan.similar.index import TermIndex
+from dsh_plan.similar.search import IssueSearch
 from dsh_plan.similar.siblings import titles_differ
 from dsh_plan.store.database import store_path
 from tests.support.backlogs import block
+from tests.support.user import PROJECT
 
 FIRST = "Checkout rejects valid coupon codes after login"
 SECOND = "Valid coupon codes rejected at checkout once a customer has done the login"
@@ -169,3 +173,12 @@ def test_a_sync_that_changes_nothing_leaves_the_index_alone(user, github, monkey
     github.open(2)
     user.run("sync")
     assert updates == [1]
+
+
+def test_a_store_of_the_first_format_is_searched_as_it_is(tmp_path):
+    store = shutil.copytree(PROJECT / "tests/compatibility/stores/format-1", tmp_path / "data/copy") / "octo__shop.db"
+    before, search = store.read_bytes(), IssueSearch(store)
+    title = search.issues([3])[3].title
+    assert 3 in [match.issue for match in search.similar(title, limit=20)]
+    assert (search.closed_twins(title), search.fault, likely_duplicates(store)) == ([], None, [])
+    assert store.read_bytes() == before
