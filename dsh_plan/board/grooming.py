@@ -6,7 +6,7 @@ import threading
 
 from dsh_plan.board.remedies import offered
 from dsh_plan.errors import RefusalError
-from dsh_plan.groom.findings import KINDS, GroomFinding, Grooming
+from dsh_plan.groom.findings import GroomFinding, Grooming
 from dsh_plan.groom.grooming import groom, rule_on
 from dsh_plan.groom.script import write_groom_script
 from dsh_plan.model import Json
@@ -58,4 +58,4 @@ class Groomer:
         return self._kept[1]
 
     def _row(self, finding: GroomFinding) -> Json:
-        return finding.to_json() | {"heading": KINDS[finding.kind], "url": self._has_links and finding.url}
+        return finding.to_json() | {"url": self._has_links and finding.url}

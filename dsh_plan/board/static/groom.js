@@ -1,7 +1,7 @@
 // The groom tab: issues that could be closed or put right, a ruling on each, and the script that settles them.
 import { act, offer, withButtons } from "./actions.js";
 import { get, latestOnly } from "./api.js";
-import { $, badge, count, draw, figure, fold, h, issueLine, keyed, outLink, prose, state } from "./dom.js";
+import { $, badge, count, draw, figure, fold, h, issueLine, keyed, outLink, prose, state, statusWords } from "./dom.js";
 import { holdFocus } from "./focus.js";
 import { go, note, place } from "./place.js";
 import { board, copyButton, openDrawer, say, showIssue } from "./shell.js";
@@ -33,7 +33,7 @@ export async function drawScript() {
     ? `It settles ${count(accepted, "accepted finding")} with gh. Save it as a file, read it, and run it with sh.`
     : "No finding is accepted yet, so it changes nothing.";
   const text = h("pre", { id: "script", tabindex: 0, "aria-label": "The script" }, script);
-  openDrawer("Script", h("p", {}, advice), h("div.actions", {}, copyButton("Copy the script", script, "the script")), text);
+  openDrawer("Script", h("p", {}, board.view.demo ? "The demo's repo is made up, so this script is only for reading." : advice), h("div.actions", {}, copyButton("Copy the script", script, "the script")), text);
 }
 
 function page({ findings, dismissed, accepted, notes }) {
@@ -70,7 +70,7 @@ function rule({ issue, evidence }, accepted, before) {
 }
 
 function card(finding, isDismissed) {
-  const { issue, title, url, heading, evidence, command, accepted } = finding;
+  const { issue, title, url, kind, evidence, command, accepted } = finding;
   const before = isDismissed ? false : accepted || null;
   const button = (letter, words, ruling) => {
     const onclick = (event) => event.detail < 2 && rule(finding, ruling, before);
@@ -79,7 +79,7 @@ function card(finding, isDismissed) {
   return h(
     "li.card",
     { "data-card": true, "data-accepted": accepted },
-    h("p", {}, h("span.chip", {}, heading), " ", accepted && badge("ready", "Accepted")),
+    h("p", {}, h("span.chip", {}, statusWords(kind)), " ", accepted && badge("ready", "Accepted")),
     h("button.open", { onclick: () => showIssue(issue), "data-key": `finding-${issue}` }, h("span.title", {}, issueLine({ number: issue, title }))),
     h("p.evidence", {}, h("bdi", {}, evidence)),
     h("p.evidence", {}, h("code", {}, command)),
