@@ -31,6 +31,7 @@ def judge_all() -> None:
             cache = AnswerCache(database, backlog, state.names, context.options, context.endpoint)
             cache_answers(database, ((cache.key(topic), Answer(round(rng.uniform(0.3, 1.6), 2))) for topic in topics))
             cache.save(topics)
+        context.forget()
         if (judged := len(workspace.plan(offline=True).verdicts)) != len(topics):
             raise SystemExit(f"The plan goes by {judged} of {len(topics)} answers.")
 

@@ -57,6 +57,8 @@ SCALES = {
     STILL_BLOCKED: ((0.5,), ("no", "yes")),
 }
 
+_dumps = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 class Topic(NamedTuple):
     """A question about one issue, or two with the lower first. If `vouched`, it is asked without a stranger's words."""
@@ -90,7 +92,7 @@ def meaning(question: str, answer: Answer) -> str:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(_dumps(value).encode()).hexdigest()[:32]
 
 
 def cache_key(endpoint: Endpoint, question: str, state_digest: str) -> str:

@@ -124,13 +124,15 @@ def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, Planned
 def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> None:
     """Only those that differ are written. The columns of a table's key come first."""
     keys = database.column("SELECT name FROM pragma_table_info(?) WHERE pk", table)
-    width, old = len(keys), set(database.run(f"SELECT * FROM {table}"))
-    new = [row for row in rows if row not in old]
-    old.difference_update(rows)
-    gone = {row[:width] for row in old}.difference(row[:width] for row in new)
+    new, gone = {row[: len(keys)]: row for row in rows}, []
+    for old in database.run(f"SELECT * FROM {table}"):
+        if (key := old[: len(keys)]) not in new:
+            gone.append(key)
+        elif new[key] == old:
+            del new[key]
     database.run_many(f"DELETE FROM {table} WHERE {' AND '.join(f'{name} = ?' for name in keys)}", gone)
     if new:
-        database.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(new[0]))})", new)
+        database.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", new.values())
 
 
 def _positions(plan: Plan) -> dict[int, int]:

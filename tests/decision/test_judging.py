@@ -304,3 +304,23 @@ def test_an_issue_triaged_xl_is_to_be_split_until_it_is_triaged_lower(user, gith
         assert "split this" in user.run("next").err
         workspace.record_tier(1, "L", "human", "initial")
         assert user.run("next").err == ""
+
+
+def test_answers_are_matched_to_the_issues_again_only_when_something_has_changed(user, github, model, monkeypatch):
+    github.open(1, "It fails.")
+    github.open(2, "It fails too.")
+    script(model, {("size", 1): 0})
+    for _ in range(3):
+        github.wait(70)
+        user.run("sync")
+    with open_repo() as workspace:
+        with monkeypatch.context() as patch:
+            patch.delattr("dsh_plan.decision.cache.read_inputs")
+            github.wait(70)
+            assert not workspace.sync().judging.more
+            workspace.pin(2)
+            assert workspace.plan(offline=True).issues[1].size == "S"
+        github.update(1, body="It fails in every way.")
+        script(model, {("size", 1): 2})
+        workspace.sync()
+        assert workspace.plan(offline=True).issues[1].size == "L"
