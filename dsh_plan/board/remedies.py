@@ -13,6 +13,7 @@ _BUTTONS = {
     "next": "The plan",
     "plan": "The plan",
     "sync": "Sync",
+    "groom": "The Groom tab",
     "why": "The card of #{}",
     "done": "Done",
     "stop-current": "Give back",
