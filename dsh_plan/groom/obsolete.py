@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from dsh_plan.backlog import Issue
 from dsh_plan.groom.findings import Lead, closing
-from dsh_plan.groom.trunk import TrunkCommit, Trunk
+from dsh_plan.groom.trunk import Trunk, TrunkCommit
 from dsh_plan.text.mentions import Tree
 from dsh_plan.text.wording import listed, quoted
 

@@ -33,6 +33,7 @@ COMMANDS = [
     "why 3",
     "why 7",
     "graph",
+    "groom",
     "start 1",
     "show",
     "done",
@@ -101,6 +102,7 @@ def documents(user, github):
     for number, body in {5: "<!-- dsh-plan", 6: None, 7: "Blocked by #8", 8: "Blocked by #7"}.items():
         github.open(number, body)
     github.open(1, repo="octo/lib")
+    github.open(20, title="Port to Haiku").updated -= 400 * 86400
     user.write("issues/a.md", "# Wish list\n\n" + block("L"))
     user.write("needs.md", "# Shop\n\n## Cart\n\nAdd items.\n\n## Pay\n\nDepends on: Cart\n")
     user.git("add", "--all")
