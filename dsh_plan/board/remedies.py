@@ -13,7 +13,6 @@ _BUTTONS = {
     "next": "The plan",
     "plan": "The plan",
     "sync": "Sync",
-    "groom": "The Groom tab",
     "why": "The card of #{}",
     "done": "Done",
     "stop-current": "Give back",

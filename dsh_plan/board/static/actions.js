@@ -62,7 +62,6 @@ function start(body) {
 const REMEDIES = {
   next: () => go({ ...NO_DRAWER, tab: null }),
   plan: () => go({ ...NO_DRAWER, tab: null }),
-  groom: () => go({ ...NO_DRAWER, tab: "groom" }),
   sync: () => board.sync(),
   why: showIssue,
   done,
