@@ -17,7 +17,7 @@ FILES = {
 
 
 @pytest.fixture
-def shop(user, github):
+def shop(user, github, monkeypatch):
     """The repo that the guides speak of."""
     github.open(1, "`round_total` rounds each line, so the sum drifts.", title="Invoice totals are a cent off")
     github.open(2, "Blocked by #1.", title="Email invoices as PDF", labels=["P1"])
@@ -27,11 +27,23 @@ def shop(user, github):
     github.wait(DAY)
     github.say(1, "Round once, at the end.")
     github.wait(2 * DAY)
+    # Fixed dates give the commits fixed ids.
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_DATE", f"{github.clock} +0000")
     for name, text in FILES.items():
         user.write(name, text)
     user.git("add", "--all")
     user.git("commit", "--message", "Open the shop")
     return user
+
+
+def leave_a_mess(user, github):
+    """What the guide to grooming finds."""
+    github.open(6, title="Choose a payment provider")
+    github.open(7, "Blocked by #6.", title="Take card payments", labels=["blocked"])
+    github.end(6)
+    user.write("shop/search.py", "def find_products(query):\n    return index.get(fold(query))\n")
+    user.git("commit", "--all", "--message", "Fold accents", "--message", "Solves #3.")
 
 
 def steps(page):
@@ -48,14 +60,16 @@ def is_shown(output, shown):
 
 
 @pytest.mark.parametrize("page", [README, *GUIDES], ids=lambda page: page.name)
-def test_the_commands_work_and_print_what_the_page_shows(shop, page, monkeypatch):
+def test_the_commands_work_and_print_what_the_page_shows(shop, github, page, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     demo = shop.run("demo").out
+    if page.name == "grooming.md":
+        leave_a_mess(shop, github)
     for name, text in re.findall(r"`(\S+\.md)`[^`]*:\n\n```markdown\n([^`]*)```", page.read_text("utf-8")):
         shop.write(name, text)
     for command, shown in steps(page):
         if shown.startswith("example/notes"):
-            assert is_shown(demo, f"...\n$ {command}\n{shown}...\n")
+            assert is_shown(demo, f"...\n$ {command}\n{shown}...\n"), demo
         else:
             output = shop.shell("sh", "-c", f"exec 2>&1; {command}", status=int("error: " in shown)).out
             assert is_shown(output, shown), f"$ {command}\n{output}"

@@ -45,7 +45,7 @@ class _IssueLists(click.Command):
 )
 @click.option("-a", "--all", "everything", is_flag=True, help="Show all of a long list, not only the top of each kind.")
 @click.option("--review", "reviewing", is_flag=True, help="Go through the findings, with one key for each.")
-@click.option("--accept", metavar="ISSUE...", multiple=True, help="Make these findings live in the script.")
+@click.option("--accept", metavar="ISSUE...", multiple=True, help="Have the script settle these findings.")
 @click.option("--dismiss", metavar="ISSUE...", multiple=True, help="Hide these findings until their evidence changes.")
 @click.option("--undo", metavar="ISSUE...", multiple=True, help="Take back --accept or --dismiss.")
 @click.option("--script", is_flag=True, help="Print a shell script that settles the accepted findings with gh.")
