@@ -69,7 +69,8 @@ def duplicates_among(path: Path, numbers: Collection[int]) -> list[Duplicate]:
 def _title_score(one: Vector, other: Vector) -> float:
     """Their similarity, or 0 if it is too low for a duplicate."""
     shared = one.keys() & other.keys()
-    if len(shared) < min(2, max(len(one), len(other))):
+    # Fewer than a few terms must be half of the shorter title, and one must be all of both.
+    if len(shared) < min(2, max(len(one), len(other))) or len(shared) < min(_FEW, min(len(one), len(other)) / 2):
         return 0
     score = sum(one[term] * other[term] for term in sorted(shared))
     return score if score >= (_TITLES if len(shared) >= _FEW else _SHORT_TITLES) else 0
@@ -123,21 +124,22 @@ class _Pairs:
     def _candidates(self, closed: Collection[int]) -> Iterator[tuple[int, list[int]]]:
         """Each open issue, and the older ones whose titles are most like its own, best first."""
         titles = self._titles
-        holders: defaultdict[str, list[int]] = defaultdict(list)
+        holders: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
         for number, terms in self._index.titles():
             title = titles[number] = vector(terms, self._index.rarities([terms]))
             if number not in closed:
                 shared: defaultdict[int, float] = defaultdict(float)
                 room = _TITLES_READ
                 for term in sorted(title, key=lambda term: (len(holders[term]), term)):
-                    for other in holders[term][-room:] if room > 0 else ():
-                        shared[other] += title[term] * titles[other][term]
+                    weight = title[term]
+                    for other, theirs in holders[term][-room:] if room > 0 else ():
+                        shared[other] += weight * theirs
                     room -= len(holders[term])
                 best = sorted(shared, key=shared.__getitem__, reverse=True)[: 3 * _CANDIDATES]
                 scores = {other: score for other in best if (score := _title_score(title, titles[other]))}
                 yield number, sorted(scores, key=lambda other: (-round(scores[other], 6), other))[:_CANDIDATES]
-            for term in title:
-                holders[term].append(number)
+            for term, weight in title.items():
+                holders[term].append((number, weight))
 
     def _judged(self, newer: int, older: int, terms: dict[int, Terms]) -> Duplicate | None:
         """The cheap tests come first."""
