@@ -14,7 +14,7 @@ from dsh_plan.text.markdown import Leaf, inline_spans, leaves
 from dsh_plan.text.wording import quoted
 
 MAX_BLOCK_BYTES = 16 * 1024
-MARKER = re.compile(r"(?<!\\)<!---?[ \t\n\u00a0\u3000]{0,64}dsh-plan(?:[:：]|(?=\s|-->|$))", re.IGNORECASE)
+MARKER = re.compile(r"<!--(?<!\\<!--)-?[ \t\n\u00a0\u3000]{0,64}dsh-plan(?:[:：]|(?=\s|-->|$))", re.IGNORECASE)
 
 _NEW_COMMENT = re.compile(r"^[ \t]*<!--", re.MULTILINE)
 _FENCE_LINE = re.compile(r"```|~~~")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from dsh_plan.text.visible import plain_spaces, spoken
 
-_HINT = re.compile(r"file|ファイル|文件", re.IGNORECASE)
+_HINTS = ("file", "ファイル", "文件")
 _CHECKBOX = r"(?:\[[ xX]\] )?"
 _CHANGE = (
     r"(?:modif(?:y|ied)|(?:chang|updat|creat|delet|remov)ed?|(?:edit|touch|add|affect|impact|fix)(?:ed)?|involved)"
@@ -43,7 +43,7 @@ _MAX_LINE = 4000
 def named_files(text: str) -> list[str]:
     """The paths as typed: on the line itself, in a list right under it, or opening the lines under the heading."""
     text = plain_spaces(text)
-    if not _HINT.search(text):
+    if not any(map(text.lower().__contains__, _HINTS)):
         return []
     paths: list[str] = []
     list_below: int | None = None

@@ -84,7 +84,7 @@ def _with_facts(reading: Reading, title: str, text: str, bare: str, names: RepoN
     title = " ".join(plain_spaces(title[:_MAX_TITLE]).split())
     may_name, may_state = may_name_issue(title) or may_name_issue(text), may_be_form(bare)
     lines = lines_of(text) if may_name or may_state else []
-    parent = named_parent([Line(title), *lines], names, number) if may_name else None
+    parent = named_parent((one for one in (Line(title), *lines) if may_name_issue(one.text)), names, number)
     parts = listed_parts(lines, names, number, "umbrella" in kinds_of(Issue(0, title))) if may_name else Parts()
     statements = (*_in_title(title, names, number), *reading.statements)
     return replace(

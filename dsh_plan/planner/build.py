@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
+from operator import attrgetter
 
 from dsh_plan.backlog import Backlog, Issue, Judgment, Judgments, Overrides, in_force
 from dsh_plan.errors import Action, worded
@@ -21,6 +22,7 @@ from dsh_plan.planner.trust import Trust
 from dsh_plan.text.wording import count, listed
 
 IDLE_DAYS = 3
+_BY_REF = attrgetter("ref.repo", "ref.number")
 
 STATUSES = ("in_progress", "done", "ready", "blocked")
 
@@ -82,7 +84,7 @@ def _on_pairs(judgments: Judgments, facts: Mapping[int, Facts]) -> Iterator[Judg
 
 def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies, history: History) -> PlannedIssue:
     issue, block = facts.issue, facts.reading.block
-    blockers = dependencies.of(issue.number)
+    blockers, stated = dependencies.of(issue.number), (facts.stated.get("priority"), facts.stated.get("size"))
     return PlannedIssue(
         number=issue.number,
         title=issue.title,
@@ -90,10 +92,8 @@ def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies, history
         size=facts.size,
         size_from=facts.size_from,
         importance=facts.importance,
-        stated=tuple(
-            one for _, one in sorted(facts.stated.items()) if one.source == facts.size_from or one.fact != "size"
-        ),
-        blocked_by=tuple(blockers[ref] for ref in sorted(blockers, key=lambda ref: (ref.repo, ref.number))),
+        stated=tuple(one for one in stated if one and (one.fact != "size" or one.source == facts.size_from)),
+        blocked_by=tuple(sorted(blockers.values(), key=_BY_REF)) if blockers else (),
         labels=tuple(sorted(issue.labels)),
         areas=block.areas if block else (),
         files=facts.reading.files,

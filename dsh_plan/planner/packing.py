@@ -141,7 +141,10 @@ class _Packer:
             pass
 
     def _round(self, meetings: list[tuple[set[int], set[int]]]) -> bool:
-        single = [(self._with_room(naming), self._with_room(covered)) for naming, covered in meetings]
+        single = [
+            (left := self._with_room(naming), left if covered == naming else self._with_room(covered))
+            for naming, covered in meetings
+        ]
         crowds = list(filter(_is_crowd, single))
         double = _in_two(crowds)
         lowest = ((self._bundle_of[a].lowest, self._bundle_of[b].lowest) for a, b in self._together)

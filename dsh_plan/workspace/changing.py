@@ -105,5 +105,5 @@ def change(
 
 
 def _first_ready(place_of: Mapping[int, Place]) -> str | None:
-    ready = (place for place in place_of.values() if place.status == "ready")
-    return min(ready, key=lambda place: place.position or 0, default=Place()).package
+    ready = [(place.position, place.package) for place in place_of.values() if place.status == "ready"]
+    return min(ready)[1] if ready else None

@@ -25,9 +25,8 @@ _MAX_LINES = 5000
 _WAITING = ("block", "hold", "wait", "depend", "prereq", "ブロ", "依存", "保留", "待", "阻塞", "依赖", "依賴")
 # It looks back from each digit, which is several times quicker than trying each word at each letter.
 _NUMBERED = re.compile(
-    r"\d(?:(?<=[#＃].)|(?<=/issues/.)|(?<=/pull/.)|(?<=/pulls/.)|(?<=gh-.)"
+    r"[0-9０-９](?i:(?<=[#＃].)|(?<=/issues/.)|(?<=/pull/.)|(?<=/pulls/.)|(?<=gh-.)"
     r"|(?<=issue\s.)|(?<=pr\s.)|(?<=request\s.))",
-    re.IGNORECASE,
 )
 _CHECKBOX = re.compile(r"\[([ xX])\] ?")
 _TABLE_RULE = re.compile(r"[|: -]*-[|: -]*")
