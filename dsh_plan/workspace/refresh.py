@@ -15,6 +15,7 @@ from dsh_plan.settings.places import ledger_path
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.items import Items
 from dsh_plan.store.lock import sync_lock
+from dsh_plan.store.overrides import restore_overrides
 from dsh_plan.store.state import SyncState
 from dsh_plan.sync.report import SyncReport
 from dsh_plan.text.wording import duration
@@ -101,6 +102,10 @@ def fetch(
             suspects=suspects,
             wait_for_past=wait_for_past,
         )
+    if not context.state.copy_agrees:
+        with context.database.writing():
+            restore_overrides(context.database)
+        context.forget()
     _note_wrong_repo(context)
     if context.deadline == math.inf:
         # Now, so that no commit has to wait for it in a hook.
