@@ -10,7 +10,7 @@ from dsh_plan.store.database import Database
 from tests.faults.disks import on_a_full_disk, read_only, snapshot
 
 # From none to nearly enough, so that the command fails at a different write each time.
-ROOMS = [0, 36_864, 65_536]
+ROOMS = [0, 36_864, 53_248]
 
 
 def assert_one_message(outcome):
@@ -73,11 +73,16 @@ def test_files_in_a_clone_on_a_full_disk(user, command):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It sets a POSIX limit.")
-def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, data, assert_recovers):
+def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, github, data, assert_recovers):
+    # Only the rows that differ are written, so the change has to move many.
+    for number in range(20, 220):
+        github.open(number)
+    user.run("sync")
     limited = ["sh", "-c", 'ulimit -f 80; exec "$@"', "sh", sys.executable, "-B", "-m", "dsh_plan"]
-    assert "could not be stored" in user.shell(*limited, "defer", "2").err
+    assert "could not be stored" in user.shell(*limited, "pin", "219").err
+    github.update(20, body="Long. " * 10_000)
     assert_one_message(user.shell(*limited, "sync", status=1))
-    assert assert_recovers(data) == [2, 12]
+    assert assert_recovers(data) == [12, 219]
 
 
 @pytest.mark.parametrize("command", ["sync", "pin 2", "done 2", "start --offline"])
