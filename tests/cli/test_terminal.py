@@ -74,7 +74,7 @@ def test_columns_line_up_with_japanese_text(user, github):
     github.open(1, title="合計が合わない", labels=["bug"])
     github.open(2, title="Café totals", labels=["bug"])
     rows = [line for line in user.run("plan").out.splitlines() if line.endswith("bug")]
-    assert rows == ["  wp-1  #1  合計が合わない  bug", "  wp-2  #2  Café totals     bug"]
+    assert rows == ["  wp-1  #1  合計が合わない  filed today, bug", "  wp-2  #2  Café totals     filed today, bug"]
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
