@@ -6,6 +6,7 @@ another each time that the days since anyone did.
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -81,6 +82,14 @@ def momentum_note(facts: Json) -> str:
     if "commentDays" in facts:
         return f"discussed {_ago(facts['commentDays'])}"
     return f"{facts['since']} {_ago(facts['days'])}"
+
+
+def momentum_lead(facts: Json, rivals: Container[str]) -> str:
+    """Its time, and what counts for it that is not among a rival's signals. The time alone may be no better."""
+    extra = [name for name in facts["signals"] if name not in rivals and SIGNALS[name].points > 0]
+    words = [SIGNALS[name].words.format(**facts) for name in extra if name != "maintainer"]
+    words += ["comes from a maintainer"] * ("maintainer" in extra)
+    return momentum_note(facts) + (f"; it {listed(words)}" if words else "")
 
 
 def momentum_sentence(facts: Json) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import Places
 from dsh_plan.plan.keys import KEYS, ReasonKind, judged, stated_in
-from dsh_plan.plan.momentum import momentum_note
+from dsh_plan.plan.momentum import momentum_lead
 from dsh_plan.plan.next import Standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
 from dsh_plan.plan.why import Below, Step, Why
@@ -246,7 +246,7 @@ def why_first(
         yield judged(merge, "#{issues[0]} and #{issues[1]} belong in one pull request") + "."
 
 
-def why_below(below: Below) -> str:
+def why_below(below: Below, package: Package) -> str:
     above = below.above.id
     if below.key == "dependency":
         return f"It comes after {above}, which it waits for."
@@ -255,15 +255,19 @@ def why_below(below: Below) -> str:
     if below.key == "number":
         return f"It is tied with {above}, which has a lower issue number."
     momentum = below.above.reason("momentum") if below.key == "momentum" else None
-    note = f" ({momentum_note(momentum.facts)})" if momentum else ""
+    own = package.reason("momentum")
+    note = f" ({momentum_lead(momentum.facts, own.facts['signals'] if own else ())})" if momentum else ""
     return f"It comes after {above}, which {KEYS[below.key].ahead(below.theirs, below.own)}{note}."
 
 
 def reasons(why: Why) -> list[str]:
     """Why an issue's package stands where it does, or what a human can do about the issue."""
-    repeated = {f"#{why.issue.number} {stated_in(one.source, one.quote)}." for one in why.issue.stated}
-    sentences = (sentence for sentence in _place_reasons(why) if sentence not in repeated)
-    return [*sentences, *stated_notes(why.issue), *ignored_notes(why.issue)]
+    issue, notes = why.issue, stated_notes(why.issue)
+    # A note takes the place of the sentence that it repeats, so that what decides still comes first.
+    repeated = (f"#{issue.number} {stated_in(one.source, one.quote)}." for one in issue.stated)
+    fuller = dict(reversed([*zip(repeated, notes, strict=False)]))
+    sentences = [fuller.get(sentence, sentence) for sentence in _place_reasons(why)]
+    return [*sentences, *(note for note in notes if note not in sentences), *ignored_notes(issue)]
 
 
 def ended(ending: str) -> str:
@@ -274,7 +278,7 @@ def ended(ending: str) -> str:
 
 def _place_reasons(why: Why) -> list[str]:
     if why.package:
-        below = [why_below(why.below)] if why.below and not why.standing else []
+        below = [why_below(why.below, why.package)] if why.below and not why.standing else []
         return [*below, *why_first(why.package, why.standing, whole=True)]
     if why.cycle:
         steps = [waits_for(*step) for step in why.cycle.path[:STEPS_SHOWN]]

@@ -30,7 +30,7 @@ def test_why_quotes_what_is_behind_every_edge_of_the_chain(user, github):
     [
         ({"labels": ["P0"]}, {}, "importance", "which is more important (critical, against medium)."),
         ({"body": block("S")}, {}, "size", "which has a smaller issue (S, against M)."),
-        ({"labels": ["bug"]}, {}, "momentum", "which has more momentum (filed today)."),
+        ({"labels": ["bug"]}, {}, "momentum", "which has more momentum (filed today; it is a bug)."),
         ({"extra": {"reactions": {"+1": 2}}}, {}, "votes", "which has more votes (2, against 0)."),
         (
             {"extra": {"milestone": {"due_on": "2031-01-02T00:00:00Z"}}},
@@ -53,9 +53,12 @@ def test_why_names_the_key_that_put_it_below_the_one_above(user, github, above, 
     assert words in user.run("why", 2).out
 
 
-def test_why_gives_a_priority_once(user, github):
+def test_why_gives_a_priority_once_and_ahead_of_momentum(user, github):
     github.open(1, labels=["P1"])
-    assert user.run("why", 1).out.count('"P1"') == 1
+    github.open(2)
+    text = user.run("why", 1).out
+    assert text.count('"P1"') == 1
+    assert text.index("Its priority is high") < text.index("#1 was filed")
 
 
 def test_places_are_those_of_the_ready_list_whatever_else_is_in_the_plan(user, github):
