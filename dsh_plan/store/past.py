@@ -42,6 +42,11 @@ class Past:
         rows = self._db.run(f"{sql} WHERE number NOT IN (SELECT number FROM items) ORDER BY number")
         return tuple(map(_load, rows))
 
+    @decoding()
+    def find(self, numbers: Iterable[int]) -> tuple[Closed, ...]:
+        sql = f"SELECT {_COLUMNS}, '' FROM closed WHERE number {AMONG} ORDER BY number"
+        return tuple(map(_load, self._db.run(sql, dumps(list(numbers)))))
+
     def put(self, item: Item, reading: Reading) -> None:
         issue = item.issue
         self._db.run(

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from dsh_plan.backlog import Overrides
+from dsh_plan.backlog import Closed, Overrides
 from dsh_plan.errors import Action, RefusalError, StoreError
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import Diff, Move, Place
 from dsh_plan.plan.records import PlannedIssue, PlanWarning
+from dsh_plan.plan.wording import ended
 from dsh_plan.store import plans
 from dsh_plan.store.database import StoreDamaged
 from dsh_plan.store.items import Items
 from dsh_plan.store.overrides import overrides_serial, write_overrides
+from dsh_plan.store.past import Past
 from dsh_plan.text.wording import listed
 from dsh_plan.workspace.context import Context
 from dsh_plan.workspace.stored_plan import current_plan, plan_rows
@@ -53,12 +55,25 @@ def require_open(context: Context, numbers: Iterable[int], known: Mapping[int, o
     if unknown := [number for number in numbers if number not in known]:
         with context.database.reading():
             stored = Items(context.database).last_seen(unknown)
+            closed = Past(context.database).find(unknown)
         # Only what is open is stored, and every open issue is planned.
         if pull := min(stored, default=None):
             raise RefusalError(f"#{pull} is a pull request, and only issues are planned.", "Name its issue instead.")
+        if closed and len(unknown) == 1:
+            raise _closed_refusal(context, closed[0])
         words = ("is not an open issue", "it is") if len(unknown) == 1 else ("are not open issues", "they are")
         remedy = (f"If {words[1]} new or reopened, run ", Action("sync"), " first.")
         raise RefusalError(f"{hashes(unknown)} {words[0]} of {context.repo}.", remedy)
+
+
+def _closed_refusal(context: Context, one: Closed) -> RefusalError:
+    day = one.closed_at[:10]
+    if not one.is_pull_request:
+        cause = f"#{one.number} is not an open issue of {context.repo}: it was {ended(one.ending)} on {day}."
+        return RefusalError(cause, ("If it has been reopened, run ", Action("sync"), " first."))
+    cause = f"#{one.number} is a pull request, which was {'merged' if one.merged else 'closed'} on {day}."
+    issues = one.reading.closes
+    return RefusalError(cause, f"Name its issue instead{f': {hashes(issues)}' if issues else ''}.")
 
 
 def edit_overrides(context: Context, edit: Callable[[Overrides], Overrides]) -> None:

@@ -107,6 +107,18 @@ def test_what_cannot_be_shown_is_refused(clone, github, refused, name, cause):
     assert cause in refused("show", *name)
 
 
+def test_what_is_closed_is_refused_with_how_it_ended(clone, github, refused):
+    github.open(1)
+    github.open(2)
+    github.end(2)
+    github.open(3, "Fixes #1", is_pull=True)
+    github.end(3, merged=True)
+    assert "#2 is not an open issue of octo/shop: it was closed" in refused("show", 2)
+    refusal = refused("why", 3)
+    assert "#3 is a pull request, which was merged on" in refusal
+    assert "Name its issue instead: #1." in refusal
+
+
 def test_it_reads_neither_the_whole_plan_nor_every_place(user, github, monkeypatch):
     for number in range(1, 20):
         github.open(number, "Blocked by #1" if number == 2 else "")
