@@ -52,7 +52,7 @@ _OWN_WARNINGS = (
     "split-group",
     "depends-on-parent",
 )
-_OWN_FACTS = ("at", "date", "importance", "branch", "worktree", "issues", "pullRequests")
+_OWN_FACTS = ("at", "date", "importance", "branch", "worktree", "issues", "pullRequests", "since", "signals")
 
 Record = TypeVar("Record")
 
@@ -90,7 +90,8 @@ class Rows:
 
     def needs_human(self, row: NeedsHuman) -> Json:
         label = {"untrustedLabel": one_line(row.label, self.characters)} if row.label else {}
-        return {"issue": row.issue, "reason": row.reason, "waiting": row.waiting} | label
+        evidence = self.some("pullRequests", row.pull_requests) | ({"parts": row.parts} if row.parts else {})
+        return {"issue": row.issue, "reason": row.reason, "waiting": row.waiting} | label | evidence
 
     def blocker(self, blocker: Blocker) -> Json:
         row = {key: value for key, value in blocker.to_json().items() if key != "quote"}

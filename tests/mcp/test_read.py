@@ -26,6 +26,24 @@ def test_with_nothing_ready_it_says_why(agent, github):
     assert [step["issue"] for step in read["issues"][0]["cycle"]] == [1, 2]
 
 
+def test_what_is_probably_done_comes_with_its_evidence(agent, github):
+    github.open(1)
+    github.open(2, "- [x] #3\n- [x] #4")
+    for number in (3, 4):
+        github.open(number)
+        github.end(number)
+    github.open(5, "Fixes #1", is_pull=True)
+    github.end(5, merged=True)
+    rows = agent.read()["needsHuman"]
+    assert [(row.get("pullRequests"), row.get("parts")) for row in rows] == [([5], None), (None, 2)]
+
+
+def test_the_signals_of_momentum_are_not_passed_off_as_issue_text(agent, github):
+    github.open(1, labels=["bug"])
+    momentum = next(row for row in agent.read()["next"]["rationale"] if row["kind"] == "momentum")
+    assert (momentum["since"], momentum["signals"]) == ("filed", ["maintainer", "bug"])
+
+
 def test_a_fresh_plan_is_synced_only_on_request_and_never_counts_as_shown(agent, user, github):
     github.open(1)
     user.run("plan")
