@@ -162,7 +162,7 @@ def test_both_questions_on_issues_that_mention_each_other_share_a_request(user, 
     script(model, {("direction", 1, 2): "b-first"})
     assert ids(plan(user)) == ["wp-2", "wp-1", "wp-3"]
     assert [list(call.questions) for call in model.calls] == [["merge", "direction"]]
-    assert "The alternatives are better done later." in user.run("next").out
+    assert "#2 is better done before #1" in user.run("next").out
     assert "after wp-2, which is better done first." in user.run("why", 1).out
 
 

@@ -66,8 +66,9 @@ def test_a_sync_may_fail_at_every_request(user, github, home, data, requests, as
         monkeypatch.setenv("DSH_PLAN_HOME", str(copy := shutil.copytree(data, home / f"copy-{last}")))
         github.seen.clear()
         github.fail(lambda seen, last=last: len(github.seen) > last, faults[last % len(faults)])
-        user.run("sync", "-R", SLUG, status=1)
-        assert len(github.seen) > last
+        status = user.run("sync", "-R", SLUG, status=None).status
+        # The plan is whole without the closed issues.
+        assert status == (github.seen[last].query.get("state") != "closed")
         github.recover()
         assert_recovers(copy)
 

@@ -14,6 +14,7 @@ from dsh_plan.plan.records import PlannedIssue
 from dsh_plan.text.references import RepoNames
 from dsh_plan.text.untrusted import one_line, without_hidden
 from dsh_plan.workspace.brief import issue_text
+from dsh_plan.workspace.details import IssueDetails, Post
 from tests.support.backlogs import MEMBER, STRANGER, block, issue, plan_of
 
 
@@ -128,6 +129,6 @@ def test_the_words_are_those_on_the_page_that_markdown_it_renders():
 def test_a_block_is_in_a_prompt_only_if_its_author_is_trusted(author):
     own = issue(1, block(files=["cart.py"]).replace("-->", "acceptance: It pays\n-->"), author=author)
     planned = PlannedIssue.from_json(1, plan_of(own).issues[1].to_json())
-    brief = issue_text(planned, own, 100)
+    brief = issue_text(IssueDetails(planned, Post("", False, "", "", own.body), (), ()), 100)
     state = Thread(read_issue(own, RepoNames()), MEMBER.__eq__).state("full")
     assert ["cart.py" in brief, "It pays" in brief, "cart.py" in str(state)] == [author == MEMBER] * 3
