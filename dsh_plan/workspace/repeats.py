@@ -29,16 +29,18 @@ def duplicate_warnings(context: Context, packages: Iterable[Package]) -> tuple[P
     numbers = [number for group in first for package in group for number in package.issues][:_MOST_ISSUES]
     if len(numbers) < 2 or not context.may_index:
         return ()
+    rulings = (one for one in context.state.overrides.rulings if one.kind == "duplicate" and not one.accepted)
+    dismissed = {one.issue: int(one.basis[1:]) for one in rulings if one.issue in numbers and one.basis[1:].isdecimal()}
     try:
-        pairs = duplicates_among(context.store, numbers)
+        found = duplicates_among(context.store, {*numbers, *dismissed.values()})
     except StoreError:
         return ()
-    rulings = context.state.overrides.rulings
-    dismissed = {(one.issue, one.basis) for one in rulings if one.kind == "duplicate" and not one.accepted}
+    pairs = {(pair.issue, pair.original) for pair in found}
+    # `groom` names only a cluster's original, so a dismissal covers the other copies of that too.
     oldest = {
-        pair.issue: pair.original
-        for pair in sorted(pairs, key=lambda pair: -pair.original)
-        if (pair.issue, f"#{pair.original}") not in dismissed
+        issue: original
+        for issue, original in sorted(pairs, reverse=True)
+        if original in numbers and original != dismissed.get(issue) and (original, dismissed.get(issue)) not in pairs
     }
     return tuple(
         PlanWarning(LIKELY_DUPLICATE, f"#{number} looks like a duplicate of #{oldest[number]}.", number)

@@ -131,6 +131,19 @@ def test_the_top_of_the_plan_says_so(user, github):
         assert warnings == [{"kind": "likely-duplicate", "issue": 10, "message": message}]
 
 
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_dismissing_the_copies_in_a_cluster_ends_its_warnings(found, user, github, is_closed):
+    github.open(1, TEXT, title=FIRST, labels=["P0"])
+    for number in (10, 20):
+        github.open(number, AGAIN, title=SECOND, labels=["P0"])
+    if is_closed:
+        github.close(1)
+    assert {(one.issue, one.original) for one in found()} == {(10, 1), (20, 1)}
+    assert "#20 looks like a duplicate" in user.run("plan").out
+    user.run("groom", "--dismiss", 10, 20)
+    assert "looks like a duplicate" not in user.run("plan").out
+
+
 def test_so_does_the_top_of_a_part_of_it(user, github):
     for number in range(20, 35):
         github.open(number, title=f"Chore{number}", labels=["P0"])
