@@ -82,7 +82,7 @@ def parse_item(row: Any) -> Item | None:
         created_at=_time(row.get("created_at")),
         updated_at=_time(row.get("updated_at")),
         sub_issue_count=count(children.get("total")),
-        reopened=row.get("state_reason") == "reopened",
+        reopened=_was_reopened(row),
         is_pull_request=row.get("pull_request") is not None,
         parent=int(parent[2]) if parent and parent[1].lower() == repo else None,
         parent_elsewhere=Ref(int(parent[2]), parent[1].lower()) if parent and parent[1].lower() != repo else None,
@@ -154,3 +154,9 @@ def _name(value: Any, key: str) -> str:
 
 def _names(values: Any, key: str) -> tuple[str, ...]:
     return tuple(filter(None, (_name(value, key) for value in values))) if isinstance(values, list) else ()
+
+
+def _was_reopened(row: Json) -> bool:
+    """One that was reopened before GitHub kept reasons may have none, but still names who closed it."""
+    has_closer = row.get("state") == "open" and "pull_request" not in row and bool(row.get("closed_by"))
+    return has_closer or row.get("state_reason") == "reopened"

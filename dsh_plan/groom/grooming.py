@@ -31,7 +31,10 @@ from dsh_plan.workspace.repo import Workspace
 from dsh_plan.workspace.stored_plan import current_plan, load_backlog
 
 _BODIES_AT_ONCE = 500
-_NO_CLONE = "Commits and deleted files were not looked at: that takes a clone with the default branch."
+_NO_CLONE = (
+    "Commits and deleted files were not looked at: that takes a clone with the default branch. "
+    "If this is one, run `git remote set-head origin --auto`."
+)
 _NO_BLOBS = "Deleted files were not looked at: a partial clone cannot tell them from moved ones."
 _NO_TIME = "Duplicates were not looked for, as that takes too long here. `dsh-plan groom` finds them."
 _NO_LOG = "Commits and deleted files were not all looked at: git cannot read this clone."

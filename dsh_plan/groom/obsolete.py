@@ -15,6 +15,8 @@ from dsh_plan.text.mentions import Tree
 from dsh_plan.text.wording import listed, quoted
 
 _NAME = re.compile(r"[\w.+@-]*\w")
+_PATH = re.compile(r"(?<![\w./@-])(?:\./)?(([\w.@-]+)/[\w./@-]*\.[a-z]\w*)")
+_WHOLE_FOLDER = re.compile(r"(?:/\*\*?)+\Z")
 _MOST_CHARACTERS = 20_000
 _MOST_OF_A_FOLDER = 40
 # A name or a line that this many files have, such as `index.js` or a licence, says nothing of where one went.
@@ -38,11 +40,15 @@ def obsolete(trunk: Trunk, issues: Iterable[Issue], slug: str, since: str) -> It
     suspects: dict[int, list[str]] = {}
     for issue in issues if deleted else ():
         text = f"{issue.title}\n{issue.body[:_MOST_CHARACTERS]}"
-        named = {} if names.isdisjoint(_NAME.findall(text)) else tree.named_in(text, slug)
+        found = {} if names.isdisjoint(_NAME.findall(text)) else tree.named_in(text, slug)
+        named = {_WHOLE_FOLDER.sub("", path): typed for path, typed in found.items()}
         if not any(_stands_out(typed, issue.title, text) for typed in named.values()):
             continue
         # An issue that names a file which had gone already is about something else, such as bringing it back.
-        if all(path in under and deleted[under[path][0]][0].at >= issue.created_at for path in named):
+        if not all(path in under and deleted[under[path][0]][0].at >= issue.created_at for path in named):
+            continue
+        asks_for_a_file = any(tree.is_folder(top) and path not in named for path, top in _PATH.findall(text))
+        if not asks_for_a_file and not trunk.lacked(named, issue.created_at):
             suspects[issue.number] = list(named)
     moved = _moved(
         trunk, {file for paths in suspects.values() for one in paths for file in under[one]}, deleted, present

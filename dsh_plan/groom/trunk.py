@@ -15,6 +15,8 @@ from dsh_plan.times import to_iso, to_seconds
 
 _LOG = ("log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z", f"--max-count={MOST_COMMITS}")
 _LATEST_TIME = 2**32
+# For a clone that was not told the default branch, and has neither `main` nor `master`.
+_RARER_NAMES = ("trunk", "develop", "development", "devel", "dev")
 
 
 class TrunkCommit(NamedTuple):
@@ -46,6 +48,12 @@ class Trunk(CloneReader):
 
     def paths(self) -> set[str]:
         return set(self._entries("ls-tree", "-z", "-r", "--name-only", "--full-tree", self.tip.commit))
+
+    def lacked(self, paths: Iterable[str], at: str) -> bool:
+        """Whether one of the files or folders was not on the branch at that time. False if the clone starts later."""
+        then = self._git("rev-list", "-1", "--first-parent", f"--min-age={int(to_seconds(at))}", self.tip.commit, "--")
+        asked = "".join(f"{then.decode().strip()}:{path}\n" for path in paths)
+        return bool(then) and b" missing\n" in self._git("cat-file", "--batch-check", given=asked)
 
     def deletions(self, since: str) -> dict[str, tuple[TrunkCommit, str]]:
         """For each path, the last commit that took it off the branch, and its last blob. A move is one too."""
@@ -80,9 +88,13 @@ class Trunk(CloneReader):
 
 def find_trunk(repo: Repo, folder: Path) -> Trunk | None:
     """The remote's branch counts before the local one, which may have commits that were never pushed."""
-    root = find_clone(repo, folder)
-    ref = root and first_existing(root, trunk_names(remotes_of(repo, root)[:1]))
-    return Trunk(root, ref) if root and ref else None
+    if not (root := find_clone(repo, folder)):
+        return None
+    remotes = remotes_of(repo, root)[:1]
+    places = [*(f"refs/remotes/{remote}" for remote in remotes), "refs/heads"]
+    rarer = (f"{place}/{name}" for place in places for name in _RARER_NAMES)
+    ref = first_existing(root, [*trunk_names(remotes), *rarer])
+    return Trunk(root, ref) if ref else None
 
 
 def _after(time: str) -> str:

@@ -21,6 +21,9 @@ def files(gardener):
         ("java/Binding.java and src/app.py leak.", {}),
         ("Run ./build.sh and it leaks.", {}),
         ("Create `java/Pool.java`.", {}),
+        ("Port `java/Binding.java` to `src/binding.rs`.", {}),
+        ("`java/Binding.java` leaks, as /var/log/shop.log shows.", OBSOLETE),
+        ("All of `java/**` leaks.", OBSOLETE),
     ],
 )
 def test_an_issue_must_be_about_deleted_files_alone(gardener, github, body, expected):
@@ -53,6 +56,13 @@ def test_a_file_that_was_moved_and_then_deleted_is_gone(gardener, github):
     gardener.commit(files={"java": None, "jvm/Glue.java": CODE})
     gardener.commit(files={"jvm": None})
     assert gardener.found() == OBSOLETE
+
+
+def test_a_file_that_came_and_went_since_the_issue_is_not_what_it_is_about(gardener, github):
+    github.open(1, "The built page `html/all.html` has dead links.")
+    gardener.commit(files={"html/all.html": "checked in by mistake"})
+    gardener.commit(files={"html": None})
+    assert gardener.found() == {}
 
 
 def test_an_issue_filed_after_the_deletion_is_about_something_else(gardener, github):

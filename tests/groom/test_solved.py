@@ -59,6 +59,18 @@ def test_only_the_pushed_default_branch_counts(gardener, user):
     assert gardener.found() == DONE
 
 
+@pytest.mark.parametrize(("name", "expected"), [("trunk", DONE), ("develop", DONE), ("my-fix", {})])
+def test_a_clone_that_does_not_know_the_default_branch_goes_by_the_usual_names(gardener, user, name, expected):
+    gardener.commit("Fixes #1")
+    user.git("branch", "--move", name)
+    assert gardener.found() == expected
+    user.git("update-ref", f"refs/remotes/origin/{name}", "HEAD")
+    user.git("branch", "--move", "mine")
+    assert gardener.found() == expected
+    user.git("symbolic-ref", "refs/remotes/origin/HEAD", f"refs/remotes/origin/{name}")
+    assert gardener.found() == DONE
+
+
 def test_a_revert_undoes_it_until_it_is_reverted(gardener, user):
     gardener.commit("Write rows\n\nFixes #1", {"rows.py": "rows"})
     for expected in ({}, DONE):
@@ -82,13 +94,14 @@ def test_the_talk_after_a_commit_has_the_last_word(gardener, github, comment, ex
     assert gardener.found() == expected
 
 
-def test_later_work_a_pin_and_a_reopening_each_overrule_a_commit(gardener, github, user):
+@pytest.mark.parametrize("reopening", [{"state_reason": "reopened"}, {"closed_by": {"login": "octo"}}])
+def test_later_work_a_pin_and_a_reopening_each_overrule_a_commit(gardener, github, user, reopening):
     for number in (2, 3, 4):
         github.open(number)
     gardener.commit("Fixes #1, #2, #3, #4")
     gardener.wait(3)
     gardener.commit("More rows for #2")
-    github.update(3, extra={"state_reason": "reopened"})
+    github.update(3, extra=reopening)
     user.run("sync")
     user.run("pin", 4)
     assert gardener.found() == DONE
