@@ -36,7 +36,6 @@ def reading():
         }
 
 
-@pytest.mark.xfail(strict=True, reason="Format 2 is not final, so it has no store yet.")
 def test_each_format_has_a_store():
     assert [folder.name for folder in STORES] == [f"format-{number}" for number in range(1, len(MIGRATIONS) + 1)]
 
