@@ -67,7 +67,7 @@ def plan(source: str, modules: Path | None, as_json: bool) -> None:
     """Write a plan for each module, and a checklist.
 
     SOURCE is a requirements file, - for standard input, a plans folder or one plan in it. A plan is never
-    overwritten: a change or a review note makes a new revision. Nothing is executed.
+    overwritten: a change or a review note makes a new revision.
     """
     from dsh_plan.batch.planning import plan_batch
 

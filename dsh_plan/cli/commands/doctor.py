@@ -17,8 +17,7 @@ _STYLES = {"ok": "green", "note": "dim", "warning": "bold yellow", "error": "bol
 def command(repo: str | None, as_json: bool, offline: bool) -> int:
     """Check the set-up, and say how to fix it.
 
-    It looks at git, the settings, the remote, the token, the rate limit, the store, the hooks and the model, and
-    changes nothing. It exits 1 if one of them has an error.
+    It changes nothing, and exits 1 if it finds an error.
     """
     from dsh_plan.doctor import check_all
 

@@ -78,8 +78,8 @@ def command(
 ) -> None:
     """Write an issue's body, ending in a valid block.
 
-    It needs a title, an area and a size, and asks for them on a terminal. It warns of new areas and of similar open
-    issues, offers likely files, and uses no network.
+    It needs a title, an area and a size, and asks for them on a terminal. It warns of new areas and similar
+    issues, and uses no network.
     """
     if "" in (output, body_file):
         raise click.UsageError("A FILE is empty. Name one, or give - for the standard stream.")

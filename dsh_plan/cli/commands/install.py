@@ -42,9 +42,7 @@ def install_gh() -> None:
 def install_hooks() -> None:
     """Check drafts and messages at each commit.
 
-    Under husky it adds a line to husky's scripts, and under lefthook, pre-commit or prek it prints the lines to add.
-    Otherwise it writes plain git hooks, and a hook that is already there keeps running. To undo it, run `dsh-plan
-    uninstall hooks`.
+    It goes through your hook manager, if you have one. A hook that is already there keeps running.
     """
     folder = hooks.find_hook_folder(Path.cwd())
     if manager := managers.manager_in_charge(folder):
@@ -109,7 +107,7 @@ def uninstall() -> None:
 
 @uninstall.command("hooks")
 def uninstall_hooks() -> None:
-    """Remove the plain git hooks, and put the earlier ones back; or take the lines out of husky's scripts."""
+    """Remove the hooks, and put any earlier ones back."""
     folder, console = hooks.find_hook_folder(Path.cwd()), stdout()
     # core.hooksPath may have been set after the hooks were installed.
     outcomes = {path: hooks.uninstall_hooks(path) for path in dict.fromkeys([folder.path, folder.usual])}

@@ -18,7 +18,7 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     """Print a shell script that files drafts as issues, in order.
 
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
-    with sh. It calls `gh issue create` once for each draft that is not among the repo's issues yet.
+    with sh. Drafts that are already filed are skipped.
     """
     from dsh_plan.drafts.publish import prepare_publication
 

@@ -78,7 +78,7 @@ def _how(move: Move) -> str:
 def pin(issues: tuple[str, ...], **shared: Any) -> None:
     """Put issues first, with all that they wait for.
 
-    An ISSUE is 12, '#12' or its URL. The pin holds on this machine only, until `dsh-plan clear` takes it back.
+    An ISSUE is 12, '#12' or its URL. It holds on this machine, until `dsh-plan clear`.
     """
     run_change(lambda workspace: workspace.pin(*issues), **shared)
 
@@ -90,7 +90,7 @@ def pin(issues: tuple[str, ...], **shared: Any) -> None:
 def defer(issues: tuple[str, ...], until: str | None, **shared: Any) -> None:
     """Put issues last.
 
-    It holds on this machine only, until the day given or until `dsh-plan clear` takes it back.
+    It holds on this machine, until `dsh-plan clear`.
     """
     run_change(lambda workspace: workspace.defer(*issues, until=until), **shared)
 
@@ -119,7 +119,7 @@ def clear(issues: tuple[str, ...], grouping: bool, **shared: Any) -> None:
 def depend(issue: str, on: tuple[str, ...], remove: bool, **shared: Any) -> None:
     """Make an issue wait for another, or lift a dependency.
 
-    It holds on this machine only: nothing is changed on GitHub.
+    It holds on this machine only.
     """
     run_change(lambda workspace: workspace.depend(issue, *on, remove=remove), **shared)
 
