@@ -91,7 +91,7 @@ def test_similar_syncs_ranks_and_flags_a_weak_list(user, github):
     assert "#1" in weak.out
     assert "\x1b" not in weak.out
     assert "weak" in weak.err
-    assert user.run("similar", "nothing", "--json").json == {"results": [], "lowRelevance": True}
+    assert user.run("similar", "nothing", "--json").json == {"results": [], "closed": [], "lowRelevance": True}
 
 
 @pytest.mark.parametrize(
