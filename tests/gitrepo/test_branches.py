@@ -27,6 +27,6 @@ def test_a_start_that_fails_leaves_no_mark_and_one_that_is_cut_short_can_be_resu
     assert (user.clone / ".git/config").read_text() == before
     lock.unlink()
     write_script(user.clone / ".git/hooks/post-checkout", 'rm "$0"; kill -9 "$(cat ../caller)"')
-    start = "from dsh_plan.gitrepo.branches import *; switch_to(Path.cwd(), 'issues/wp-1')"
+    start = "from dsh_plan.gitrepo.branches import *; switch_to(Path.cwd(), 'issues/wp-1', None)"
     user.shell("sh", "-c", 'echo $$ >../caller; exec "$@"', "sh", sys.executable, "-c", start, status=-9)
     assert switch_to(user.clone, "issues/wp-1", None).base is None
