@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from dsh_plan.backlog import Author, Backlog, Comment, Outside
+from dsh_plan.backlog import Author, Backlog, Comment, Outside, Overrides
 from dsh_plan.evidence.reading import read_issue
 from dsh_plan.github.api import PAGE_SIZE
 from dsh_plan.github.parse import Item
@@ -90,17 +90,18 @@ class Lookups:
     def _named(self) -> dict[Ref, bool]:
         """The planner knows whose words count, so it says what to ask after. That holds until something changes."""
         session, database = self._session, self._session.database
+        told = Overrides(added=session.overrides.added, lifted=session.overrides.lifted)
         with database.reading(), decoding():
-            if not session.overrides.added and not session.items.name_others():
+            if not told.added and not session.items.name_others():
                 return {}
-            stamp = stamp_of(database.revision, session.state, PLANNER_VERSION, session.overrides, session.options)
+            stamp = stamp_of(database.revision, session.state, PLANNER_VERSION, told, session.options)
             if (kept := database.get(_NAMED, {})).get("stamp") == stamp:
                 self._parents = set(map(Ref.parse, kept["parents"]))
                 return {Ref.parse(ref): trusted for ref, trusted in kept["named"].items()}
             backlog = read_backlog(database, session.repo, session.state)
         items = {item.number: item for item in backlog.issues}
         issues = {number: item for number, item in items.items() if not item.is_pull_request}
-        found = find_dependencies(backlog, items, issues, session.overrides, Trust(backlog, session.options), {})
+        found = find_dependencies(backlog, items, issues, told, Trust(backlog, session.options), {})
         self._parents = found.parents_elsewhere
         with database.writing():
             named = {str(ref): trusted for ref, trusted in found.named.items()}

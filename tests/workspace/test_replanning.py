@@ -48,6 +48,12 @@ def test_a_sync_that_finds_nothing_new_loads_and_plans_nothing(workspace, github
     assert workspace.next(offline=True).synced_until == workspace.plan(offline=True).synced_until == report.synced_until
 
 
+def test_a_pin_gives_the_next_sync_nothing_to_look_up(workspace, monkeypatch):
+    workspace.pin([3])
+    monkeypatch.delattr(lookups, "read_backlog")
+    assert workspace.sync().updated == 0
+
+
 def test_a_replan_writes_only_the_rows_that_differ(workspace):
     plan = workspace.plan(offline=True)
     renamed = replace(plan, issues={**plan.issues, 3: replace(plan.issues[3], title="Another")})
