@@ -49,7 +49,7 @@ def test_a_sync_that_finds_nothing_new_loads_and_plans_nothing(workspace, github
 
 
 def test_a_pin_gives_the_next_sync_nothing_to_look_up(workspace, monkeypatch):
-    workspace.pin([3])
+    workspace.pin(3)
     monkeypatch.delattr(lookups, "read_backlog")
     assert workspace.sync().updated == 0
 
