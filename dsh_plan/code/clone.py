@@ -61,6 +61,11 @@ class Head:
     shallow: bytes
 
 
+def commit_time(printed: str | bytes) -> int:
+    """A commit may have no time, or one too large for a date."""
+    return min(int(printed or 0), _LATEST_TIME)
+
+
 def is_handwritten(content: bytes) -> bool:
     """Neither binary, generated nor minified; nor the draft of an issue, which would match that issue best."""
     if b"\0" in content[:8000] or len(content) > _MINIFIED_LINE * (content.count(b"\n") + 1):
@@ -132,7 +137,7 @@ class CloneReader:
             name, time, message = about.split(b" ", 2)
             changed = _text(paths.removeprefix(b"\n")).split("\0")
             telling = [path for path in changed if path and not _BY_PATH_ALONE.search(path)]
-            yield Commit(name.decode(), min(int(time or 0), _LATEST_TIME), message, telling)
+            yield Commit(name.decode(), commit_time(time), message, telling)
 
     def _read(self, blobs: Sequence[tuple[str, int]]) -> Iterator[tuple[str, bytes]]:
         printed, end = self._git("cat-file", "--batch", "--buffer", given=_lines(blob for blob, _ in blobs)), -1

@@ -17,7 +17,7 @@ from dsh_plan.planner.past import is_as_merged, standing_merges
 from dsh_plan.planner.trust import Trust
 from dsh_plan.text.references import RepoNames, named_numbers
 from dsh_plan.text.wording import quoted
-from dsh_plan.times import to_seconds
+from dsh_plan.times import DAY, MINUTE, to_seconds
 
 _MOST_CHARACTERS, _MOST_NAMED = 20_000, 10
 # Only at the start of a sentence, where no "not", "partly" or "attempt to" can stand before it.
@@ -48,7 +48,6 @@ _FILLERS = frozenset(("a", "an", "the", "to", "for", "of", "in", "is", "fix", "f
 _WORD = re.compile(r"[^\W_]+")
 # Far quicker than reading the references, and true of each text that has one.
 _MAY_NAME = re.compile(r"(?:#|[sS]/|[eE] |[hH]-)([1-9][0-9]{0,8})")
-_MINUTE, _DAY = 60, 86400
 _LEAST_WORDS, _SAME_WORDS = 3, 0.75
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})", re.MULTILINE)
 # These bring in another repo's log, with that repo's numbers.
@@ -92,7 +91,7 @@ def solved(
     for number, own in traces.items():
         last = max(to_seconds(work.at) for _, work in own)
         # If work on it went on, that was not the end. An outright claim is allowed a day of touching up.
-        ends = [(claim, work) for claim, work in own if last - to_seconds(work.at) <= (_DAY if claim < 2 else _MINUTE)]
+        ends = [(claim, work) for claim, work in own if last - to_seconds(work.at) <= (DAY if claim < 2 else MINUTE)]
         claim, work = min(ends, key=lambda one: one[0])
         if claim < len(_CLAIMS) and not _is_disputed(issues[number], work.at, thread(number)):
             found.append((claim, number, work))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_plan.code.clone import MOST_COMMITS, CloneReader, Head
+from dsh_plan.code.clone import MOST_COMMITS, CloneReader, Head, commit_time
 from dsh_plan.github.locate import find_clone, remotes_of
 from dsh_plan.gitrepo.branches import first_existing
 from dsh_plan.gitrepo.pushed import trunk_names
@@ -14,7 +14,6 @@ from dsh_plan.model import Repo
 from dsh_plan.times import to_iso, to_seconds
 
 _LOG = ("log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z", f"--max-count={MOST_COMMITS}")
-_LATEST_TIME = 2**32
 # For a clone that was not told the default branch, and has neither `main` nor `master`.
 _RARER_NAMES = ("trunk", "develop", "development", "devel", "dev")
 
@@ -103,4 +102,4 @@ def _after(time: str) -> str:
 
 def _change(entry: str) -> TrunkCommit:
     name, seconds, message = entry.split(" ", 2)
-    return TrunkCommit(name, to_iso(min(int(seconds or 0), _LATEST_TIME)), message)
+    return TrunkCommit(name, to_iso(commit_time(seconds)), message)

@@ -11,10 +11,9 @@ from dsh_plan.plan.momentum import MANY_VOTES, MENTION_DAYS, Momentum
 from dsh_plan.plan.records import Facts
 from dsh_plan.planner.facts import days_before
 from dsh_plan.planner.trust import Trust
-from dsh_plan.times import to_seconds
+from dsh_plan.times import DAY, HOUR, to_seconds
 
-_HOUR, _DAY = 3600, 86400
-_PAUSE_IN_A_SITTING, _LONGEST_SITTING = 2 * _HOUR, 12 * _HOUR
+_PAUSE_IN_A_SITTING, _LONGEST_SITTING = 2 * HOUR, 12 * HOUR
 _IDEAS = {"question", "idea", "ideas", "discussion", "rfc", "proposal", "brainstorming", "wish", "wishlist"}
 
 
@@ -30,7 +29,7 @@ def find_momentum(backlog: Backlog, facts: Mapping[int, Facts], trust: Trust) ->
         if is_maintainer(author)
         for number in numbers
         # Issues that are filed together often name each other, which is no news.
-        if number in facts and to_seconds(at) - to_seconds(facts[number].issue.created_at) > _DAY
+        if number in facts and to_seconds(at) - to_seconds(facts[number].issue.created_at) > DAY
     }
     found = {}
     for number, own in facts.items():
@@ -75,7 +74,7 @@ def _day(time: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _day_of_date(date: str) -> int:
-    return int(to_seconds(date) // _DAY)
+    return int(to_seconds(date) // DAY)
 
 
 def _days_of_filing(issues: Iterable[Issue]) -> dict[int, int]:
@@ -88,7 +87,7 @@ def _days_of_filing(issues: Iterable[Issue]) -> dict[int, int]:
         if at - last > _PAUSE_IN_A_SITTING or at - began > _LONGEST_SITTING:
             began = at
         sittings[issue.author.login] = began, at
-        days[issue.number] = int(began // _DAY)
+        days[issue.number] = int(began // DAY)
     return days
 
 

@@ -20,6 +20,7 @@ from typing import TypeVar
 
 from dsh_plan.similar.terms import SHARED_BY, Terms, Vector, body_lines, rarity, terms_of
 from dsh_plan.store.database import Database, create_private, dumps
+from dsh_plan.store.items import AMONG
 from dsh_plan.store.readonly import closed_digests, issue_digests, issues_stamp, stored_texts
 
 _BUSY_SECONDS = 0.5
@@ -39,7 +40,6 @@ _TABLES = (
     "CREATE TABLE terms (key TEXT PRIMARY KEY, holders BLOB NOT NULL)",
     "CREATE TABLE lines (key INTEGER PRIMARY KEY, holders BLOB NOT NULL)",
 )
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _APPEND = """INSERT INTO terms VALUES (?, ?)
              ON CONFLICT (key) DO UPDATE SET holders = CAST(holders || excluded.holders AS BLOB)"""
 _ENTRY_BYTES, _WEIGHT_BITS, _TOP_WEIGHT = 8, 8, 255
@@ -217,7 +217,7 @@ class TermIndex:
         return dict(self._among(f"SELECT key, length(holders) / {_ENTRY_BYTES} FROM {table} WHERE key", keys))
 
     def _among(self, sql: str, values: Iterable[str | int]) -> sqlite3.Cursor:
-        return self._db.execute(f"{sql} {_AMONG}", [dumps(list(values))])
+        return self._db.execute(f"{sql} {AMONG}", [dumps(list(values))])
 
 
 # By number: an issue's title, and its lines by their keys.

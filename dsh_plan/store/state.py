@@ -6,7 +6,7 @@ import hashlib
 from dataclasses import asdict, dataclass, field, fields, replace
 
 from dsh_plan.store.database import Database, decoding
-from dsh_plan.times import to_iso
+from dsh_plan.times import DAY, to_iso
 
 # The walks over open, changed and recently closed items, as keys of `SyncState.walks`.
 LISTING = "listing"
@@ -14,7 +14,6 @@ CHANGES = "changes"
 PAST = "past"
 # The key under which the store keeps how the last round of questions to a model ended.
 JUDGING = "judging"
-_DAY = 86400
 
 
 @dataclass(slots=True)
@@ -81,8 +80,8 @@ class SyncState:
             listed_at=self.listed_at and 1,
             rechecked_at=0,
             rechecked_up_to=0,
-            items_until=self.items_until and self.items_until // _DAY,
-            comments_until=self.comments_until and self.comments_until // _DAY,
+            items_until=self.items_until and self.items_until // DAY,
+            comments_until=self.comments_until and self.comments_until // DAY,
             past_listed_at=0,
             finished_at=self.finished_at and 1,
         )

@@ -13,11 +13,11 @@ from dsh_plan.github.client import ServerFault
 from dsh_plan.github.parse import IssueComment
 from dsh_plan.sync.outlook import Outlook, thread_cost
 from dsh_plan.sync.session import Session, since
+from dsh_plan.times import DAY
 
 _CHANGED = "changed comments"
 _ALL = "all comments"
 _THREAD = "comments of #"
-_DAY = 86400
 
 
 def fetch_changed_comments(session: Session) -> None:
@@ -71,7 +71,7 @@ def _walk_changed(session: Session) -> None:
             page = session.api.comments(url) if pays else None
         except ServerFault:
             # New comments still show in the counts. Edits can wait a day where all threads would cost too much.
-            if one_by_one > session.spare() and session.now - (state.comments_until or 0) < _DAY:
+            if one_by_one > session.spare() and session.now - (state.comments_until or 0) < DAY:
                 return
             page = None
         rows, url, last = (_read(session, page), page.next_url, page.last) if page else ([], None, None)

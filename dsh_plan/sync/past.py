@@ -8,10 +8,11 @@ from dsh_plan.github.api import CursorExpired
 from dsh_plan.github.parse import Item
 from dsh_plan.store.state import PAST
 from dsh_plan.sync.session import Session
+from dsh_plan.times import DAY
 
 KEPT = 1000
 # No list of changes shows that a closed issue was deleted or transferred.
-_RELIST_SECONDS = 86400
+_RELIST_SECONDS = DAY
 
 
 def read_closed(session: Session, items: list[Item]) -> list[tuple[Item, Reading]]:

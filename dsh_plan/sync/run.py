@@ -32,11 +32,10 @@ from dsh_plan.sync.report import Progress, SyncReport
 from dsh_plan.sync.rereading import reread_if_outdated
 from dsh_plan.sync.session import Session
 from dsh_plan.sync.top import read_top_first
-from dsh_plan.times import to_iso
+from dsh_plan.times import HOUR, to_iso
 
 ALWAYS_RELISTED = 500
 MOST_RECHECKED = 10
-_HOUR = 3600
 # A minute for each page of the listing.
 _RELIST_SECONDS_PER_ITEM = 0.6
 
@@ -190,7 +189,7 @@ def _listing_is_due(session: Session, facts: RepoFacts) -> bool:
     with session.database.reading():
         stored = sum(session.items.counts())
     # Without a token, even a page that has not changed counts against the rate limit.
-    lasts = min(_HOUR, stored * _RELIST_SECONDS_PER_ITEM) if session.api.client.token else _HOUR
+    lasts = min(HOUR, stored * _RELIST_SECONDS_PER_ITEM) if session.api.client.token else HOUR
     is_current = LISTING not in state.walks and 0 <= session.now - (state.listed_at or 0) < lasts
     # A deleted or transferred issue shows in the repo's count at once.
     adds_up = state.unlisted_items in (None, _unlisted_items(session, facts))
@@ -200,7 +199,7 @@ def _listing_is_due(session: Session, facts: RepoFacts) -> bool:
 def _recheck(session: Session) -> None:
     """Some changes show in no list, such as a comment being hidden. Each hour, a few issues take their turn."""
     state = session.state
-    if 0 <= session.now - state.rechecked_at < _HOUR:
+    if 0 <= session.now - state.rechecked_at < HOUR:
         return
     with session.step():
         waiters, threads = set(session.items.with_blockers()), set(session.comments.telling())

@@ -13,7 +13,7 @@ from dsh_plan.plan.diff import Place
 from dsh_plan.plan.records import Package, PlanWarning, package_id
 from dsh_plan.text.names import Name, issue_number, package_numbers
 from dsh_plan.text.wording import listed
-from dsh_plan.times import to_iso, to_seconds
+from dsh_plan.times import DAY, to_iso, to_seconds
 from dsh_plan.workspace.changing import Outcome, change, hashes, require_open, stored_places
 from dsh_plan.workspace.context import Context
 
@@ -110,7 +110,7 @@ def _has_new_commit(package: Package, now: str | None) -> bool:
 
     facts = started.facts if (started := package.reason("started")) else {}
     committed = last_commit_time(Path(facts["worktree"]), facts["branch"]) if "branch" in facts else None
-    return committed is not None and committed > to_seconds(now or "") - IDLE_DAYS * 86400
+    return committed is not None and committed > to_seconds(now or "") - IDLE_DAYS * DAY
 
 
 def target_package(context: Context, name: Name | None, places: Mapping[int, Place]) -> tuple[int, ...]:

@@ -13,18 +13,17 @@ from dsh_plan.cli.console import ProgressBar, Span, stderr, stdout
 from dsh_plan.cli.options import repo_option
 from dsh_plan.errors import LoginError, RepoError, StoreError
 from dsh_plan.text.wording import count, duration
+from dsh_plan.times import HOUR
 
 if TYPE_CHECKING:
     from dsh_plan.plan.records import Plan
     from dsh_plan.watch.rounds import Round
 
-_HOUR = 3600
-
 
 @click.command("watch")
 @repo_option
 @click.option(
-    "--interval", type=float, default=_HOUR, metavar="SECONDS", help=f"The time between syncs, by default {_HOUR}."
+    "--interval", type=float, default=HOUR, metavar="SECONDS", help=f"The time between syncs, by default {HOUR}."
 )
 def command(repo: str | None, interval: float) -> None:
     """Sync hourly, and notify you when the plan needs you.
@@ -109,7 +108,7 @@ def _standing(plan: Plan) -> str:
 
 def _period(seconds: float) -> str:
     unit, length = next(
-        (row for row in (("hour", _HOUR), ("minute", 60)) if seconds % row[1] == 0),
+        (row for row in (("hour", HOUR), ("minute", 60)) if seconds % row[1] == 0),
         ("second", 1),
     )
     return unit if seconds == length else f"{seconds / length:g} {unit}s"
