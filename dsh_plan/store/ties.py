@@ -44,8 +44,9 @@ def read_tied(database: Database, number: int) -> Tied:
 
 def has_edge(database: Database, one: int, other: int) -> bool:
     """Whether either waits for the other in the stored plan, which also knows of comments and of `depend`."""
-    sql = "SELECT 1 FROM plan_edges WHERE (blocker = ?1 AND waiter = ?2) OR (blocker = ?2 AND waiter = ?1)"
-    return bool(database.column(sql, one, other))
+    sql = """SELECT 1 FROM plan_issues, json_each(data, '$.blockedBy') WHERE number = ?
+             AND json_extract(value, '$.issue') = ? AND json_extract(value, '$.repo') IS NULL"""
+    return bool(database.column(sql, one, other) or database.column(sql, other, one))
 
 
 def listers(database: Database) -> dict[int, set[int]]:

@@ -85,6 +85,15 @@ def test_issues_that_are_tied_to_each_other_are_two(github, found, older, newer,
     assert bool(found()) == is_duplicate
 
 
+@pytest.mark.parametrize(("waiter", "blocker"), [(10, 1), (1, 10)])
+def test_a_dependency_that_only_the_plan_knows_makes_them_two(user, github, found, waiter, blocker):
+    github.open(1, TEXT, title=FIRST)
+    github.open(10, AGAIN, title=SECOND)
+    assert pairs(found()) == [(10, 1)]
+    user.run("depend", str(waiter), "--on", str(blocker))
+    assert found() == []
+
+
 def test_the_tasks_of_one_epic_are_two(github, found):
     github.open(1, TEXT, title=FIRST)
     github.open(10, AGAIN, title=SECOND)
