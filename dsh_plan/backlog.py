@@ -63,6 +63,8 @@ class Reading:
     ticked: tuple[Ref, ...] = ()
     # Beside those, it has unticked items that are no issue.
     more_to_do: bool = False
+    # What opens its title, as `bug` in "[Bug] Totals are wrong".
+    prefixes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

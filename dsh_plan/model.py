@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 Json = dict[str, Any]
 Severity = Literal["error", "warning"]
@@ -42,8 +42,7 @@ class Repo:
         return self.slug if self.host == GITHUB_COM else f"{self.host}/{self.slug}"
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Ref:
+class Ref(NamedTuple):
     """An issue or pull request. `repo` is `owner/name` in lower case, or empty for the repo being planned."""
 
     number: int

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import datetime, timezone
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+_EPOCH = datetime(1970, 1, 1)
 
 
 def to_iso(seconds: float) -> str:
@@ -14,6 +15,6 @@ def to_iso(seconds: float) -> str:
 def to_seconds(time: str) -> float:
     """A time that cannot be read counts as long ago."""
     try:
-        return datetime.fromisoformat(time[:19]).replace(tzinfo=timezone.utc).timestamp()
-    except ValueError:
+        return (datetime.fromisoformat(time[:19]) - _EPOCH).total_seconds()
+    except (ValueError, TypeError):
         return 0.0

@@ -257,19 +257,20 @@ def _label_meaning(labels: tuple[str, ...], wanted: str) -> str | None:
     return min((label for label in labels if meaning(label) == wanted), default=None)
 
 
-def kinds_of(issue: Issue, with_title: bool = True) -> frozenset[str]:
-    """The meanings of an issue's type, labels and title prefixes. `bug` and `umbrella` are among them if it is one."""
+def title_prefixes(title: str) -> tuple[str, ...]:
+    """The tags in brackets that open a title, and then its word before a colon or a dash."""
     prefixes = []
-    title, position = unicodedata.normalize("NFKC", issue.title[:120] if with_title else "").lower(), 0
+    title, position = unicodedata.normalize("NFKC", title[:120]).lower(), 0
     while tag := _TAG.match(title, position):
         prefixes.append(tag[1])
         position = tag.end()
     if prefix := _PREFIX.match(title, position):
         prefixes.append(prefix[1] or prefix[2])
-    return _kinds(issue.type, tuple(issue.labels), *prefixes)
+    return tuple(prefixes)
 
 
 @lru_cache(maxsize=4096)
-def _kinds(issue_type: str | None, labels: tuple[str, ...], *prefixes: str) -> frozenset[str]:
+def kinds_of(issue_type: str | None, labels: tuple[str, ...], prefixes: tuple[str, ...] = ()) -> frozenset[str]:
+    """The meanings of an issue's type, labels and title prefixes. `bug` and `umbrella` are among them if it is one."""
     names = [*labels, issue_type, *("bug" if word in _FIXES else word for word in prefixes)]
     return frozenset(meaning(name) for name in names if name)

@@ -12,7 +12,7 @@ from dsh_plan.block.placing import salvaged
 from dsh_plan.block.validate import is_path
 from dsh_plan.evidence.files import named_files
 from dsh_plan.evidence.forms import in_form, in_title, may_be_form
-from dsh_plan.evidence.labels import kinds_of
+from dsh_plan.evidence.labels import kinds_of, title_prefixes
 from dsh_plan.evidence.layout import Line, lines_of
 from dsh_plan.evidence.parts import Parts, listed_parts, named_parent
 from dsh_plan.evidence.prose import may_name_issue, may_state_waiting, read_statements
@@ -82,10 +82,11 @@ def read_body(body: str, names: RepoNames, number: int, is_pull_request: bool, t
 def _with_facts(reading: Reading, title: str, text: str, bare: str, names: RepoNames, number: int) -> Reading:
     """Add what an issue's title and the layout of its body say. `bare` is the body without its block."""
     title = " ".join(plain_spaces(title[:_MAX_TITLE]).split())
+    prefixes = title_prefixes(title)
     may_name, may_state = may_name_issue(title) or may_name_issue(text), may_be_form(bare)
     lines = lines_of(text) if may_name or may_state else []
     parent = named_parent((one for one in (Line(title), *lines) if may_name_issue(one.text)), names, number)
-    parts = listed_parts(lines, names, number, "umbrella" in kinds_of(Issue(0, title))) if may_name else Parts()
+    parts = listed_parts(lines, names, number, "umbrella" in kinds_of(None, (), prefixes)) if may_name else Parts()
     statements = (*_in_title(title, names, number), *reading.statements)
     return replace(
         reading,
@@ -97,6 +98,7 @@ def _with_facts(reading: Reading, title: str, text: str, bare: str, names: RepoN
         parts=parts.unticked,
         ticked=parts.ticked,
         more_to_do=parts.more_to_do,
+        prefixes=prefixes,
     )
 
 
@@ -114,4 +116,4 @@ def read_issue(issue: Issue, names: RepoNames) -> Issue:
         for comment in issue.comments
     )
     reading = issue.reading or read_body(issue.body, names, issue.number, issue.is_pull_request, issue.title)
-    return replace(issue, reading=reading, comments=comments)
+    return replace(issue, labels=tuple(issue.labels), reading=reading, comments=comments)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsh_plan.errors import Action, Message, RepoError
 from dsh_plan.gitrepo.git import cause_in
@@ -23,8 +22,7 @@ _RESOLVED = re.compile(r"^remote\.(\S+)\.gh-resolved (.+)$", re.MULTILINE)
 RunGit = Callable[[Path, Sequence[str]], tuple[int, str, str]]
 
 
-@dataclass(frozen=True, slots=True)
-class Remote:
+class Remote(NamedTuple):
     """`resolved` is set on the remote that `gh repo set-default` chose: `base`, or the OWNER/REPO to use instead."""
 
     name: str

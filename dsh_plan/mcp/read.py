@@ -22,9 +22,9 @@ from dsh_plan.similar.terms import RELATED
 from dsh_plan.text.names import Name, issue_number
 from dsh_plan.text.wording import count
 from dsh_plan.watch.rounds import announce_proposal
-from dsh_plan.workspace.brief import MOST_CHARACTERS, issue_text, related_issues, thread_text
+from dsh_plan.workspace.brief import issue_text, related_issues, thread_text
 from dsh_plan.workspace.changing import require_open
-from dsh_plan.workspace.context import operation
+from dsh_plan.workspace.context import MOST_OF_A_BODY, operation
 from dsh_plan.workspace.details import IssueDetails, read_details
 from dsh_plan.workspace.repo import Workspace
 from dsh_plan.workspace.searching import search_issues
@@ -179,7 +179,7 @@ def _issues(workspace: Workspace, names: list[Name], plan: Plan) -> list[Json]:
 def _texts(details: IssueDetails, related: Sequence[Match], shared_by: int) -> Json:
     thread = thread_text(details, _THREAD_CHARACTERS // shared_by)
     return {
-        "text": issue_text(details, MOST_CHARACTERS // shared_by),
+        "text": issue_text(details, MOST_OF_A_BODY // shared_by),
         **({"thread": thread} if thread else {}),
         **_FEW.some_of("pullRequests", details.pull_requests, _pull_request),
         **_FEW.some_of("likelyFiles", details.likely_files, _likely_file),

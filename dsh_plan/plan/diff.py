@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import field
+from typing import NamedTuple
 
 from dsh_plan.model import Json, quick_record
 from dsh_plan.plan.records import Changes, NeedsHuman, Package, Plan
@@ -44,14 +45,38 @@ def places(plan: Plan) -> dict[int, Place]:
     return found | {number: Place(title=issue.title) for number, issue in plan.issues.items() if number not in found}
 
 
+def bare_places(plan: Plan) -> dict[int, Place]:
+    """With only what makes one place differ from another, which takes no look at the issues."""
+    found = dict.fromkeys(plan.issues, Place())
+    for position, package in enumerate(plan.packages, 1):
+        place = Place(package.status, package.id, position)
+        for number in package.issues:
+            found[number] = place
+    return found
+
+
 def list_places(place_of: Places) -> dict[int, tuple[int, int]]:
     """Each planned issue's place among the packages of its status, as people see them listed, and their number."""
-    counts: Counter[str] = Counter()
-    within = {}
-    for position, status in sorted({(place.position, place.status) for place in place_of.values() if place.position}):
-        counts[status] += 1
-        within[position] = counts[status]
-    return {n: (within[place.position], counts[place.status]) for n, place in place_of.items() if place.position}
+    lists = _lists(_in_order(place_of))
+    return {n: (_listed_at(lists, one), len(lists[one.status])) for n, one in place_of.items() if one.position}
+
+
+def _in_order(place_of: Places) -> list[Place]:
+    """One place of each package."""
+    at = {place.position: place for place in place_of.values() if place.position}
+    return [at[position] for position in sorted(at)]
+
+
+def _lists(in_order: Iterable[Place]) -> dict[str, list[int]]:
+    """By status, the positions of its packages."""
+    lists = defaultdict(list)
+    for place in in_order:
+        lists[place.status].append(place.position or 0)
+    return lists
+
+
+def _listed_at(lists: Mapping[str, list[int]], place: Place) -> int:
+    return bisect_left(lists[place.status], place.position) + 1 if place.position else 0
 
 
 def is_claimed(package: Package) -> bool:
@@ -76,8 +101,7 @@ def claimed_titles(place_of: Places) -> list[dict[int, str]]:
     return list(found.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class Move(NamedTuple):
     """`listed` are its places in the list of its status, before and after; 0 for none."""
 
     issue: int
@@ -87,6 +111,24 @@ class Move:
 
     def to_json(self) -> Json:
         return {"issue": self.issue, "before": self.before.to_json(), "after": self.after.to_json()}
+
+
+def moves_between(before: Places, after: Places, named: Collection[int]) -> list[Move]:
+    """The `named` issues that moved at all, and then the others that did more than make room, in the new order."""
+    own = {side[number].package for side in (before, after) for number in named if number in side}
+    was, now = _in_order(before), _in_order(after)
+    others = [place.package for place in now if place.package and place.package not in own]
+    moved = own.union(fewest_moved([place.package for place in was if place.package], others))
+    old_lists, new_lists = _lists(was), _lists(now)
+    moves = [
+        Move(number, old, new, (_listed_at(old_lists, old), _listed_at(new_lists, new)))
+        for number, new in after.items()
+        if (old := before.get(number, new)).package != new.package
+        or old.status != new.status
+        or (new.package in moved and old != new)
+    ]
+    last = len(after) + 1
+    return sorted(moves, key=lambda move: (move.issue not in named, move.after.position or last, move.issue))
 
 
 class Diff:
@@ -103,22 +145,6 @@ class Diff:
         before, after = self.before.keys(), self.after.keys()
         reordered = fewest_moved(package_order(self.before), package_order(self.after))
         return Changes(tuple(sorted(after - before)), tuple(sorted(before - after)), reordered)
-
-    def moves(self, named: Collection[int]) -> list[Move]:
-        """The `named` issues that moved at all, and then the others that did more than make room, in the new order."""
-        own = {side[number].package for side in (self.before, self.after) for number in named if number in side}
-        others = [package for package in package_order(self.after) if package not in own]
-        moved = own.union(fewest_moved(package_order(self.before), others))
-        lists = list_places(self.before), list_places(self.after)
-        moves = [
-            Move(number, old, new, (lists[0].get(number, (0,))[0], lists[1].get(number, (0,))[0]))
-            for number, new in self.after.items()
-            if (old := self.before.get(number, new)).package != new.package
-            or old.status != new.status
-            or (new.package in moved and old != new)
-        ]
-        last = len(self.after) + 1
-        return sorted(moves, key=lambda move: (move.issue not in named, move.after.position or last, move.issue))
 
     def unblocked(self) -> list[Package]:
         """The ready packages with an issue that was blocked, and now waits for nothing."""
@@ -142,8 +168,7 @@ class Diff:
 
 
 def package_order(place_of: Places) -> list[str]:
-    packages = {place.position: place.package for place in place_of.values() if place.position and place.package}
-    return [packages[position] for position in sorted(packages)]
+    return [place.package for place in _in_order(place_of) if place.package]
 
 
 def fewest_moved(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
@@ -158,7 +183,8 @@ def _longest_rise(values: list[int]) -> set[int]:
     ends: list[int] = []
     previous: list[int] = []
     for index, value in enumerate(values):
-        length = bisect_left(ends, value, key=values.__getitem__)
+        rises = not ends or values[ends[-1]] < value
+        length = len(ends) if rises else bisect_left(ends, value, key=values.__getitem__)
         previous.append(ends[length - 1] if length else -1)
         ends[length : length + 1] = [index]
     rise, index = set(), ends[-1] if ends else -1

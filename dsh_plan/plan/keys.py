@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from dsh_plan.model import LEVELS, Json, quick_record
@@ -32,6 +31,7 @@ class Candidate:
     Each key takes the best value among the issues, so that none ranks lower in a package than it would alone.
     """
 
+    issues: tuple[int, ...]
     members: list[Facts]
     tier: str
     pinned: int | None
@@ -88,7 +88,6 @@ _STATED_IN = {
 }
 _NO_DATE = "~"  # sorts after every date
 _TIERS = ("in_progress", "done", "pinned", "normal", "deferred")
-_RANK_WEIGHT, _VOTES = attrgetter("rank_weight"), attrgetter("issue.votes")
 _SIZE_OF = {weight: size for size, weight in WEIGHTS.items()}
 
 
@@ -113,57 +112,67 @@ def _tier(candidate: Candidate) -> Score:
     if candidate.tier == "pinned":
         kind = "pinned" if any(own.pinned for own in candidate.members) else "blocks-pinned"
         return value, [Reason(kind, {"issue": candidate.pinned})]
-    return value, [Reason("deferred")] if candidate.tier == "deferred" else []
+    return value, [Reason("deferred", {})] if candidate.tier == "deferred" else ()
 
 
 def _importance(candidate: Candidate) -> Score:
     value, leading = LEVELS.index(candidate.importance), candidate.leading
-    facts = {"issue": leading.issue.number, "importance": candidate.importance}
-    if id(leading) not in map(id, candidate.members):
+    facts: Json = {"issue": leading.issue.number, "importance": candidate.importance}
+    if leading.issue.number not in candidate.issues:
         return value, [Reason("inherits-priority", facts | {"label": leading.priority_label})]
     if stated := leading.stated.get("priority"):
-        if leading.priority_label:
-            return value, [Reason("priority", facts | {"label": leading.priority_label})]
+        if stated.source == "label":
+            return value, [Reason("priority", facts | {"label": stated.quote})]
         return value, [Reason("stated-priority", facts | {"source": stated.source, "quote": stated.quote})]
     judgment = leading.judged.get("importance")
-    return value, [Reason("decision-importance", facts | judgment.evidence())] if judgment else []
+    return value, [Reason("decision-importance", facts | judgment.evidence())] if judgment else ()
 
 
 def _unblocks(candidate: Candidate) -> Score:
-    reasons = [Reason("unblocks", {"packages": candidate.unblocks})] if candidate.unblocks else []
+    reasons = [Reason("unblocks", {"packages": candidate.unblocks})] if candidate.unblocks else ()
     return -candidate.unblocks - candidate.waiting_inside, reasons
 
 
 def _size(candidate: Candidate) -> Score:
-    least = min(candidate.members, key=_RANK_WEIGHT)
-    small = [Reason("small", {"issue": least.issue.number})] if least.rank_weight == WEIGHTS["S"] else []
-    return least.rank_weight, [*small, *candidate.make_up]
+    least = candidate.members[0]
+    for own in candidate.members:
+        if own.rank_weight < least.rank_weight:
+            least = own
+    if least.rank_weight == WEIGHTS["S"]:
+        return least.rank_weight, [Reason("small", {"issue": least.issue.number}), *candidate.make_up]
+    return least.rank_weight, candidate.make_up
 
 
 def _due(candidate: Candidate) -> Score:
-    dated = [own.issue for own in candidate.members if own.issue.due]
-    if not dated:
-        return _NO_DATE, []
-    first = min(dated, key=lambda issue: str(issue.due))
-    return str(first.due), [Reason("due", {"issue": first.number, "date": first.due, "milestone": first.milestone})]
+    due, reasons = _NO_DATE, []
+    for own in candidate.members:
+        if own.issue.due and own.issue.due < due:
+            due = own.issue.due
+            reasons = [Reason("due", {"issue": own.issue.number, "date": due, "milestone": own.issue.milestone})]
+    return due, reasons
 
 
 def _bug(candidate: Candidate) -> Score:
-    bugs = [own.issue.number for own in candidate.members if own.is_bug]
-    return (-1, [Reason("bug", {"issue": bugs[0]})]) if bugs else (0, [])
+    for own in candidate.members:
+        if own.is_bug:
+            return -1, [Reason("bug", {"issue": own.issue.number})]
+    return 0, ()
 
 
 def _votes(candidate: Candidate) -> Score:
-    votes = sum(map(_VOTES, candidate.members))
-    return -votes, [Reason("votes", {"votes": votes})] if votes else []
+    votes = 0
+    for own in candidate.members:
+        votes += own.issue.votes
+    return -votes, [Reason("votes", {"votes": votes})] if votes else ()
 
 
 def _activity(candidate: Candidate) -> Score:
-    active = [own.issue.comment_count for own in candidate.members if own.is_active]
-    if not active:
-        return 0, []
-    comments = max(active)
-    return -1 - comments, [Reason("activity", {"comments": comments})] if comments else []
+    """One that is active comes before the rest even with no comment."""
+    comments = -1
+    for own in candidate.members:
+        if own.is_active and own.issue.comment_count > comments:
+            comments = own.issue.comment_count
+    return -1 - comments, [Reason("activity", {"comments": comments})] if comments > 0 else ()
 
 
 _ROWS = (

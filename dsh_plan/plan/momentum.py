@@ -10,7 +10,7 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
-from dsh_plan.model import Json
+from dsh_plan.model import Json, quick_record
 from dsh_plan.text.wording import count, listed
 
 MANY_VOTES = 5
@@ -39,7 +39,8 @@ SIGNALS = {
 }
 
 
-class Momentum(NamedTuple):
+@quick_record
+class Momentum:
     """`days` have passed since the issue was filed or, if `discussed`, since a maintainer last commented on it.
 
     `comment_days` are those since a later comment by someone else.

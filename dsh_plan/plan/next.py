@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from dsh_plan.backlog import Match
 from dsh_plan.model import Json
@@ -107,8 +107,7 @@ def standing(keys: Sequence[str], ranks: Sequence[Sequence[int | str]]) -> Stand
     return Standing(len(ranks), tuple(cuts), max(0, len(level) - 1))
 
 
-@dataclass(frozen=True, slots=True)
-class Companion:
+class Companion(NamedTuple):
     """A ready issue that is likely to change `path`, as is the next package. Their packages hold `together`."""
 
     issue: int

@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import KW_ONLY, asdict, dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsh_plan.backlog import Claim, Issue, Judgment, Override, Reading, Stated
 from dsh_plan.errors import Action, worded
 from dsh_plan.model import Json, Ref, quick_record
 
 SCHEMA_VERSION = 1
+STATUSES = ("in_progress", "done", "ready", "blocked")
 # A note for programs. People who have not asked for a model need no reminder.
 NOTHING_SENT = "Nothing is sent to a decision model. That needs allowExternalJudgment and decision.provider."
 # The kind of a warning that stands below the packages that it is about.
@@ -56,8 +57,7 @@ class Blocker:
         return cls(ref, row["source"], row.get("quote", ""), row.get("via"), *flags)
 
 
-@dataclass(frozen=True, slots=True)
-class PullRequest:
+class PullRequest(NamedTuple):
     """An open or merged pull request that names an issue, and perhaps says that it `closes` it."""
 
     number: int
@@ -71,8 +71,7 @@ class PullRequest:
         return {"number": self.number, "title": self.title} | more
 
 
-@dataclass(frozen=True, slots=True)
-class Ignored:
+class Ignored(NamedTuple):
     """A stranger's statement that would count if they were trusted: what it is `about`, and the item that it names."""
 
     login: str | None
@@ -143,19 +142,14 @@ class PlannedIssue:
         return cls(number=number, **_fields(row | {"blockedBy": blockers}))
 
 
-@quick_record
-class Reason:
+class Reason(NamedTuple):
     """One fact behind a package's make-up, status or place. `facts` has the JSON keys of its kind."""
 
     kind: str
-    facts: Json = field(default_factory=dict)
+    facts: Json
 
     def to_json(self) -> Json:
         return {"kind": self.kind, **self.facts}
-
-    @classmethod
-    def from_json(cls, row: Json) -> Reason:
-        return cls(row["kind"], {key: value for key, value in row.items() if key != "kind"})
 
 
 @quick_record
@@ -241,12 +235,6 @@ class Package:
             "rationale": [reason.to_json() for reason in self.rationale],
         }
 
-    @classmethod
-    def from_json(cls, row: Json, rank: list[int | str]) -> Package:
-        fields = _fields(row | {"rationale": tuple(map(Reason.from_json, row["rationale"])), "rank": rank})
-        del fields["id"]
-        return cls(**fields)
-
 
 def package_id(issues: tuple[int, ...]) -> str:
     return f"wp-{issues[0]}" if len(issues) == 1 else "wp-" + "-".join(map(str, issues))
@@ -278,8 +266,7 @@ class NeedsHuman:
         return cls(**_fields(row))
 
 
-@dataclass(frozen=True, slots=True)
-class Cycle:
+class Cycle(NamedTuple):
     """Issues that wait for each other, named by the lowest. `path` is one way round, as (issue, its blocker)."""
 
     issues: tuple[int, ...]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from dsh_plan.model import Json
 from dsh_plan.plan.diff import Places
@@ -10,8 +11,10 @@ from dsh_plan.plan.keys import KEYS, ReasonKind, judged, stated_in
 from dsh_plan.plan.momentum import momentum_lead
 from dsh_plan.plan.next import Standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, PlannedIssue, Summary
-from dsh_plan.plan.why import Below, Step, Why
 from dsh_plan.text.wording import count, listed, quoted
+
+if TYPE_CHECKING:
+    from dsh_plan.plan.why import Below, Step, Why
 
 _KINDS = {kind.name: kind for key in KEYS.values() for kind in key.kinds}
 _KEY_OF = {kind.name: key.name for key in KEYS.values() for kind in key.kinds}

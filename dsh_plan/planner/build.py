@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
-from operator import attrgetter
 
 from dsh_plan.backlog import Backlog, Issue, Judgment, Judgments, Overrides, in_force
 from dsh_plan.errors import Action, worded
 from dsh_plan.plan.options import Options
-from dsh_plan.plan.records import Facts, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
-from dsh_plan.planner.dependencies import Dependencies, find_dependencies
+from dsh_plan.plan.records import STATUSES, Facts, NeedsHuman, Package, Plan, PlanWarning, Summary
+from dsh_plan.planner.dependencies import find_dependencies
 from dsh_plan.planner.facts import ACTIVE_PULL_REQUEST_DAYS, days_before, gather_facts
 from dsh_plan.planner.graph import Graph
 from dsh_plan.planner.human import find_cycles, find_needs_human
+from dsh_plan.planner.issues import PlannedIssues
 from dsh_plan.planner.momentum import find_momentum
 from dsh_plan.planner.order import Ordering
 from dsh_plan.planner.packing import pack
@@ -22,9 +22,6 @@ from dsh_plan.planner.trust import Trust
 from dsh_plan.text.wording import count, listed
 
 IDLE_DAYS = 3
-_BY_REF = attrgetter("ref.repo", "ref.number")
-
-STATUSES = ("in_progress", "done", "ready", "blocked")
 
 
 def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Plan:
@@ -51,7 +48,7 @@ def plan_backlog(backlog: Backlog, overrides: Overrides, options: Options) -> Pl
         generated_at=backlog.synced_at,
         synced_until=backlog.synced_at,
         packages=tuple(packages),
-        issues={number: _planned(backlog, own, dependencies, history) for number, own in facts.items()},
+        issues=PlannedIssues(backlog.repo, facts, dependencies, history),
         needs_human=tuple(needs_human),
         cycles=tuple(cycles),
         warnings=(
@@ -80,31 +77,6 @@ def _on_pairs(judgments: Judgments, facts: Mapping[int, Facts]) -> Iterator[Judg
         pair = [facts[number] for number in judgment.issues if number in facts]
         if len(pair) == 2 and (judgment.corrected or all(own.trusted for own in pair)):
             yield judgment
-
-
-def _planned(backlog: Backlog, facts: Facts, dependencies: Dependencies, history: History) -> PlannedIssue:
-    issue, block = facts.issue, facts.reading.block
-    blockers, stated = dependencies.of(issue.number), (facts.stated.get("priority"), facts.stated.get("size"))
-    return PlannedIssue(
-        number=issue.number,
-        title=issue.title,
-        url=f"https://{backlog.repo.host}/{backlog.repo.slug}/issues/{issue.number}",
-        size=facts.size,
-        size_from=facts.size_from,
-        importance=facts.importance,
-        stated=tuple(one for one in stated if one and (one.fact != "size" or one.source == facts.size_from)),
-        blocked_by=tuple(sorted(blockers.values(), key=_BY_REF)) if blockers else (),
-        labels=tuple(sorted(issue.labels)),
-        areas=block.areas if block else (),
-        files=facts.reading.files,
-        acceptance=block.acceptance if block else None,
-        milestone=issue.milestone,
-        assignees=tuple(sorted(issue.assignees)),
-        pull_requests=facts.pull_requests,
-        named_by=tuple(history.named_by.get(issue.number, ())),
-        ignored=tuple(history.ignored.get(issue.number, ())),
-        by_stranger=not facts.trusted,
-    )
 
 
 def _summary(
@@ -161,7 +133,7 @@ def idle_claims(
     """
     idle_before, active_since = days_before(now, IDLE_DAYS - 1), days_before(now, ACTIVE_PULL_REQUEST_DAYS)
     for package in packages:
-        claim = facts[package.issues[0]].claim
+        claim = facts[package.issues[0]].claim if package.status in ("in_progress", "done") else None
         if not claim or not "" < claim.at < idle_before:
             continue
         pulls = [items[pull].updated_at for own in package.issues for pull in facts[own].pull_requests]

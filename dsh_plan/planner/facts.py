@@ -52,7 +52,8 @@ def gather_facts(
     for number, issue in items.items():
         if issue.is_pull_request:
             continue
-        reading, trusted, kinds = issue.reading or Reading(), trust.trusts(issue.author), kinds_of(issue)
+        reading, trusted = issue.reading or Reading(), trust.trusts(issue.author)
+        kinds = kinds_of(issue.type, issue.labels, reading.prefixes)
         if issue.labels not in hold_labels:
             hold_labels[issue.labels] = hold_of(issue, options.hold_labels)
         stated = stated_facts(issue, trusted, options.priority_labels)
@@ -82,7 +83,7 @@ def gather_facts(
             judged=judged,
             stated=stated,
             hold_label=hold_labels[issue.labels],
-            is_bug="bug" in kinds and (trusted or "bug" in kinds_of(issue, with_title=False)),
+            is_bug="bug" in kinds and (trusted or "bug" in kinds_of(issue.type, issue.labels)),
             kinds=kinds,
             is_dashboard=is_dashboard(issue),
             is_active=issue.updated_at >= active_since,

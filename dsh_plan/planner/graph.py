@@ -34,6 +34,9 @@ def contract(graph: Graph, leader: Mapping[int, int]) -> dict[int, set[int]]:
 def cyclic_groups(graph: Graph) -> list[list[int]]:
     """The groups of nodes that lie on cycles with each other (Kosaraju's algorithm), sorted."""
     finished: list[int] = []
+    # Only what both waits and is waited for can lie on a cycle.
+    inner = graph.keys() & set().union(*graph.values())
+    graph = {node: inner.intersection(graph[node]) for node in inner}
     seen: set[int] = set()
     for root in graph:
         stack = [] if root in seen else [(root, iter(graph[root]))]
@@ -44,7 +47,7 @@ def cyclic_groups(graph: Graph) -> list[list[int]]:
                 finished.append(stack.pop()[0])
             else:
                 seen.add(node)
-                stack.append((node, iter(graph.get(node, ()))))
+                stack.append((node, iter(graph[node])))
     groups: defaultdict[int, list[int]] = defaultdict(list)
     for node, root in spread(reverse(graph), reversed(finished)).items():
         groups[root].append(node)

@@ -32,7 +32,7 @@ def find_needs_human(
     leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
     reasons: dict[int, tuple[str, str | None]] = dict.fromkeys(leader, ("dependency-cycle", None))
     for number, own in facts.items():
-        blocked = bool(dependencies.of(number)) or number in dependencies.unread
+        blocked = number in dependencies.blockers or number in dependencies.unread
         if number in done and not (number in leader or own.pinned or own.claim or _has_pull_request(own)):
             reasons[number] = done[number].reason, None
         elif number not in leader and (reason := _reason(own, blocked, number in dependencies.duplicates)):

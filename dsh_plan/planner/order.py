@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from dsh_plan.backlog import Judgment
 from dsh_plan.model import LEVELS
 from dsh_plan.plan.keys import KEYS, Candidate
 from dsh_plan.plan.momentum import Momentum
-from dsh_plan.plan.options import WEIGHTS, Options
+from dsh_plan.plan.options import Options
 from dsh_plan.plan.records import Cycle, Facts, Package, Reason, package_id
 from dsh_plan.planner.dependencies import Dependencies
 from dsh_plan.planner.graph import (
@@ -49,60 +49,60 @@ class Ordering:
                 self._hints.setdefault(number, []).append((first, then, hint))
         self._trusted = dependencies.graph(strangers=False)
         self._cycle_leader = {number: cycle.issues[0] for cycle in cycles for number in cycle.issues}
-        self._pinned_by = spread(graph, [number for number, own in facts.items() if own.pinned])
-        self._set_apart = {number for number, own in facts.items() if own.mark or own.taken}.union(self._pinned_by)
-        self._dates = {n: own.mark.until for n, own in facts.items() if own.mark and own.mark.until and not own.taken}
+        marked = {number: own for number, own in facts.items() if own.mark or own.taken}
+        self._pinned_by = spread(graph, [number for number, own in marked.items() if own.pinned])
+        self._set_apart = {*marked, *self._pinned_by}
+        self._dates = {n: own.mark.until for n, own in marked.items() if own.mark and own.mark.until and not own.taken}
         by_importance = sorted(self._trusted, key=lambda number: (_LEVEL[facts[number].lent_importance], number))
         lender: dict[int, int] = {}
         for number in by_importance if options.inherit_importance else ():
             for blocker in self._trusted[number]:
                 lender.setdefault(blocker, number)
-        self._leading = {number: lender[seed] for number, seed in spread(self._trusted, lender).items()}
+        self._lender = {number: facts[lender[seed]] for number, seed in spread(self._trusted, lender).items()}
         self._issues_waiting = count_waiting(contract(self._trusted, self._cycle_leader), lambda _: 1)
 
     def packages(self, bundles: list[Bundle]) -> list[Package]:
         """In the plan's order. In the graphs here, a package goes by its lowest issue."""
         by_lowest = {bundle.lowest: bundle for bundle in bundles}
-        issues = {lowest: self._inner_order(bundle) for lowest, bundle in by_lowest.items()}
-        leader = self._cycle_leader | {number: lowest for lowest, own in issues.items() for number in own}
+        issues = {bundle.lowest: self._inner_order(bundle) for bundle in bundles}
+        make_up = {bundle.lowest: _make_up(bundle) for bundle in bundles if len(bundle.issues) > 1}
+        package_of = {number: lowest for lowest, own in issues.items() for number in own}
+        leader = self._cycle_leader | package_of
         waits_for = contract(self._graph, leader)
-        unblocks = count_waiting(contract(self._trusted, leader), lambda node: node in issues)
-        candidates = {n: self._candidate(own, unblocks.get(n, 0), _make_up(by_lowest[n])) for n, own in issues.items()}
+        trusted = waits_for if self._trusted == self._graph else contract(self._trusted, leader)
+        unblocks = count_waiting(trusted, issues.__contains__)
+        candidates = {n: self._candidate(own, unblocks.get(n, 0), make_up.get(n, ())) for n, own in issues.items()}
         ranks: dict[int, Rank] = {}
         reasons: dict[int, list[Reason]] = {}
         for lowest, candidate in candidates.items():
             ranks[lowest], reasons[lowest] = self._score(candidate)
 
-        in_packages = {number for own in issues.values() for number in own}
-        waiting_issues = in_packages & {*self._dependencies.blockers, *self._dependencies.unread, *self._dates}
-        outside = {node: list(self._outside(issues[node], in_packages)) for node in {leader[n] for n in waiting_issues}}
+        outside = {lowest: self._outside(issues[lowest], package_of) for lowest in self._waiting_outside(package_of)}
         idle = {lowest for lowest, candidate in candidates.items() if candidate.tier not in ("in_progress", "done")}
-        last = spread(
-            reverse({node: blockers for node, blockers in waits_for.items() if node in idle}),
-            [lowest for lowest in idle if outside.get(lowest)],
-        )
+        waiters = reverse({node: blockers for node, blockers in waits_for.items() if node in idle})
+        last = spread(waiters, idle.intersection(outside))
         order = self._in_order(issues, waits_for, ranks, last)
-        position = {lowest: index for index, lowest in enumerate(order)}
-        ids = {lowest: package_id(own) for lowest, own in issues.items()}
+        waiters_of = reverse(waits_for)
+        depends_on: dict[int, list[str]] = {}
+        for lowest in filter(waiters_of.__contains__, order):
+            name = package_id(issues[lowest])
+            for waiter in waiters_of[lowest]:
+                depends_on.setdefault(waiter, []).append(name)
 
-        packages = []
-        for lowest in order:
-            candidate, own = candidates[lowest], issues[lowest]
-            blockers = sorted(filter(issues.__contains__, waits_for.get(lowest, ())), key=position.__getitem__)
-            waiting = "blocked" if blockers or outside.get(lowest) else "ready"
-            packages.append(
-                Package(
-                    issues=own,
-                    depends_on=tuple(map(ids.__getitem__, blockers)),
-                    size=sum([WEIGHTS[member.size] for member in candidate.members]),
-                    status=waiting if lowest in idle else candidate.tier,
-                    importance=candidate.importance,
-                    unblocks=candidate.unblocks,
-                    rationale=(*reasons[lowest], *outside.get(lowest, ())),
-                    rank=ranks[lowest],
-                )
+        packages = {}
+        for lowest, candidate in candidates.items():
+            waiting = "blocked" if lowest in depends_on or lowest in outside else "ready"
+            packages[lowest] = Package(
+                issues=candidate.issues,
+                depends_on=tuple(depends_on.get(lowest, ())),
+                size=by_lowest[lowest].weight,
+                status=waiting if lowest in idle else candidate.tier,
+                importance=candidate.importance,
+                unblocks=candidate.unblocks,
+                rationale=(*reasons[lowest], *outside.get(lowest, ())),
+                rank=ranks[lowest],
             )
-        return packages
+        return [packages[lowest] for lowest in order]
 
     def _in_order(
         self, issues: Mapping[int, Sequence[int]], graph: Graph, ranks: dict[int, Rank], last: Mapping[int, int]
@@ -110,7 +110,7 @@ class Ordering:
         """A hint counts between two that no earlier key tells apart. It sets its value in `ranks`."""
 
         def key(node: int) -> Rank:
-            return node in last, *ranks[node]
+            return (node in last, *ranks[node]) if last else ranks[node]
 
         if not self._hints:
             return in_order(issues, graph, key)
@@ -132,22 +132,26 @@ class Ordering:
         return tuple(self._in_order({n: (n,) for n in bundle.issues}, self._graph, ranks, {}))
 
     def _candidate(self, issues: tuple[int, ...], unblocks: int, make_up: Sequence[Reason] = ()) -> Candidate:
-        members = [self._facts[number] for number in issues]
-        leading, momentum, inside = members[0], self._momentum[issues[0]], 0
+        leading = self._facts[issues[0]]
+        members, momentum, inside = [leading], self._momentum[issues[0]], 0
         if len(issues) > 1:
+            members = [self._facts[number] for number in issues]
             leading = min(members, key=lambda own: _LEVEL[own.importance])
             momentum = max((self._momentum[number] for number in issues), key=lambda own: own.points)
             inside = sum(any(blocker in issues for blocker in self._trusted.get(number, ())) for number in issues)
         # On a tie an issue's own label is named, not one that it inherits.
         importance = leading.importance
-        for number in filter(self._leading.__contains__, issues):
-            lender = self._facts[self._leading[number]]
-            if _LEVEL[lender.lent_importance] < _LEVEL[importance]:
+        for number in issues:
+            lender = self._lender.get(number)
+            if lender and _LEVEL[lender.lent_importance] < _LEVEL[importance]:
                 leading, importance = lender, lender.lent_importance
         tier, pin = ("normal", None) if self._set_apart.isdisjoint(issues) else self._tier(issues, members)
-        hints = sorted({hint for number in issues for hint in self._hints.get(number, ())}) if self._hints else ()
-        advice = [Reason("decision-order", {"first": a, "then": b} | judgment.evidence()) for a, b, judgment in hints]
-        return Candidate(members, tier, pin, leading, importance, unblocks, inside, momentum, advice, make_up)
+        advice = self._advice(issues) if self._hints else ()
+        return Candidate(issues, members, tier, pin, leading, importance, unblocks, inside, momentum, advice, make_up)
+
+    def _advice(self, issues: tuple[int, ...]) -> list[Reason]:
+        hints = sorted({hint for number in issues for hint in self._hints.get(number, ())})
+        return [Reason("decision-order", {"first": a, "then": b} | judgment.evidence()) for a, b, judgment in hints]
 
     def _tier(self, issues: tuple[int, ...], members: list[Facts]) -> tuple[str, int | None]:
         """It comes with a pinned issue among these or waiting for them."""
@@ -168,17 +172,23 @@ class Ordering:
         values: list[int | str] = [0] * len(self.keys)
         for at, score in self._scores:
             values[at], given = score(candidate)
-            reasons += given
+            if given:
+                reasons += given
         return tuple(values), reasons
 
-    def _outside(self, issues: tuple[int, ...], in_packages: set[int]) -> Iterator[Reason]:
-        """What the issues wait for that no package holds."""
-        refs = {ref for n in issues for ref in self._dependencies.of(n) if ref.repo or ref.number not in in_packages}
-        if refs:
-            yield Reason("waits-outside", {"blockers": [ref.to_json() for ref in sorted(refs)]})
-        yield from (Reason("blockers-unread", {"issue": n}) for n in issues if n in self._dependencies.unread)
+    def _waiting_outside(self, package_of: Mapping[int, int]) -> set[int]:
+        """The packages that wait for something which no package holds."""
+        blockers = self._dependencies.blockers
+        waiting = [n for n, own in blockers.items() for ref in own if ref.repo or ref.number not in package_of]
+        return {package_of[n] for n in (*waiting, *self._dependencies.unread, *self._dates) if n in package_of}
+
+    def _outside(self, issues: tuple[int, ...], package_of: Mapping[int, int]) -> list[Reason]:
+        refs = {ref for n in issues for ref in self._dependencies.of(n) if ref.repo or ref.number not in package_of}
+        reasons = [Reason("waits-outside", {"blockers": [ref.to_json() for ref in sorted(refs)]})] if refs else []
+        reasons += (Reason("blockers-unread", {"issue": n}) for n in issues if n in self._dependencies.unread)
         if dates := [self._dates[n] for n in issues if n in self._dates]:
-            yield Reason("deferred-until", {"date": max(dates)})
+            reasons.append(Reason("deferred-until", {"date": max(dates)}))
+        return reasons
 
 
 def _make_up(bundle: Bundle) -> list[Reason]:

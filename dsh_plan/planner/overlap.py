@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import lru_cache
 
 from dsh_plan.plan.records import Package, Plan
 from dsh_plan.text.globs import covers, is_glob, spelled_out
@@ -24,7 +25,7 @@ class Overlap:
     """An entry is one path, folder or glob, with its braces spelled out. Only entries that count are kept."""
 
     def __init__(self, files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> None:
-        named = {number: _entries(paths) for number, paths in files.items()}
+        named = {number: _entries(tuple(paths)) for number, paths in files.items()}
         issues_of: defaultdict[str, set[int]] = defaultdict(set)
         for number, entries in named.items():
             for entry in entries:
@@ -69,7 +70,7 @@ class Overlap:
 
 def clashes(files: Mapping[int, Iterable[str]], ignore: Iterable[str]) -> dict[int, tuple[set[str], set[str]]]:
     """For each owner of some files: its entries, and those with all that covers them. Common entries count here."""
-    named = {owner: set(_entries(paths)) for owner, paths in files.items()}
+    named = {owner: set(_entries(tuple(paths))) for owner, paths in files.items()}
     entries = set().union(*named.values())
     entries -= _ignored(entries, ignore)
     above: defaultdict[str, set[str]] = defaultdict(set)
@@ -95,7 +96,9 @@ def disjoint(plan: Plan, ignore_files: Iterable[str]) -> Iterator[Package]:
         named_or_above |= own_or_above
 
 
-def _entries(paths: Iterable[str]) -> list[str]:
+# Many issues name the same files.
+@lru_cache(maxsize=4096)
+def _entries(paths: tuple[str, ...]) -> list[str]:
     plain_first = sorted(paths, key=lambda path: "{" in path)
     return spelled_out(plain_first)[: len(plain_first) + MOST_FROM_BRACES]
 
@@ -110,17 +113,22 @@ def _ignored(entries: Iterable[str], ignore: Iterable[str]) -> set[str]:
 
 def _covering_pairs(wide: Set[str], narrow: Set[str]) -> Iterator[tuple[str, str]]:
     """Each pair in which the first covers the second."""
-    with_token: defaultdict[str, list[str]] = defaultdict(list)
     for entry in narrow:
-        for token in set(_TOKEN.findall(entry)):
-            with_token[token].append(entry)
         path = entry
         while path:
             if path in wide and not is_glob(path):
                 yield path, entry
             path = path.rpartition("/")[0]
-    ordered = sorted(narrow)
-    for glob in filter(is_glob, wide):
+    if globs := list(filter(is_glob, wide)):
+        yield from _covered_by_globs(globs, sorted(narrow))
+
+
+def _covered_by_globs(globs: list[str], ordered: list[str]) -> Iterator[tuple[str, str]]:
+    with_token: defaultdict[str, list[str]] = defaultdict(list)
+    for entry in ordered:
+        for token in set(_TOKEN.findall(entry)):
+            with_token[token].append(entry)
+    for glob in globs:
         # All that a glob covers starts as it does, and holds each of its literal parts and untouched words.
         literals = _WILDCARD.split(glob)
         start, longest = literals[0], max(literals, key=len)

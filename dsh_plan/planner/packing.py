@@ -32,17 +32,14 @@ class Bundle:
     """
 
     issues: list[int]
-    weight: int = 0
+    lowest: int
+    weight: int
     waits: frozenset[Ref] = frozenset()
     entries: frozenset[str] = frozenset()
     deferred: str | None = None
     shared: frozenset[str] = frozenset()
     grouped: frozenset[int] = frozenset()
     judged: tuple[Judgment, ...] = ()
-
-    @property
-    def lowest(self) -> int:
-        return min(self.issues)
 
 
 def pack(
@@ -61,7 +58,7 @@ def pack(
     joinable = {number for number, entries in overlap.entries.items() if entries}.union(*overrides.groups)
     joinable.update(number for judgment in merges if judgment.answer == "yes" for number in judgment.issues)
     free = {
-        n: Bundle([n], WEIGHTS[own.size], frozenset(dependencies.of(n)), overlap.entries_of(n), _deferral(own))
+        n: Bundle([n], n, WEIGHTS[own.size], frozenset(dependencies.of(n)), overlap.entries_of(n), _deferral(own))
         for n in sorted(joinable.difference(outside, dependencies.unread, overrides.apart))
         if (own := facts.get(n)) and not own.taken
     }
@@ -75,7 +72,7 @@ def pack(
             bundle.judged += (judgment,)
     bundles = [*dict.fromkeys(free.values()), *_claimed(facts, outside, graph, free)]
     placed = outside.union(*(bundle.issues for bundle in bundles))
-    return bundles + [Bundle([number]) for number in facts if number not in placed]
+    return bundles + [Bundle([n], n, WEIGHTS[own.size]) for n, own in facts.items() if n not in placed]
 
 
 def _deferral(own: Facts) -> str | None:
@@ -89,7 +86,8 @@ def _claimed(facts: Mapping[int, Facts], outside: set[int], graph: Graph, free: 
     members = (
         [n for n in claim.issues if n in facts and n not in outside and facts[n].claim == claim] for claim in claims
     )
-    bundles = [Bundle(list(dict.fromkeys(issues))) for issues in members if len(issues) > 1]
+    whole = (list(dict.fromkeys(issues)) for issues in members if len(issues) > 1)
+    bundles = [Bundle(issues, min(issues), sum(WEIGHTS[facts[n].size] for n in issues)) for issues in whole]
     if not bundles:
         return []
     leader = {number: bundle.issues[0] for bundle in [*bundles, *free.values()] for number in bundle.issues}
@@ -141,17 +139,20 @@ class _Packer:
             pass
 
     def _round(self, meetings: list[tuple[set[int], set[int]]]) -> bool:
-        single = [
-            (left := self._with_room(naming), left if covered == naming else self._with_room(covered))
-            for naming, covered in meetings
-        ]
+        # For each issue in a bundle that is not full, the bundle's lowest number.
+        has_room = {n: bundle.lowest for n, bundle in self._bundle_of.items() if bundle.weight < self._capacity}
+
+        def side(numbers: set[int]) -> list[int]:
+            return sorted({has_room[number] for number in numbers if number in has_room})
+
+        single = [(left := side(naming), left if covered == naming else side(covered)) for naming, covered in meetings]
         crowds = list(filter(_is_crowd, single))
         double = _in_two(crowds)
         lowest = ((self._bundle_of[a].lowest, self._bundle_of[b].lowest) for a, b in self._together)
         together = {(min(a, b), max(a, b)) for a, b in lowest if a != b}
         pairs = together.union(self._waiting_pairs())
         for left, right in filterfalse(_is_crowd, single + double):
-            pairs.update((min(a, b), max(a, b)) for a in left for b in right if a != b)
+            pairs.update([(a, b) if a < b else (b, a) for a in left for b in right if a != b])
         scored = sorted(
             (-len(self._overlap.shared(self._bundle_of[a].entries, self._bundle_of[b].entries)), a, b)
             for a, b in pairs
@@ -163,11 +164,6 @@ class _Packer:
         merges += sum(self._pack_crowd(left, right) for left, right in crowds)
         merges += sum(self._merge(a, b) for score, a, b in scored if not score and (a, b) in together)
         return merges > 0
-
-    def _with_room(self, numbers: set[int]) -> list[int]:
-        """The lowest number of each bundle that holds one of these issues and is not full."""
-        bundles = {self._bundle_of[number] for number in numbers if number in self._bundle_of}
-        return sorted(bundle.lowest for bundle in bundles if bundle.weight < self._capacity)
 
     def _waiting_pairs(self) -> Iterator[tuple[int, int]]:
         for bundle in set(self._bundle_of.values()):
@@ -229,6 +225,7 @@ class _Packer:
         head.shared |= tail.shared | self._overlap.shared(head.entries, tail.entries)
         head.grouped |= tail.grouped
         head.issues += tail.issues
+        head.lowest = min(head.lowest, tail.lowest)
         head.weight += tail.weight
         head.entries |= tail.entries
         self._bundle_of.update(dict.fromkeys(tail.issues, head))

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
 from dsh_plan.backlog import Author, Comment, Issue, Statement
-from dsh_plan.model import Ref
+from dsh_plan.model import Ref, quick_record
 from dsh_plan.plan.records import Blocker, Ignored
 from dsh_plan.planner.trust import Trust, same_person
 
 
-@dataclass(frozen=True, slots=True)
+@quick_record
 class _Said:
     """A statement in the thread of issue `thread`. `post` is 0 for the body, and grows with each comment.
 
@@ -58,7 +57,8 @@ def ignored_statements(
     threads = (
         item
         for item in items.values()
-        if not trust.trusts(item.author) or not all(trust.trusts(one.author) for one in item.comments)
+        if not trust.trusts(item.author)
+        or (item.comments and not all(trust.trusts(one.author) for one in item.comments))
     )
     for waiter, blocker, said, may_speak in _about(threads, items, trust):
         own = blockers.get(waiter, {})

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from dsh_plan.backlog import Backlog, Comment, Issue, Reading
-from dsh_plan.model import Repo
+from dsh_plan.model import Json, Repo
 from dsh_plan.store.codec import (
     HAS_STATEMENTS,
     NOTHING_READ,
@@ -17,16 +18,20 @@ from dsh_plan.store.codec import (
     load_ref,
     load_refs,
 )
-from dsh_plan.store.comments import Comments
-from dsh_plan.store.database import Database, decoding, dumps
+from dsh_plan.store.comments import CONFIRMED
+from dsh_plan.store.database import Database, decoding, dumps, loads
 from dsh_plan.store.elsewhere import Elsewhere
-from dsh_plan.store.items import AMONG, Items, Relation
+from dsh_plan.store.items import AMONG, Relation
 from dsh_plan.store.past import Past, dump_closed_reading
 from dsh_plan.store.state import CHANGES, LISTING, SyncState
 from dsh_plan.times import to_iso
 
-_ITEMS = """SELECT number, is_pull_request, created_at, updated_at, parent, parent_elsewhere, blockers,
-            children_elsewhere, fields, reading FROM items"""
+_ITEMS = f"""SELECT number, is_pull_request, created_at, updated_at, fields, reading, json_array(parent,
+             parent_elsewhere, blockers, children_elsewhere, {Relation.BLOCKERS.lacking}, {Relation.CHILDREN.lacking})
+             FROM items AS own"""
+_UNREAD = f"""SELECT number, comments_expected != {CONFIRMED} AS thread,
+              {Relation.BLOCKERS.due} OR {Relation.CHILDREN.due} AS relations
+              FROM items AS own WHERE thread OR relations"""
 # Of one person's comments that read alike and state no dependency, only the last counts.
 _COMMENTS = f"""SELECT number, max(id), max(created_at), author, reading FROM comments WHERE reading != ?
                 GROUP BY number, author, reading, CASE WHEN {HAS_STATEMENTS} THEN id END"""
@@ -37,8 +42,7 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
     sightings = Elsewhere(database).sightings()
     first_listing = state.walks.get(LISTING) if state.listed_at is None else None
     time = first_listing.started if first_listing else state.synced_until
-    threads = frozenset(Comments(database).gaps())
-    relations = frozenset(number for relation in Relation for number in Items(database).due(relation))
+    unread = database.run(_UNREAD).fetchall()
     return Backlog(
         repo,
         tuple(_issues(database)),
@@ -50,9 +54,9 @@ def read_backlog(database: Database, repo: Repo, state: SyncState) -> Backlog:
         viewer=state.viewer,
         synced_at=None if time is None else to_iso(time),
         listed_up_to=state.listed_up_to if first_listing else None,
-        partial=bool(first_listing or CHANGES in state.walks or threads or relations),
-        unread_threads=threads,
-        unread_relations=relations,
+        partial=bool(first_listing or CHANGES in state.walks or unread),
+        unread_threads=frozenset(number for number, thread, _ in unread if thread),
+        unread_relations=frozenset(number for number, _, relations in unread if relations),
     )
 
 
@@ -92,21 +96,27 @@ def _issues(database: Database) -> Iterator[Issue]:
         comments[number].append(
             Comment(id=identifier, author=load_author(author), created_at=created_at, reading=load_reading(reading))
         )
-    lack_blockers, lack_children = map(Items(database).lacking, (Relation.BLOCKERS, Relation.CHILDREN))
-    rows = database.run(_ITEMS)
-    for number, is_pull_request, created_at, updated_at, parent, elsewhere, blockers, children, fields, reading in rows:
-        yield Issue(
-            number,
-            **load_fields(fields),
-            created_at=created_at,
-            updated_at=updated_at,
-            is_pull_request=bool(is_pull_request),
-            blocked_by=load_refs(blockers),
-            blockers_unread=number in lack_blockers,
-            parent=parent,
-            parent_elsewhere=load_ref(elsewhere),
-            sub_issues=load_refs(children),
-            sub_issues_unread=number in lack_children,
-            comments=tuple(comments.get(number, ())),
-            reading=load_reading(reading),
-        )
+    for number, is_pull_request, created_at, updated_at, fields, reading, relations in database.run(_ITEMS):
+        given = load_fields(fields)
+        given.update(_relations(relations))
+        if is_pull_request:
+            given["is_pull_request"] = True
+        if number in comments:
+            given["comments"] = tuple(comments[number])
+        yield Issue(number, **given, created_at=created_at, updated_at=updated_at, reading=load_reading(reading))
+
+
+# Most items have none.
+@lru_cache(maxsize=16)
+def _relations(text: str) -> Json:
+    """Keyword arguments for `Issue`, less those that would repeat its defaults."""
+    parent, parent_elsewhere, blockers, children, lacks_blockers, lacks_children = loads(text)
+    given = {
+        "parent": parent,
+        "parent_elsewhere": load_ref(parent_elsewhere),
+        "blocked_by": load_refs(blockers),
+        "blockers_unread": bool(lacks_blockers),
+        "sub_issues": load_refs(children),
+        "sub_issues_unread": bool(lacks_children),
+    }
+    return {name: value for name, value in given.items() if value}

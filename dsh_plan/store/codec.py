@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
 from dsh_plan.backlog import Answer, Author, Issue, Judgment, Reading, Stated, Statement
 from dsh_plan.model import Block, Json, Ref
-from dsh_plan.store.database import dumps
+from dsh_plan.store.database import dumps, loads
 
 NOTHING_READ = "{}"
 # In SQL, whether a row's text says anything about waiting.
@@ -41,11 +40,11 @@ def load_ref(text: str | None) -> Ref | None:
 
 
 def dump_refs(refs: Iterable[Ref]) -> str:
-    return dumps([str(ref) for ref in sorted(set(refs))])
+    return dumps(_written(sorted(set(refs))))
 
 
 def load_refs(text: str) -> tuple[Ref, ...]:
-    return () if text == "[]" else tuple(map(Ref.parse, json.loads(text)))
+    return () if text == "[]" else _parsed(loads(text))
 
 
 def dump_author(author: Author) -> str:
@@ -53,7 +52,7 @@ def dump_author(author: Author) -> str:
 
 
 def load_author(text: str) -> Author:
-    return _author(*json.loads(text))
+    return _author(*loads(text))
 
 
 def load_judgments(rows: Iterable[list[Any]]) -> tuple[Judgment, ...]:
@@ -72,7 +71,7 @@ def dump_fields(issue: Issue) -> str:
 
 def load_fields(text: str) -> Json:
     """Keyword arguments for `Issue`."""
-    fields: Json = json.loads(text)
+    fields: Json = loads(text)
     fields["author"] = _author(*fields["author"])
     for name in ("labels", "assignees"):
         if name in fields:
@@ -83,46 +82,51 @@ def load_fields(text: str) -> Json:
 
 
 def dump_reading(reading: Reading) -> str:
-    values: dict[str, Any] = {
-        "statements": [[one.kind, dump_ref(one.ref), one.quote] for one in reading.statements],
-        "block": reading.block and reading.block.to_json(),
-        "blockError": reading.block_error,
-        "files": reading.files,
-        "closes": reading.closes,
-        "mentions": reading.mentions,
-        "hedged": reading.hedged,
-        "reverts": reading.reverts,
-        "says": reading.says_something,
-        "concrete": reading.is_concrete,
-        "stated": reading.stated,
-        "dashboard": reading.is_dashboard,
-        "parent": reading.parent,
-        "parts": [str(ref) for ref in reading.parts],
-        "ticked": [str(ref) for ref in reading.ticked],
-        "moreToDo": reading.more_to_do,
-    }
-    return dumps({key: value for key, value in values.items() if value})
+    values = ((key, dump, getattr(reading, name)) for key, (name, dump, _) in _READING.items())
+    return dumps({key: dump(value) if dump else value for key, dump, value in values if value})
 
 
 # Most texts have one of a few readings.
 @lru_cache(maxsize=16)
 def load_reading(text: str) -> Reading:
-    values = json.loads(text)
-    return Reading(
-        tuple(Statement(kind, load_ref(ref), quote) for kind, ref, quote in values.get("statements", ())),
-        Block.from_json(values["block"]) if "block" in values else None,
-        values.get("blockError"),
-        tuple(values.get("files", ())),
-        tuple(values.get("closes", ())),
-        mentions=tuple(values.get("mentions", ())),
-        hedged=tuple(values.get("hedged", ())),
-        reverts=tuple(values.get("reverts", ())),
-        says_something="says" in values,
-        is_concrete="concrete" in values,
-        stated=tuple(Stated(*one) for one in values.get("stated", ())),
-        is_dashboard="dashboard" in values,
-        parent=values.get("parent"),
-        parts=tuple(map(Ref.parse, values.get("parts", ()))),
-        ticked=tuple(map(Ref.parse, values.get("ticked", ()))),
-        more_to_do="moreToDo" in values,
-    )
+    fields = {}
+    for key, value in loads(text).items():
+        # A later release may read more from a text.
+        if key in _READING:
+            name, _, load = _READING[key]
+            fields[name] = load(value)
+    return Reading(**fields)
+
+
+def _written(refs: Iterable[Ref]) -> list[str]:
+    return list(map(str, refs))
+
+
+def _parsed(refs: Iterable[str]) -> tuple[Ref, ...]:
+    return tuple(map(Ref.parse, refs))
+
+
+# By its key in the column: a field of `Reading`, what makes JSON of it unless it is JSON already, and the way back.
+_READING: dict[str, tuple[str, Callable[[Any], Any] | None, Callable[[Any], Any]]] = {
+    "statements": (
+        "statements",
+        lambda statements: [[one.kind, dump_ref(one.ref), one.quote] for one in statements],
+        lambda rows: tuple([Statement(kind, load_ref(ref), quote) for kind, ref, quote in rows]),
+    ),
+    "block": ("block", Block.to_json, Block.from_json),
+    "blockError": ("block_error", None, str),
+    "files": ("files", None, tuple),
+    "closes": ("closes", None, tuple),
+    "mentions": ("mentions", None, tuple),
+    "hedged": ("hedged", None, tuple),
+    "reverts": ("reverts", None, tuple),
+    "says": ("says_something", None, bool),
+    "concrete": ("is_concrete", None, bool),
+    "stated": ("stated", None, lambda rows: tuple(map(Stated._make, rows))),
+    "dashboard": ("is_dashboard", None, bool),
+    "parent": ("parent", None, int),
+    "parts": ("parts", _written, _parsed),
+    "ticked": ("ticked", _written, _parsed),
+    "moreToDo": ("more_to_do", None, bool),
+    "prefixes": ("prefixes", None, tuple),
+}

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_plan.backlog import Comment, Reading
 from dsh_plan.store.codec import HAS_STATEMENTS, dump_author, dump_reading, load_author
@@ -14,11 +13,11 @@ from dsh_plan.store.items import AMONG
 if TYPE_CHECKING:
     from dsh_plan.github.parse import IssueComment
 
-_CONFIRMED = "(SELECT count(*) FROM comments WHERE comments.number = items.number AND confirmed)"
+# In SQL, how many comments of the item `own` are known to stand.
+CONFIRMED = "(SELECT count(*) FROM comments WHERE comments.number = own.number AND confirmed)"
 
 
-@dataclass(frozen=True, slots=True)
-class Gap:
+class Gap(NamedTuple):
     expected: int
     stored: int
     created_at: str
@@ -46,7 +45,7 @@ class Comments:
         return [Comment(body, id=own, author=load_author(author), created_at=at) for body, own, author, at in rows]
 
     def gaps(self, numbers: Iterable[int] | None = None) -> dict[int, Gap]:
-        sql = f"SELECT number, comments_expected, {_CONFIRMED} AS stored, created_at FROM items"
+        sql = f"SELECT number, comments_expected, {CONFIRMED} AS stored, created_at FROM items AS own"
         sql += " WHERE comments_expected != stored"
         rows = self._db.run(sql) if numbers is None else self._db.run(f"{sql} AND number {AMONG}", dumps(list(numbers)))
         return {number: Gap(*rest) for number, *rest in rows}
@@ -75,4 +74,4 @@ class Comments:
         """Take the confirmed comments to be all there are. GitHub's count includes some that it hides."""
         among = dumps(list(numbers))
         self._db.run(f"DELETE FROM comments WHERE NOT confirmed AND number {AMONG}", among)
-        self._db.run(f"UPDATE items SET comments_expected = {_CONFIRMED} WHERE number {AMONG}", among)
+        self._db.run(f"UPDATE items AS own SET comments_expected = {CONFIRMED} WHERE number {AMONG}", among)

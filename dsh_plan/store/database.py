@@ -26,6 +26,7 @@ _MOVE_AWAY = ("Move it away, and run ", Action("sync"), ". What you told dsh-pla
 _DENIED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder().raw_decode
 
 
 class StoreDamaged(StoreError):
@@ -41,6 +42,11 @@ class StoreReadOnly(StoreError, SyncError):
 
 class _Nonsense(Exception):
     """A stored value is not what was written."""
+
+
+def loads(text: str) -> Any:
+    """For what `dumps` wrote. `json.loads` takes longer to look for spaces around a short row than to read it."""
+    return _decode(text)[0]
 
 
 @contextmanager
@@ -181,7 +187,7 @@ class Database:
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self.column("SELECT value FROM meta WHERE key = ?", key)
-        return json.loads(found[0]) if found else default
+        return loads(found[0]) if found else default
 
     def set(self, key: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, dumps(value))

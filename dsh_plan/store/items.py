@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import Enum, IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_plan.backlog import Reading
 from dsh_plan.model import Ref
@@ -29,7 +28,8 @@ def _open_among(column: str) -> str:
 class Relation(Enum):
     """A list is due when it is flagged, or GitHub's count of its open issues is not the number `found` in the store.
 
-    Once fetched, the count is set to that number, and the `unread` column says if more were counted.
+    Once fetched, the count is set to that number, and the `unread` column says if more were counted. `due` and
+    `lacking` are SQL about the item `own`. It is lacking if GitHub counts more open relatives than the store has.
     """
 
     BLOCKERS = "blockers", _open_among("blockers")
@@ -40,6 +40,8 @@ class Relation(Enum):
 
     def __init__(self, name: str, found: str) -> None:
         self.flag, self.counted, self.unread, self.found = f"{name}_due", f"open_{name}", f"{name}_unread", found
+        self.due = f"({self.flag} OR {self.counted} != {found})"
+        self.lacking = f"({self.unread} OR ({self.counted} AND {self.counted} > {found}))"
 
 
 class Check(IntEnum):
@@ -49,8 +51,7 @@ class Check(IntEnum):
     SUSPECT = 2
 
 
-@dataclass(frozen=True, slots=True)
-class LastSeen:
+class LastSeen(NamedTuple):
     """What the store last heard of an item, at `seen_at` on the server's clock."""
 
     digest: str
@@ -59,8 +60,7 @@ class LastSeen:
     all_blockers: int
 
 
-@dataclass(frozen=True, slots=True)
-class CachedPage:
+class CachedPage(NamedTuple):
     etag: str
     next_url: str | None
     numbers: list[int]
@@ -200,13 +200,8 @@ class Items:
             self._db.run(f"UPDATE items SET blockers_due = 1 WHERE number {AMONG}", dumps(doubted))
 
     def due(self, relation: Relation) -> list[int]:
-        where = f"{relation.flag} OR {relation.counted} != {relation.found}"
-        return self._db.column(f"SELECT number FROM items AS own WHERE {where} ORDER BY {relation.counted} = 0, number")
-
-    def lacking(self, relation: Relation) -> set[int]:
-        """The items of which GitHub counts more open relatives than the store has."""
-        where = f"{relation.unread} OR ({relation.counted} AND {relation.counted} > {relation.found})"
-        return set(self._db.column(f"SELECT number FROM items AS own WHERE {where}"))
+        sql = f"SELECT number FROM items AS own WHERE {relation.due} ORDER BY {relation.counted} = 0, number"
+        return self._db.column(sql)
 
     def expects_more(self, relation: Relation, number: int, open_count: int, total: int) -> bool:
         """Whether a list with so many issues is shorter than GitHub has led us to expect."""

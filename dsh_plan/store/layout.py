@@ -92,4 +92,17 @@ _SECOND = (
     "UPDATE meta SET value = json_set(value, '$.full_due', json('true')) WHERE key = 'sync'",
 )
 
-MIGRATIONS = (_FIRST, _SECOND)
+# A package goes by its first issue, and only the narrow `plan_places` knows its position, so that a package which moves
+# up does not have all the rows in between written again. The plan is made anew.
+_THIRD = (
+    "DROP TABLE plan_packages",
+    "CREATE TABLE plan_packages (package INTEGER PRIMARY KEY, rank TEXT NOT NULL, data TEXT NOT NULL)",
+    """CREATE TABLE plan_places (
+        package INTEGER PRIMARY KEY, position INTEGER NOT NULL, id TEXT NOT NULL, status TEXT NOT NULL
+    )""",
+    "CREATE INDEX plan_places_by_status ON plan_places (status, position)",
+    "ALTER TABLE plan_issues RENAME COLUMN position TO package",
+    "DELETE FROM meta WHERE key = 'plan'",
+)
+
+MIGRATIONS = (_FIRST, _SECOND, _THIRD)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -10,13 +9,14 @@ from typing import Any
 from dsh_plan.backlog import Override
 from dsh_plan.plan.diff import Place
 from dsh_plan.plan.next import Cut, Narrowing, Next, Standing, Tag, select_next, standing, tags_of
-from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Summary
+from dsh_plan.plan.records import Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning, Reason, Summary
 from dsh_plan.store.codec import load_judgments
-from dsh_plan.store.database import Database, decoding, dumps
+from dsh_plan.store.database import Database, decoding, dumps, loads
 from dsh_plan.store.items import AMONG
 from dsh_plan.store.state import read_state
 
-_PLACED = "plan_issues LEFT JOIN plan_packages USING (position)"
+_PLACED = "plan_issues LEFT JOIN plan_places USING (package)"
+_PACKAGES = "plan_places JOIN plan_packages USING (package)"
 # Many packages tie.
 _dump_rank = lru_cache(maxsize=4096)(dumps)
 
@@ -31,21 +31,21 @@ def plan_stamp(database: Database, *, of_issues: bool = False) -> str | None:
 def plan_rows(plan: Plan, *, same_issues: bool = False) -> dict[str, list[tuple[Any, ...]]]:
     """The rows of each table. They are made apart from `write_plan` to keep its transaction short.
 
-    With `same_issues`, those that are stored of the issues still hold, apart from their positions.
+    With `same_issues`, those that are stored of the issues still hold, apart from their packages.
     """
-    packages = list(enumerate(plan.packages))
-    package_rows = [_package_row(position, package) for position, package in packages]
-    by_id = {row[1]: row[0] for row in package_rows}
+    places = [(one.issues[0], position, one.id, one.status) for position, one in enumerate(plan.packages)]
+    by_id = {name: first for first, _, name, _ in places}
     rows: dict[str, list[tuple[Any, ...]]] = {
-        "plan_packages": package_rows,
-        "plan_edges": [(by_id[blocker], at) for at, package in packages for blocker in package.depends_on],
+        "plan_places": places,
+        "plan_packages": list(map(_package_row, plan.packages)),
+        "plan_edges": [(by_id[blocker], one.issues[0]) for one in plan.packages for blocker in one.depends_on],
         "plan_humans": [(at, row.waiting, dumps(row.to_json())) for at, row in enumerate(plan.needs_human)],
         "plan_cycles": [(cycle.issues[0], dumps(cycle.to_json())) for cycle in plan.cycles],
         "plan_warnings": [_warning_row(position, warning) for position, warning in enumerate(plan.warnings)],
     }
     if not same_issues:
-        position_of = _positions(plan)
-        rows["plan_issues"] = [(n, position_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()]
+        package_of = {number: package.issues[0] for package in plan.packages for number in package.issues}
+        rows["plan_issues"] = [(n, package_of.get(n), dumps(issue.to_json())) for n, issue in plan.issues.items()]
         rows["plan_tags"] = sorted({(*tag, number) for number, issue in plan.issues.items() for tag in tags_of(issue)})
     return rows
 
@@ -53,12 +53,13 @@ def plan_rows(plan: Plan, *, same_issues: bool = False) -> dict[str, list[tuple[
 def write_plan(
     database: Database, plan: Plan, rows: dict[str, list[tuple[Any, ...]]], stamp: str, issues_stamp: str = ""
 ) -> None:
-    for table, own in rows.items():
-        _replace_rows(database, table, own)
+    written = {table: _replace_rows(database, table, own) for table, own in rows.items()}
     if "plan_issues" not in rows:
-        position_of, stored = _positions(plan), database.run("SELECT number, position FROM plan_issues").fetchall()
-        moved = ((position_of.get(number), number) for number, old in stored if position_of.get(number) != old)
-        database.run_many("UPDATE plan_issues SET position = ? WHERE number = ?", moved)
+        firsts = {first for (first,) in written["plan_packages"]}
+        changed = (one for one in plan.packages if one.issues[0] in firsts)
+        moved: list[tuple[int | None, int]] = [(one.issues[0], number) for one in changed for number in one.issues]
+        moved += [(None, row.issue) for row in plan.needs_human]
+        database.run_many("UPDATE plan_issues SET package = ?1 WHERE number = ?2 AND package IS NOT ?1", moved)
     head = {
         "stamp": stamp,
         "issuesStamp": issues_stamp,
@@ -84,7 +85,7 @@ def read_plan(database: Database) -> Plan:
         generated_at=rest["generatedAt"],
         synced_until=read_state(database).synced_until_iso,
         packages=tuple(_packages(database, "1")),
-        issues={number: PlannedIssue.from_json(number, json.loads(data)) for number, data in issues},
+        issues={number: PlannedIssue.from_json(number, loads(data)) for number, data in issues},
         needs_human=tuple(map(NeedsHuman.from_json, _json_rows(database, "plan_humans ORDER BY position"))),
         cycles=tuple(map(Cycle.from_json, _json_rows(database, "plan_cycles ORDER BY id"))),
         warnings=tuple(map(PlanWarning.from_json, _json_rows(database, "plan_warnings ORDER BY position"))),
@@ -118,30 +119,43 @@ def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
 @decoding()
 def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, PlannedIssue]:
     rows = database.run(f"SELECT number, data FROM plan_issues WHERE number {AMONG}", dumps(list(numbers)))
-    return {number: PlannedIssue.from_json(number, json.loads(data)) for number, data in rows}
+    return {number: PlannedIssue.from_json(number, loads(data)) for number, data in rows}
 
 
-def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> None:
-    """Only those that differ are written. The columns of a table's key come first."""
+def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> Iterable[tuple[Any, ...]]:
+    """Only those that differ are written, and their keys returned. The columns of a table's key come first."""
     keys = database.column("SELECT name FROM pragma_table_info(?) WHERE pk", table)
-    new, gone = {row[: len(keys)]: row for row in rows}, []
-    for old in database.run(f"SELECT * FROM {table}"):
-        if (key := old[: len(keys)]) not in new:
-            gone.append(key)
-        elif new[key] == old:
-            del new[key]
+    new, old = set(rows), []
+    for row in database.run(f"SELECT * FROM {table}"):
+        if row in new:
+            new.remove(row)
+        else:
+            old.append(row[: len(keys)])
+    written = {row[: len(keys)]: row for row in new}
+    gone = (key for key in old if key not in written)
     database.run_many(f"DELETE FROM {table} WHERE {' AND '.join(f'{name} = ?' for name in keys)}", gone)
     if new:
-        database.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", new.values())
+        database.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", sorted(new))
+    return written
 
 
-def _positions(plan: Plan) -> dict[int, int]:
-    return {number: position for position, package in enumerate(plan.packages) for number in package.issues}
+def _package_row(package: Package) -> tuple[int, str, str]:
+    data = package.issues, package.depends_on, package.size, package.importance, package.unblocks, package.rationale
+    return package.issues[0], _dump_rank(package.rank), dumps(data)
 
 
-def _package_row(position: int, package: Package) -> tuple[int, str, str, str, str]:
-    data = package.to_json()
-    return position, data["id"], package.status, _dump_rank(package.rank), dumps(data)
+def _package(status: str, rank: str, data: str) -> Package:
+    issues, depends_on, size, importance, unblocks, rationale = loads(data)
+    return Package(
+        issues=tuple(issues),
+        depends_on=tuple(depends_on),
+        size=size,
+        status=status,
+        importance=importance,
+        unblocks=unblocks,
+        rationale=tuple(map(Reason._make, rationale)),
+        rank=tuple(loads(rank)),
+    )
 
 
 def _warning_row(position: int, warning: PlanWarning) -> tuple[int, int | None, str]:
@@ -159,7 +173,7 @@ class StoredRows:
         return _packages(self._database, *_matching(status, tags), most=most)
 
     def package_of(self, number: int) -> Package | None:
-        own = "position = (SELECT position FROM plan_issues WHERE number = ?)"
+        own = "package = (SELECT package FROM plan_issues WHERE number = ?)"
         return next(iter(_packages(self._database, own, number)), None)
 
     def human(self, number: int) -> NeedsHuman | None:
@@ -171,12 +185,12 @@ class StoredRows:
             stored = self._head["standing"]
             return Standing(stored["among"], tuple(Cut(**cut) for cut in stored["cuts"]), stored["tied"])
         condition, *values = _matching("ready", tags)
-        ranks = self._database.column(f"SELECT rank FROM plan_packages WHERE {condition} ORDER BY position", *values)
-        return standing(self._head["rankKeys"], [json.loads(rank) for rank in ranks])
+        ranks = self._database.column(f"SELECT rank FROM {_PACKAGES} WHERE {condition} ORDER BY position", *values)
+        return standing(self._head["rankKeys"], [loads(rank) for rank in ranks])
 
     def waiting_for(self, package: Package, most: int) -> list[Package]:
-        waiters = "SELECT waiter FROM plan_edges JOIN plan_issues ON blocker = position WHERE number = ?"
-        return _packages(self._database, f"position IN ({waiters})", package.issues[0], most=most)
+        waiters = "package IN (SELECT waiter FROM plan_edges WHERE blocker = ?)"
+        return _packages(self._database, waiters, package.issues[0], most=most)
 
     def needs_human(self, least_waiting: int) -> list[NeedsHuman]:
         rows = _json_rows(self._database, "plan_humans WHERE waiting >= ? ORDER BY position", least_waiting)
@@ -195,17 +209,16 @@ class StoredRows:
 
 
 def _matching(status: str, tags: Sequence[Tag]) -> list[str]:
-    """A condition on `plan_packages`, and then its values."""
+    """A condition on `plan_places`, and then its values."""
     tagged = " INTERSECT ".join(["SELECT number FROM plan_tags WHERE kind = ? AND value = ?"] * len(tags))
-    further = f"AND position IN (SELECT position FROM plan_issues WHERE number IN ({tagged}))" if tags else ""
+    further = f"AND package IN (SELECT package FROM plan_issues WHERE number IN ({tagged}))" if tags else ""
     return [f"status = ? {further}", status, *(part for tag in tags for part in tag)]
 
 
 def _json_rows(database: Database, source: str, *values: Any) -> list[Any]:
-    return [json.loads(data) for data in database.column(f"SELECT data FROM {source}", *values)]
+    return [loads(data) for data in database.column(f"SELECT data FROM {source}", *values)]
 
 
 def _packages(database: Database, condition: str, *values: Any, most: int | None = None) -> list[Package]:
-    sql = f"SELECT data, rank FROM plan_packages WHERE {condition} ORDER BY position LIMIT ?"
-    rows = database.run(sql, *values, most or -1)
-    return [Package.from_json(json.loads(data), json.loads(rank)) for data, rank in rows]
+    sql = f"SELECT status, rank, data FROM {_PACKAGES} WHERE {condition} ORDER BY position LIMIT ?"
+    return [_package(*row) for row in database.run(sql, *values, most or -1)]

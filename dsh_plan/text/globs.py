@@ -51,9 +51,11 @@ def _choice_marks(glob: str) -> list[int]:
 
 def spelled_out(globs: Iterable[str]) -> list[str]:
     """The distinct alternatives of some globs, without `./` or a final slash. The whole repo becomes `**`."""
-    entries = (entry for glob in globs for entry in alternatives(glob) or ())
-    joined = ("/".join(part for part in entry.split("/") if part not in ("", ".")) for entry in entries)
-    return list(dict.fromkeys(entry or "**" for entry in joined))
+    return list({_plain(entry): None for glob in globs for entry in alternatives(glob) or ()})
+
+
+def _plain(entry: str) -> str:
+    return "/".join([part for part in entry.split("/") if part not in ("", ".")]) or "**"
 
 
 def is_glob(entry: str) -> bool:

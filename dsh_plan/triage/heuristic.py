@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Issue
 from dsh_plan.block.placing import salvaged
-from dsh_plan.evidence.labels import kinds_of, size_of
+from dsh_plan.evidence.labels import kinds_of, size_of, title_prefixes
 from dsh_plan.model import Json
 from dsh_plan.text.markdown import unix_lines
 from dsh_plan.text.visible import spoken
@@ -56,7 +56,7 @@ def _from_issue(state: Json, located: int) -> list[Clue]:
     prose = [text for leaf, text in said if leaf.kind != "heading" and text != "_No response_"]
     headings = [text for leaf, text in said if leaf.kind == "heading" and not text.endswith(("?", "？"))]
     body = _folded("\n".join([*prose, *headings, summary]))
-    kinds = kinds_of(issue)
+    kinds = kinds_of(issue.type, tuple(issue.labels), title_prefixes(issue.title))
     clues = [*_from_words(head, body), *_from_place(head, state.get("grep", {}).get("files_hit", 0), located)]
     if "umbrella" in kinds:
         clues.append(Clue(DESIGN, 5, "an umbrella issue"))

@@ -11,10 +11,9 @@ from dsh_plan.plan.records import Package, PlannedIssue
 from dsh_plan.similar.search import IssueSearch
 from dsh_plan.text.untrusted import fenced, one_line
 from dsh_plan.text.wording import count, listed
-from dsh_plan.workspace.context import Context
+from dsh_plan.workspace.context import MOST_OF_A_BODY, Context
 from dsh_plan.workspace.details import IssueDetails, fitted, pull_state, read_details
 
-MOST_CHARACTERS = 30_000
 # A package's threads share this, but none gets less than the second.
 _THREAD_CHARACTERS, _LEAST_FOR_THREAD = 20_000, 2000
 _MOST_RELATED, _MOST_PULL_REQUESTS = 3, 10
@@ -117,7 +116,7 @@ def _sections(details: IssueDetails, package: Sequence[int]) -> Iterator[str]:
     ]
     yield f"## #{issue.number}"
     yield "\n".join(f"- {line}" for line in about if line)
-    yield issue_text(details, MOST_CHARACTERS)
+    yield issue_text(details, MOST_OF_A_BODY)
     if thread := thread_text(details, max(_LEAST_FOR_THREAD, _THREAD_CHARACTERS // len(package))):
         yield from (f"### Comments on #{issue.number}", thread)
     if pulls := details.pull_requests[:_MOST_PULL_REQUESTS]:

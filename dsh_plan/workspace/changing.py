@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from dsh_plan.backlog import Closed, Overrides
 from dsh_plan.errors import Action, RefusalError, StoreError
 from dsh_plan.model import Json
-from dsh_plan.plan.diff import Diff, Move, Place
+from dsh_plan.plan.diff import Move, Place, bare_places, moves_between
 from dsh_plan.plan.records import PlannedIssue, PlanWarning
 from dsh_plan.plan.wording import ended
 from dsh_plan.store import plans
@@ -107,18 +108,18 @@ def change(
 ) -> Outcome:
     edit_overrides(context, edit)
     plan = current_plan(context)
-    diff = Diff(before, plan)
-    moves = diff.moves(set(named))
+    after = bare_places(plan)
+    moves = moves_between(before, after, set(named))
     return Outcome(
         message=done,
         moves=tuple(moves),
         issues={move.issue: plan.issues[move.issue] for move in moves},
-        next=_first_ready(diff.after),
+        next=_first_ready(after),
         was_next=_first_ready(before),
         warnings=tuple(one for one in plan.warnings if one.issue in named),
     )
 
 
 def _first_ready(place_of: Mapping[int, Place]) -> str | None:
-    ready = [(place.position, place.package) for place in place_of.values() if place.status == "ready"]
-    return min(ready)[1] if ready else None
+    ready = [place for place in place_of.values() if place.status == "ready"]
+    return min(ready, key=attrgetter("position")).package if ready else None

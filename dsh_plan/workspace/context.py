@@ -25,6 +25,8 @@ from dsh_plan.text.references import RepoNames
 if TYPE_CHECKING:
     from dsh_plan.decision.providers import Endpoint
 
+# In characters, for a prompt.
+MOST_OF_A_BODY = 30_000
 _MOST_TO_INDEX_IN_HASTE = 5000
 
 

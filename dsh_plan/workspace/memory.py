@@ -39,7 +39,7 @@ def build_plan(
     names = RepoNames((backlog.repo.slug,), backlog.repo.host)
     read = replace(backlog, issues=tuple(read_issue(issue, names) for issue in backlog.issues))
     plan = plan_backlog(read, overrides or Overrides(), Options.from_settings(settings or {}))
-    return replace(plan, notes=(*plan.notes, NOTHING_SENT))
+    return replace(plan, issues=dict(plan.issues), notes=(*plan.notes, NOTHING_SENT))
 
 
 def choose_next(plan: Plan, narrowing: Narrowing | None = None) -> Next:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from dsh_plan.errors import SyncError
 from dsh_plan.plan.records import PlanWarning
 from dsh_plan.settings.places import ledger_path
-from dsh_plan.similar.search import IssueSearch
 from dsh_plan.store.items import Items
 from dsh_plan.store.lock import sync_lock
 from dsh_plan.store.overrides import restore_overrides
@@ -108,6 +107,8 @@ def fetch(
         context.forget()
     _note_wrong_repo(context)
     if context.deadline == math.inf:
+        from dsh_plan.similar.search import IssueSearch
+
         # Now, so that no commit has to wait for it in a hook.
         progress("index", 0, None)
         IssueSearch(context.store).prepare()

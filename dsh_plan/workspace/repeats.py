@@ -7,12 +7,11 @@ from dataclasses import replace
 from itertools import islice
 
 from dsh_plan.errors import StoreError
-from dsh_plan.plan.records import LIKELY_DUPLICATE, Package, Plan, PlanWarning
+from dsh_plan.plan.records import LIKELY_DUPLICATE, STATUSES, Package, Plan, PlanWarning
 from dsh_plan.similar.duplicates import duplicates_among
 from dsh_plan.workspace.context import Context
 
 FIRST = 10
-STATUSES = ("in_progress", "done", "ready", "blocked")
 _MOST_ISSUES = 100
 
 

@@ -31,18 +31,15 @@ from dsh_plan.sync.report import Progress, SyncReport, no_progress
 from dsh_plan.text.names import Name, iso_date, issue_number, package_numbers, reference
 from dsh_plan.times import to_iso
 from dsh_plan.workspace import claims, steering
-from dsh_plan.workspace.brief import MOST_CHARACTERS, IssueText, issue_text, related_issues
 from dsh_plan.workspace.changing import Outcome, require_open
-from dsh_plan.workspace.companions import companion_of, note_companions
-from dsh_plan.workspace.context import Context, operation
-from dsh_plan.workspace.details import read_details
+from dsh_plan.workspace.context import MOST_OF_A_BODY, Context, operation
 from dsh_plan.workspace.refresh import age_of, ask_model, fetch, freshen, judge_of
-from dsh_plan.workspace.repeats import FIRST, STATUSES, duplicate_warnings, with_duplicates
 from dsh_plan.workspace.stored_plan import current_plan, make_plan, plan_rows
 
 if TYPE_CHECKING:
     from dsh_plan.plan.why import Why
     from dsh_plan.store.tiers import Tiers
+    from dsh_plan.workspace.brief import IssueText
     from dsh_plan.workspace.choosing import Ready
     from dsh_plan.workspace.showing import Shown
     from dsh_plan.workspace.starting import Started
@@ -110,6 +107,7 @@ class Workspace:
         report has the requests that would have been sent.
         """
         from dsh_plan.workspace.choosing import Guesses
+        from dsh_plan.workspace.companions import note_companions
 
         context = self.context
         try:
@@ -126,18 +124,11 @@ class Workspace:
     @operation
     def next(self, narrowing: Narrowing | None = None, *, offline: bool = False, refresh: bool = False) -> Next:
         """The first ready package, or why there is none."""
-        context = self.context
-        stale = freshen(context, offline, refresh)
-        narrowing = self.resolved(narrowing)
-        with plan_rows(context) as database:
-            answer = plans.read_next(database, narrowing)
-            goes_with = companion_of(context, database, answer.package) if answer.package else None
-            rows, tags = plans.StoredRows(database), narrowing.tags()
-            first = [package for status in STATUSES for package in rows.packages(status, tags, FIRST)]
-        related = related_issues(context, answer.package.issues if answer.package else ())
-        warnings = claims.unless_committed_to(answer.warnings, answer.in_progress, answer.synced_until)
-        warnings = (*duplicate_warnings(context, first), *warnings)
-        return replace(answer, related=related, goes_with=goes_with, warnings=(*stale, *self.notices, *warnings))
+        from dsh_plan.workspace.answering import answer_next
+
+        stale = freshen(self.context, offline, refresh)
+        answer = answer_next(self.context, self.resolved(narrowing))
+        return replace(answer, warnings=(*stale, *self.notices, *answer.warnings))
 
     @operation
     def plan(
@@ -149,6 +140,8 @@ class Workspace:
         mark_shown: bool = False,
     ) -> Plan:
         """The plan, or a part of it. Its `changes` count from the last call for the whole with `mark_shown`."""
+        from dsh_plan.workspace.repeats import with_duplicates
+
         plan = self._plan(offline, refresh, mark_shown and not (narrowing and narrowing.terms()))
         plan = narrowed(plan, self.resolved(narrowing))
         return with_duplicates(self.context, plan, plan.packages)
@@ -164,6 +157,8 @@ class Workspace:
     ) -> Ready:
         """All ready packages; or those that share no file with each other or with work in progress."""
         from dsh_plan.workspace.choosing import Guesses, Ready, side_by_side
+        from dsh_plan.workspace.companions import note_companions
+        from dsh_plan.workspace.repeats import with_duplicates
 
         plan = self._plan(offline, refresh)
         # Work in progress holds its files whether it qualifies or not.
@@ -192,8 +187,11 @@ class Workspace:
         return explain(plan, number, tuple(ref for own, ref in self.context.state.overrides.lifted if own == number))
 
     @operation
-    def texts(self, *issues: Name, most: int = MOST_CHARACTERS) -> list[IssueText]:
+    def texts(self, *issues: Name, most: int = MOST_OF_A_BODY) -> list[IssueText]:
         """Stored issues made fit for a prompt, each body cut to `most` characters."""
+        from dsh_plan.workspace.brief import IssueText, issue_text
+        from dsh_plan.workspace.details import read_details
+
         numbers = self._numbers(issues)
         with plan_rows(self.context) as database:
             planned = plans.read_issues(database, numbers)

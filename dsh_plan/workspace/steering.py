@@ -11,7 +11,6 @@ from dsh_plan.errors import Action, ArgumentError, RefusalError
 from dsh_plan.model import Ref
 from dsh_plan.plan.diff import NEEDS_HUMAN, Place, places
 from dsh_plan.plan.records import Plan
-from dsh_plan.plan.why import path_to
 from dsh_plan.store.items import Items
 from dsh_plan.text.names import package_numbers
 from dsh_plan.text.wording import listed
@@ -187,6 +186,8 @@ def _regrouped(old: Overrides, numbers: Sequence[int]) -> Overrides:
 
 
 def _refuse_cycle(plan: Plan, number: int, other: int) -> None:
+    from dsh_plan.plan.why import path_to
+
     path = path_to(plan, other, number) if other in plan.issues else []
     if not path:
         return

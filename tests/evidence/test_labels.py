@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_plan.evidence.labels import hold_of, kinds_of, priority_of, size_of
+from dsh_plan.evidence.labels import hold_of, kinds_of, priority_of, size_of, title_prefixes
 from dsh_plan.plan.options import Options
 from tests.support.backlogs import issue
 
@@ -127,7 +127,7 @@ TITLES = {
 
 @pytest.mark.parametrize(("title", "kind"), rows(TITLES))
 def test_a_title_s_prefix_names_a_bug_or_an_umbrella(title, kind):
-    assert kinds_of(issue(1, title=title)) & {"bug", "umbrella"} == {kind} - {None}
+    assert kinds_of(None, (), title_prefixes(title)) & {"bug", "umbrella"} == {kind} - {None}
 
 
 KINDS = {
@@ -139,4 +139,4 @@ KINDS = {
 
 @pytest.mark.parametrize(("label", "kind"), rows(KINDS))
 def test_a_label_names_a_bug_or_an_umbrella(label, kind):
-    assert kinds_of(issue(1, labels=[label])) & {"bug", "umbrella"} == {kind} - {None}
+    assert kinds_of(None, (label,)) & {"bug", "umbrella"} == {kind} - {None}

@@ -74,9 +74,9 @@ def test_files_in_a_clone_on_a_full_disk(user, command):
 
 @pytest.mark.skipif(os.name != "posix", reason="It sets a POSIX limit.")
 def test_a_limit_on_the_size_of_files_is_like_a_full_disk(user, github, data, assert_recovers):
-    # Only the rows that differ are written, so the change has to move many.
+    # Only the rows that differ are written, so the pin has to change many.
     for number in range(20, 220):
-        github.open(number)
+        github.open(number, f"Blocked by #{number - 1}" * (number > 20))
     user.run("sync")
     limited = ["sh", "-c", 'ulimit -f 80; exec "$@"', "sh", sys.executable, "-B", "-m", "dsh_plan"]
     assert "could not be stored" in user.shell(*limited, "pin", "219").err

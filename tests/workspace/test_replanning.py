@@ -8,6 +8,7 @@ import pytest
 
 from dsh_plan import open_repo
 from dsh_plan.errors import RefusalError
+from dsh_plan.plan.diff import places
 from dsh_plan.planner import build
 from dsh_plan.store import plans
 from dsh_plan.store.database import Database
@@ -65,6 +66,15 @@ def test_a_replan_writes_only_the_rows_that_differ(workspace):
         assert plans.read_plan(workspace.database).issues == renamed.issues
 
 
+def test_a_pin_writes_nothing_but_the_places_of_the_packages_that_make_room(workspace):
+    statements = []
+    last = workspace.plan(offline=True).ready[-1].issues[0]
+    workspace.database.run("SELECT 1").connection.set_trace_callback(statements.append)
+    workspace.pin(last)
+    written = [one.split()[2] for one in statements if one.startswith("REPLACE INTO plan_")]
+    assert (set(written), written.count("plan_packages")) == ({"plan_places", "plan_packages"}, 1)
+
+
 def test_a_column_that_is_added_later_counts_as_content(workspace):
     with workspace.database.writing():
         workspace.database.run("ALTER TABLE items ADD COLUMN later TEXT")
@@ -118,6 +128,7 @@ def test_after_any_history_the_stored_plan_is_the_one_that_would_be_made(workspa
         workspace.sync(full=rng.random() < 0.1)
         stored, made = workspace.read(plans.read_plan), workspace.try_out(lambda same: same)
         assert replace(stored, generated_at=None) == replace(made, generated_at=None)
+        assert workspace.read(plans.read_places) == places(made)
         assert stored.synced_until == workspace.read(read_state).synced_until_iso
         stamps.append(workspace.read(plans.plan_stamp))
     assert len(set(stamps)) < len(stamps)
