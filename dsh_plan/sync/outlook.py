@@ -30,8 +30,9 @@ class Outlook:
     def __init__(self) -> None:
         self.pages = self._saved = 0
         self._credit = _CREDIT
-        # The highest issue numbers on the first page and on the last one read.
-        self._top = self._reached = 0
+        # The highest issue number on the last page that was read, and on each.
+        self._reached = 0
+        self._way: list[int] = []
         self._pages_left: int | None = None
 
     def note(self, page: Page[IssueComment], number: int, saved: int) -> None:
@@ -39,7 +40,7 @@ class Outlook:
         self.pages, self._saved = self.pages + 1, self._saved + saved
         self._credit = min(_CREDIT, self._credit + saved - 1)
         self._reached = max((row.number for row in page.rows), default=self._reached)
-        self._top = self._top or self._reached
+        self._way.append(self._reached)
         self._pages_left = None if page.last is None else max(1, page.last - number)
 
     def pays(self, gaps: Mapping[int, Gap]) -> bool:
@@ -59,7 +60,8 @@ class Outlook:
         best, density = float(rest), self._density(gaps)
         # A transferred issue is older than its number.
         lowest = self._reached
-        for number in newest_first:
+        # Late comments on old items, such as a bot's on stale pull requests, tell nothing of the way to newer ones.
+        for number in (one for one in newest_first if one <= self._reached):
             lowest, rest = min(lowest, number), rest - thread_cost([gaps[number].expected])
             best = min(best, rest + density * (self._reached - lowest))
         return best
@@ -68,8 +70,10 @@ class Outlook:
         """Pages per issue number. The length of the open threads serves as a first guess."""
         if self._pages_left is not None:
             return self._pages_left / max(1, self._reached - min(gaps))
-        covered = max(0, self._top - self._reached)
         if self.pages > 1 and self._saved <= self.pages:
-            return (self.pages - 1) / max(1, covered)
+            # The later half of the way, since the threads may have been longer in earlier years.
+            later = self.pages // 2
+            return later / max(1, self._way[-1 - later] - self._reached)
+        covered = max(0, self._way[0] - self._reached)
         numbers_on_a_page = PAGE_SIZE * len(gaps) / sum(gap.expected for gap in gaps.values())
         return _HOPE * self.pages / (covered + numbers_on_a_page)

@@ -225,3 +225,22 @@ def test_a_comment_counts_only_while_it_is_not_hidden(github, mirror, fill):
         github.wait(3600)
         mirror.sync()
         assert mirror.waits() == waits
+
+
+@pytest.mark.parametrize("gives_last", [True, False])
+def test_late_comments_on_old_pull_requests_do_not_keep_the_list_going(github, mirror, gives_last):
+    github.gives_last = gives_last
+    pulls = [github.open(number, is_open=False, is_pull=True) for number in range(1, 301)]
+    discussed(github, range(301, 311), 2, True)
+    for pull in pulls:
+        chatter(github, pull, 8)
+    mirror.sync()
+    assert len(comment_requests(github)) == 2 + 10
+
+
+def test_the_list_is_left_once_it_reaches_a_time_of_longer_threads(github, mirror):
+    discussed(github, range(1, 21), 2, True)
+    discussed(github, range(21, 221), 25, False)
+    discussed(github, range(221, 1000), 1, False)
+    mirror.sync()
+    assert len(comment_requests(github)) < 40
