@@ -51,7 +51,7 @@ def preview_drafts(workspace: Workspace, plan: Plan, folder: Path) -> Preview:
         drafts = (step.draft for step in steps)
         filed = {one.name: number for one in drafts if (number := ledger.issue_of(one) or titled.get(one.title))}
         new = [step for step in steps if step.draft.name not in filed]
-        readings = [read_body(step.draft.body, names, 0, False) for step in new]
+        readings = [read_body(step.draft.body, names, 0, False, step.draft.title or step.draft.stem) for step in new]
         free = _free_numbers(backlog, readings, [*filed.values(), *(one for step in new for one in step.issues)])
         numbers.update(zip((step.draft.name for step in new), free, strict=False))
         number_of = filed | numbers

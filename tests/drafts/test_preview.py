@@ -74,3 +74,11 @@ def test_a_published_draft_is_no_draft_any_more_even_if_its_issue_is_closed_or_i
     plan = preview(user)
     assert plan["drafts"] == [{"issue": 3, "path": "issues/later.md"}]
     assert plan["issues"]["3"]["blockedBy"] == [{"issue": 2, "source": "block"}]
+
+
+def test_a_drafts_title_counts_as_an_issues_does(user, github):
+    user.write("issues/a.md", "# Epic: Checkout\n\n" + block())
+    user.write("issues/b.md", "# [P0] Round the totals\n\n" + block())
+    plan = preview(user)
+    assert [one["reason"] for one in plan["needsHuman"]] == ["umbrella"]
+    assert [one["importance"] for one in plan["workPackages"]] == ["critical"]
