@@ -30,16 +30,14 @@ def packages(context: click.Context, parameter: click.Parameter, typed: str) -> 
 
 
 def _stored(context: click.Context) -> list[tuple[int, str | None, str, str]]:
-    """Completion never syncs, makes a store or complains."""
+    """Completion never syncs, complains, or makes, migrates or moves a store."""
     from dsh_plan.store.plans import read_titles
+    from dsh_plan.store.readonly import reading_only
     from dsh_plan.workspace.repo import open_repo
 
     try:
-        with open_repo(context.params.get("repo")) as workspace:
-            if not workspace.store.exists():
-                return []
-            with workspace.database.reading():
-                return read_titles(workspace.database)
+        with open_repo(context.params.get("repo")) as workspace, reading_only(workspace.store) as database:
+            return read_titles(database) if database else []
     except (DshPlanError, OSError):
         return []
 

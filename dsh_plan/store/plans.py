@@ -111,9 +111,10 @@ def read_places(database: Database, numbers: Iterable[int] | None = None) -> dic
 
 
 def read_titles(database: Database) -> list[tuple[int, str | None, str, str]]:
-    """The number, package, status and title of each issue, in the plan's order."""
+    """The number, package, status and title of each issue, in the plan's order. The store may have any format."""
+    placed = _PLACED if database.format > 2 else "plan_issues LEFT JOIN plan_packages USING (position)"
     columns = "number, id, coalesce(status, ''), json_extract(plan_issues.data, '$.title')"
-    return list(database.run(f"SELECT {columns} FROM {_PLACED} ORDER BY position IS NULL, position, number"))
+    return list(database.run(f"SELECT {columns} FROM {placed} ORDER BY position IS NULL, position, number"))
 
 
 @decoding()

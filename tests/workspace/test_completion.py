@@ -1,6 +1,11 @@
 """Shell completion, in real bash."""
 
+import json
+import shutil
+
 import pytest
+
+from tests.compatibility.test_stores import STORES
 
 SCRIPT = """
 eval "$(dsh-plan completion bash)"
@@ -41,3 +46,18 @@ def test_before_the_first_sync_it_offers_nothing_and_makes_no_store(home, comple
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_other_shells_get_a_script_that_calls_back(user, shell):
     assert f"_DSH_PLAN_COMPLETE={shell}_complete" in user.run("completion", shell).out
+
+
+@pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
+def test_a_store_of_any_format_is_read_as_it_is(home, complete, folder):
+    store = shutil.copytree(folder, home / "dsh-plan/github.com") / "octo__shop.db"
+    packages = json.loads((folder / "expected.json").read_text("utf-8"))["packages"]
+    assert complete("start", "") == [name for name, status in packages.items() if status == "ready"]
+    assert store.read_bytes() == (folder / store.name).read_bytes()
+
+
+def test_a_damaged_store_is_left_for_a_command_that_can_say_so(user, home, complete):
+    user.run("sync")
+    (home / "dsh-plan/github.com/octo__shop.db").write_bytes(b"nonsense" * 1000)
+    assert complete("why", "") == []
+    assert "was damaged, and has been moved" in user.run("plan").err
