@@ -116,7 +116,7 @@ class Items:
         self._db.run("DELETE FROM items WHERE number = ?", number)
 
     def clear(self) -> None:
-        for table in ("items", "closed", "elsewhere", "pages"):
+        for table in ("items", "closed", "elsewhere", "pages", "tiers"):
             self._db.run(f"DELETE FROM {table}")
 
     # The listing of open items. What it does not name is checked one by one.

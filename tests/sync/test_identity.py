@@ -129,6 +129,15 @@ def test_overrides_do_not_pass_to_another_repo_under_the_same_name(github, mirro
     assert (mirror.plan().overrides, mirror.warnings(), '"pin"' in kept.read_text()) == ((), ["replaced-repo"], True)
 
 
+def test_the_former_repos_triage_does_not_pass_to_the_one_that_takes_its_name(github, mirror, fill):
+    fill(1)
+    mirror.sync()
+    mirror.workspace.record_tier(1, "XL", "heuristic", "initial")
+    github.repo_id = 99
+    mirror.sync()
+    assert mirror.warnings() == []
+
+
 def test_a_failure_to_name_the_user_is_made_up_for_later(github, mirror):
     github.fail(lambda seen: seen.path == "/user", Answer(500, {}))
     mirror.sync()
