@@ -20,7 +20,8 @@ def note_reopenings(session: Session, items: Iterable[Item]) -> None:
     seen: dict[str, str] = session.database.get("reopened", {})
     for item in items:
         if item.issue.reopened:
-            seen.setdefault(str(item.issue.number), item.issue.updated_at)
+            # What a new or upgraded store finds reopened may have been so for years.
+            seen.setdefault(str(item.issue.number), item.issue.updated_at if session.knows_reopenings else "")
         else:
             seen.pop(str(item.issue.number), None)
     session.database.set("reopened", seen)

@@ -53,6 +53,7 @@ class Session:
         self.past, self.options = Past(database), options
         with database.reading():
             self.state, self.overrides = read_state(database), read_overrides(database)
+            self.knows_reopenings = database.get("reopened") is not None
         # A cursor leads to the server that gave it, which may not be the one in use now.
         self.state.walks = {name: walk for name, walk in self.state.walks.items() if api.client.owns(walk.url)}
         # The issues that this sync found new, updated and closed.

@@ -57,7 +57,7 @@ def finish(context: Context, name: Name | None, only: Sequence[int] = ()) -> Out
         own = [claim for claim in old.claims if claim not in others] or [Claim(issues)]
         parts = []
         for claim in own:
-            rest = tuple(number for number in claim.issues if only and number not in only)
+            rest = tuple(number for number in claim.issues if number not in issues)
             finished = tuple(number for number in claim.issues if number not in rest)
             parts += [replace(claim, issues=finished, at=to_iso(now), done=True), replace(claim, issues=rest)]
         return replace(old, claims=(*others, *(claim for claim in parts if claim.issues)))
@@ -76,9 +76,11 @@ def give_back(context: Context, name: Name | None) -> Outcome:
         raise RefusalError(f"{package_id(issues)} was not started on this machine.", _started(context))
 
     def edit(old: Overrides) -> Overrides:
-        return replace(old, claims=tuple(claim for claim in old.claims if set(issues).isdisjoint(claim.issues)))
+        rests = (replace(claim, issues=tuple(n for n in claim.issues if n not in issues)) for claim in old.claims)
+        return replace(old, claims=tuple(claim for claim in rests if claim.issues))
 
-    return change(context, before, issues, edit, f"Gave back {package_id(issues)}.{_kept(context, claims[0])}")
+    kept = _kept(context, replace(claims[0], issues=issues))
+    return change(context, before, issues, edit, f"Gave back {package_id(issues)}.{kept}")
 
 
 def _kept(context: Context, claim: Claim) -> str:

@@ -1,7 +1,11 @@
 """What takes `done` back, and what does not."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from tests.support.backlogs import block
 from tests.support.hub import stamp
 
 REOPENED = {"state_reason": "reopened"}
@@ -70,3 +74,29 @@ def test_a_reopening_takes_it_back_once_though_no_sync_saw_the_issue_closed(user
     finish(user, github)
     github.say(1, "Thanks!")
     assert status() == "done"
+
+
+@pytest.mark.parametrize("loss", ["deleted", "of the first format"])
+def test_an_earlier_reopening_does_not_take_it_back_when_the_store_has_no_note_of_it(user, github, home, status, loss):
+    github.update(1, extra=REOPENED)
+    finish(user, github)
+    github.say(1, "The pull request is up.")
+    store = home / "dsh-plan/github.com/octo__shop.db"
+    if loss == "deleted":
+        store.unlink()
+    else:
+        with closing(sqlite3.connect(store, isolation_level=None)) as connection:
+            connection.execute("DELETE FROM meta WHERE key = 'reopened'")
+    assert [status(), status()] == ["done", "done"]
+
+
+@pytest.mark.parametrize(("command", "own"), [("done", "wp-1:done"), ("stop", "wp-1")])
+def test_of_a_package_that_a_dependency_has_split_only_the_named_part_ends(clone, github, order, command, own):
+    for number in (1, 2, 3):
+        github.open(number, "" if number == 2 else block(files=["cart.py"]))
+    clone.run("start", 1)
+    github.say(2, "Blocked by #1")
+    github.say(3, "Blocked by #2")
+    clone.run("sync")
+    assert "goes on from it" not in clone.run(command, "wp-1").out
+    assert set(order()) == {own, "wp-2:blocked", "wp-3:in_progress"}
