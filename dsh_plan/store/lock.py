@@ -17,9 +17,12 @@ def sync_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) ->
     return _turn(store, ".lock", seconds, while_waiting, busy)
 
 
-def start_lock(store: Path, seconds: float, while_waiting: Callable[[], None]) -> AbstractContextManager[None]:
+def start_lock(
+    store: Path, seconds: float, while_waiting: Callable[[], None], *, to_ask: bool = False
+) -> AbstractContextManager[None]:
+    """The turn to make a branch and a claim; or, apart from that, the turn `to_ask` GitHub which is free."""
     busy = RefusalError("Another start in this repo is still running.", "Try again when it has finished.")
-    return _turn(store, ".start-lock", seconds, while_waiting, busy)
+    return _turn(store, ".ask-lock" if to_ask else ".start-lock", seconds, while_waiting, busy)
 
 
 def triage_lock(store: Path, seconds: float) -> AbstractContextManager[None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -19,6 +19,7 @@ from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.planner.trust import Trust
 from dsh_plan.planner.unread import at_best, bearing_on, still_unread
 from dsh_plan.store.lock import start_lock
+from dsh_plan.store.overrides import overrides_serial
 from dsh_plan.store.state import CHANGES
 from dsh_plan.text.forms import encodable
 from dsh_plan.text.names import Name, issue_number, package_numbers
@@ -92,22 +93,25 @@ def start(context: Context, wish: Wish) -> Started:
     if context.endpoint and not offline:
         # The model is asked now or not at all: other starts must not wait for it.
         freshen(context, offline, refresh=False)
-    # Callers take turns, since git cannot make two branches or worktrees in one clone at once.
-    with start_lock(context.store, context.patience(PATIENCE), lambda: context.progress("another start", 0, None)):
+    remotes = remotes_of(context.repo, clone) if clone else []
+    # At once, all would ask after the same package, and all but one would have to ask again.
+    with nullcontext() if offline else _turn(context, to_ask=True), ExitStack() as turn:
         context.forget()
-        current = branches.current_branch(root) if root else None
-        busy = next(
-            (claim for claim in context.state.overrides.claims if claim.branch == current and not claim.done), None
-        )
-        if where == "branch" and current and busy:
-            own = package_id(busy.issues)
-            finish = ("Finish it with ", Action("done", own), ", give it back with ", Action("stop-current", own))
-            cause = f"This work tree is on {current}, the branch of {own}."
-            raise RefusalError(cause, (*finish, ", or start with ", Action("worktree"), "."))
-        remotes = remotes_of(context.repo, clone) if clone else []
         # Leaving git alone means fetching nothing either.
         warnings = fetch_claims(context, clone, remotes) if clone and where != "here" and not offline else []
-        issues, plan, stale = _choose_and_look_again(context, wish, guesses)
+        while True:
+            issues, plan, stale = _choose_and_look_again(context, wish, guesses)
+            # Callers take turns, since git cannot make two branches or worktrees in one clone at once.
+            turn.enter_context(_turn(context))
+            with context.database.reading():
+                serial = overrides_serial(context.database)
+            if serial == context.state.serial:
+                break
+            turn.close()
+            context.forget()
+        current = branches.current_branch(root) if root else None
+        if where == "branch" and current:
+            _refuse_to_leave(context, current)
         # Where GitHub cannot be reached, that git cannot either is no news.
         warnings = stale or warnings
         if wish.name is None and not wish.stack:
@@ -136,6 +140,20 @@ def start(context: Context, wish: Wish) -> Started:
         stacked_on=below[0] if below else None,
         assign_command=assign_command(context, (plan.issues[number] for number in package.issues)),
     )
+
+
+def _turn(context: Context, *, to_ask: bool = False) -> AbstractContextManager[None]:
+    patience = context.patience(PATIENCE)
+    return start_lock(context.store, patience, lambda: context.progress("another start", 0, None), to_ask=to_ask)
+
+
+def _refuse_to_leave(context: Context, current: str) -> None:
+    for claim in context.state.overrides.claims:
+        if claim.branch == current and not claim.done:
+            own = package_id(claim.issues)
+            finish = ("Finish it with ", Action("done", own), ", give it back with ", Action("stop-current", own))
+            cause = f"This work tree is on {current}, the branch of {own}."
+            raise RefusalError(cause, (*finish, ", or start with ", Action("worktree"), "."))
 
 
 def _check_out(

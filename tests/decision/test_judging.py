@@ -270,8 +270,8 @@ def test_no_lock_is_held_while_the_model_thinks(user, github, model, command):
     got_in = []
 
     def take_every_lock(call):
-        turns = sync_lock(store, 0, list), start_lock(store, 0, list)
-        with turns[0], turns[1], closing(sqlite3.connect(store, timeout=0, isolation_level=None)) as other:
+        turns = sync_lock(store, 0, list), start_lock(store, 0, list), start_lock(store, 0, list, to_ask=True)
+        with turns[0], turns[1], turns[2], closing(sqlite3.connect(store, timeout=0, isolation_level=None)) as other:
             got_in.append(other.execute("BEGIN IMMEDIATE"))
 
     model.intercept = take_every_lock

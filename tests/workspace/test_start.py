@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from dsh_plan import open_repo
+from dsh_plan.workspace import starting
 from tests.support.backlogs import block
 
 
@@ -341,3 +343,38 @@ def test_nothing_is_chosen_from_an_unfinished_first_sync(clone, github, two):
     assert "first sync has not finished, so" in clone.run("start", status=1).err
     github.allowance = 100
     assert clone.run("start", "--json").json["package"]["id"] == "wp-2"
+
+
+def test_a_package_that_has_closed_since_the_last_sync_no_longer_holds_the_work_tree(clone, github, two):
+    clone.run("start")
+    github.close(1)
+    assert clone.run("start", "--json").json["branch"] == "issues/wp-2"
+
+
+def test_an_offline_start_neither_waits_for_one_that_asks_github_nor_shares_its_package(clone, github, two):
+    clone.run("sync")
+    meanwhile = []
+
+    def start_another(seen):
+        if not meanwhile:
+            meanwhile.append(None)
+            with open_repo(time_limit=5) as workspace:
+                meanwhile.append(workspace.start(worktree=True, offline=True).package.id)
+
+    github.intercept = start_another
+    assert (clone.run("start", "--json").json["package"]["id"], meanwhile) == ("wp-2", [None, "wp-1"])
+
+
+def test_a_package_that_is_taken_just_after_the_last_look_is_not_started_again(clone, two, monkeypatch):
+    look = starting._choose_and_look_again
+
+    def look_and_lose(*given):
+        monkeypatch.setattr(starting, "_choose_and_look_again", look)
+        chosen = look(*given)
+        with open_repo(time_limit=5) as workspace:
+            workspace.start(branch=False, offline=True)
+        return chosen
+
+    monkeypatch.setattr(starting, "_choose_and_look_again", look_and_lose)
+    assert clone.run("start", "--json").json["branch"] == "issues/wp-2"
+    assert not clone.git("branch", "--list", "issues/wp-1")
