@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from dsh_plan.batch.headings import plain, slug_of
 from dsh_plan.batch.items import task_numbers
 from dsh_plan.batch.sections import Section
-from dsh_plan.batch.templates import kind_of, marks_of, plain_number
+from dsh_plan.batch.templates import COUNTED_STEP, STEP, kind_of, marks_of, plain_number
 from dsh_plan.text.visible import spoken
 
 _WORDS = {
-    "phase": r"(?:phase|stage|milestone|sprint|step|iteration)s? ?|フェーズ|阶段",
+    "phase": rf"(?:{STEP})s? ?|第(?=\d{{1,3}}(?:{COUNTED_STEP}))",
     "story": r"(?:user )?stor(?:y|ies) |US-?",
     "requirement": r"requirements? |(?:FR|REQ)-?",
     "task": r"tasks? |T(?=\d\d)",

@@ -40,11 +40,12 @@ _OTHERS: dict[Kind, str] = {
 }
 
 _EMOJI = re.compile("(?:[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff]\u200d?)")
-_STEP = r"phase|stage|milestone|sprint|step|iteration|フェーズ|ステップ|阶段"
+# The words for a phase: those before its number, and those after it, as in 第1阶段.
+STEP, COUNTED_STEP = "phase|stage|milestone|sprint|step|iteration|フェーズ|ステップ|阶段", "阶段|段階|フェーズ"
 _DIGITS = r"\d{1,4}(?:\.\d{1,3})*"
 # What may stand before a title, by the word with which the rest of the text refers to it.
 _LEADS = {
-    "phase": rf"(?:{_STEP}) ?({_DIGITS})[a-z]?(?![a-z\d])|第(\d{{1,3}})(?:阶段|段階|フェーズ)",
+    "phase": rf"(?:{STEP}) ?({_DIGITS})[a-z]?(?![a-z\d])|第(\d{{1,3}})(?:{COUNTED_STEP})",
     "story": rf"(?:(?:user )?story |US[- ]?)({_DIGITS})\b",
     "requirement": rf"(?:requirement |(?:FR|REQ)[- ]?|要件 ?|需求 ?)({_DIGITS})\b",
     "task": rf"(?:task |T(?=\d\d))({_DIGITS})[a-z]?\b",

@@ -289,3 +289,9 @@ def test_the_linter_takes_the_areas_that_batch_made_and_no_others(author):
     assert "unknown-area" not in author.user.run("lint", "plans").out
     author.edit("plans/docks.md", "areas: [docks]", "areas: [dock]")
     assert "unknown-area" in author.user.run("lint", "plans").out
+
+
+@pytest.mark.parametrize("phase", ["ステップ{}", "フェーズ{}", "第{}阶段", "第{}段階"])
+def test_a_dependency_may_call_a_phase_whatever_its_heading_may(phase):
+    first, second, third = map(phase.format, "123")
+    assert graph(f"## {first}: A\n## {second}: B\n## {third}: C\n依存：{first}\n")["c"] == ["a"]
