@@ -43,6 +43,8 @@ _ABOUT_ITSELF = re.compile(
     r"(?i)\W*(?:(?:this|it|we)(?: \w+)? |note:? )?"
     r"(?:(?:can|may|must|is|does|do|has|only|comes|runs?|starts?|begins?|be|done|built|also|fully) )*"
 )
+# With these, a step may only look ahead, as in "The stub goes after Phase 3".
+_IN_PASSING = re.compile(r"(?i)after|once|needs?|requires?")
 _DRESSING = re.compile(r"(?i)^(?:the|our) | (?:module|feature|section|work|phase)$")
 _LONGEST = 1000
 
@@ -144,6 +146,9 @@ class _Order:
                 subject = _CLAUSE_END.split(line[: cue.start()])[-1]
                 is_whole = bool(_ABOUT_ITSELF.fullmatch(subject))
                 others = references.numbered(clause) | self._in_sentence(subject, cue[0], clause)
+                is_firm = (is_whole and subject.strip()) or not _IN_PASSING.fullmatch(cue[0])
+                if not is_firm and self.pieces[own].numbers.keys() & {"phase", "task"}:
+                    others = {other for other in others if other < own}
             if cue["free"]:
                 self.placed |= subjects if is_whole and (own is None or not others) else set()
             if cue["free"] or cue["beside"]:

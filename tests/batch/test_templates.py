@@ -295,3 +295,18 @@ def test_the_linter_takes_the_areas_that_batch_made_and_no_others(author):
 def test_a_dependency_may_call_a_phase_whatever_its_heading_may(phase):
     first, second, third = map(phase.format, "123")
     assert graph(f"## {first}: A\n## {second}: B\n## {third}: C\n依存：{first}\n")["c"] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("line", "needs"),
+    [
+        ("Keep the old API, which we remove after Phase 2.", []),
+        ("Stub the login; it is replaced once Phase 2 lands.", []),
+        ("After Phase 2, the stub can go.", []),
+        ("The stub needs work in Phase 2.", []),
+        ("This can start after Phase 2.", ["b"]),
+        ("- Add the stub (depends on Phase 2)", ["b"]),
+    ],
+)
+def test_a_look_ahead_does_not_turn_the_phases_round(line, needs):
+    assert graph(f"## Phase 1: A\n{line}\n## Phase 2: B\n") == {"a": needs, "b": [] if needs else ["a"]}
