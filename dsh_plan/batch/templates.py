@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from dsh_plan.batch.headings import MAX_SECTIONS, matches, plain, split_number
+from dsh_plan.text.visible import spoken
 
 Kind = Literal["scenarios", "features", "stories", "roadmap", "tasks", "order", "boilerplate", "likely-context"]
 
@@ -57,7 +58,7 @@ _PRIORITY_ASIDE = re.compile(
     rf"(?i)[(\[](?:priority ?: ?({_LEVEL})\b[^()]*|(P[0-4])(?:[ ,][^()\[\]]*)?|({_LEVEL}) priority)[)\]]"
     rf"|[–—-] (?:priority ?: ?)?(P[0-4])$"
 )
-_PRIORITY_LINE = re.compile(rf"(?im)^(?:[-*+] )?[*_]*priority[*_]* ?:[*_]* *({_LEVEL})\b")
+_PRIORITY_LINE = re.compile(rf"(?im)^[*_]*priority[*_]* ?:[*_]* *({_LEVEL})\b")
 _PRIORITY_LABEL = re.compile(rf"(?i)P[0-4]|priority: (?:{_LEVEL})")
 _MVP = re.compile(rf"(?:{_EMOJI.pattern}|(?<=\d\))) *MVP\b")
 _WISH = re.compile(
@@ -108,7 +109,8 @@ def plain_number(number: str) -> str:
 
 def stated_priority(text: str) -> str:
     """The label for a line such as "Priority: high"."""
-    found = _PRIORITY_LINE.search(text)
+    own = (line for leaf, lines in spoken(text) if leaf.list_depth < 2 for line in lines)
+    found = _PRIORITY_LINE.search("\n".join(own))
     return _label(found[1]) if found else ""
 
 

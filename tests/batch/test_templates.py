@@ -310,3 +310,7 @@ def test_a_dependency_may_call_a_phase_whatever_its_heading_may(phase):
 )
 def test_a_look_ahead_does_not_turn_the_phases_round(line, needs):
     assert graph(f"## Phase 1: A\n{line}\n## Phase 2: B\n") == {"a": needs, "b": [] if needs else ["a"]}
+
+
+def test_a_priority_in_an_example_is_no_label():
+    assert read_source("## A\n```yaml\npriority: high\n```\n## B\n", "a.md").modules[0].priority == ""
