@@ -27,6 +27,10 @@ _IN_PROSE = re.compile(
     r"|(?:^|(?<=。))(?P<before>[^。]{1,200})に依存(?:する|します)?(?:。|$)",
     re.IGNORECASE,
 )
+_NEXT_LABEL = re.compile(rf"(?i)(?:[.;] |。)(?=[*_]{{0,2}}(?:{_FIRM}|{_LOOSE})[*_]{{0,2}} ?[:：])")
+# A line that opens with a label of any kind does not go on with the one above.
+_FIELD = r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}(?:：|:[*_]{0,2}(?!\S))"
+_WRAPPED = re.compile(rf"(?:(?<=[,，、&])|(?<= and)|(?=\nand ))\n(?!{_FIELD})")
 _HEADING = re.compile(rf"{_FIRM}|{_LOOSE}", re.IGNORECASE)
 _SEPARATOR = re.compile(r"(\s*[,;，、；]\s*(?:and\s+)?|\s+(?:and|&|\+|/)\s+|および|[・と和与])")
 _MOST_PARTS = 200
@@ -81,7 +85,8 @@ def stated_needs(text: str) -> Iterator[Need]:
         if leaf.kind == "heading":
             below = (0, False) if _HEADING.fullmatch(split_number(lines[0])[1]) else None
             continue
-        for line in map(evenly_spaced, lines):
+        whole = _WRAPPED.sub(" ", "\n".join(map(evenly_spaced, lines)))
+        for line in _NEXT_LABEL.sub("\n", whole).split("\n"):
             if label := _LABEL.search(line):
                 below = None if label["names"].strip() else (leaf.list_depth, bool(label["firm"]))
                 yield Need(label["names"], bool(label["firm"]))

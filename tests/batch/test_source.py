@@ -180,3 +180,13 @@ def test_any_text_gives_modules_or_a_message():
         planned += 1
         assert all(one.key and one.title and one.block.areas for one in modules)
     assert planned > 50
+
+
+@pytest.mark.parametrize("lines", ["Depends on: A,\nB", "Depends on: A and\nB", "Depends on: A\nand B", "依存：A、\nB"])
+def test_a_wrapped_line_of_dependencies_loses_none(lines):
+    assert graph(f"## A\n## B\n## C\n{lines},\nSize: small\n")["c"] == ["a", "b"]
+
+
+def test_a_second_label_on_a_line_counts_too():
+    source = read_source("## A\n## B\n## C\nRequires: A; depends on: B. **Blocked by:** #12\n", "a.md")
+    assert (source.modules[2].needs, source.modules[2].block.depends_on, source.warnings) == ((0, 1), (12,), [])
