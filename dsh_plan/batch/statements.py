@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from dsh_plan.batch.headings import LONGEST_LINE, evenly_spaced, folded, plain, split_number
 from dsh_plan.batch.records import BatchError
@@ -179,14 +180,19 @@ def stated_acceptance(text: str) -> str | None:
 
 
 def _criteria(text: str) -> Iterator[str]:
-    is_below = False
+    # The list under a bare label holds the criteria too.
+    is_below, list_below = False, None
     for leaf, lines in spoken(text, keep_code=True):
+        if list_below is not None and leaf.list_depth <= list_below:
+            list_below = None
         if leaf.kind == "heading":
             is_below = bool(_ACCEPTANCE.fullmatch(split_number(lines[0])[1]))
-        elif is_below:
+        elif is_below or list_below is not None:
             yield re.sub(r"^\[[ xX]\] ", "", " ".join(lines))
         else:
             for at, line in enumerate(lines):
                 label, *rest = _COLON.split(line, maxsplit=1)
                 if _ACCEPTANCE.fullmatch(plain(label)):
-                    yield " ".join([*rest, *lines[at + 1 :]])
+                    own = " ".join([*rest, *takewhile(lambda one: not re.match(_FIELD, one), lines[at + 1 :])])
+                    list_below = None if own.strip() else leaf.list_depth
+                    yield own

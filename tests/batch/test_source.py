@@ -190,3 +190,15 @@ def test_a_wrapped_line_of_dependencies_loses_none(lines):
 def test_a_second_label_on_a_line_counts_too():
     source = read_source("## A\n## B\n## C\nRequires: A; depends on: B. **Blocked by:** #12\n", "a.md")
     assert (source.modules[2].needs, source.modules[2].block.depends_on, source.warnings) == ((0, 1), (12,), [])
+
+
+@pytest.mark.parametrize(
+    ("lines", "acceptance"),
+    [
+        ("Done when: a room is\nbooked once\nPriority: high\n**Files:** a.py", "a room is booked once"),
+        ("**Done when:**\n- [ ] it books\n- it cancels\n\nAsk Legal.\n- Soon", "it books; it cancels"),
+        ("- Done when:\n  - it books\n- Add a page", "it books"),
+    ],
+)
+def test_the_acceptance_line_has_the_criteria_and_no_more(lines, acceptance):
+    assert read_source(f"## A\n{lines}\n## B\n", "a.md").modules[0].block.acceptance == acceptance
