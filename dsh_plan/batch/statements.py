@@ -30,7 +30,7 @@ _IN_PROSE = re.compile(
 )
 _NEXT_LABEL = re.compile(rf"(?i)(?:[.;] |。)(?=[*_]{{0,2}}(?:{_FIRM}|{_LOOSE})[*_]{{0,2}} ?[:：])")
 # A line that opens with a label of any kind does not go on with the one above.
-_FIELD = r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}(?:：|:[*_]{0,2}(?!\S))"
+_FIELD = r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：](?![/\d])"
 _WRAPPED = re.compile(rf"(?:(?<=[,，、&])|(?<= and)|(?=\nand ))\n(?!{_FIELD})")
 _HEADING = re.compile(rf"{_FIRM}|{_LOOSE}", re.IGNORECASE)
 _SEPARATOR = re.compile(r"(\s*[,;，、；]\s*(?:and\s+)?|\s+(?:and|&|\+|/)\s+|および|[・と和与])")
