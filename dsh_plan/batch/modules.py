@@ -64,6 +64,7 @@ class _Reading:
     files: tuple[str, ...]
     passing: set[str]
     acceptance: str | None
+    priority: str
     excerpt_hash: str
     body_hash: str
 
@@ -79,6 +80,7 @@ def _read(part: Part) -> _Reading:
         files=files,
         passing=set() if "files" in part.given else in_passing(part.text, files) | {*filter(_GIT.match, files)},
         acceptance=stated_acceptance(part.text),
+        priority=marks_of(part.sections[0].heading if part.sections else "").priority or stated_priority(part.text),
         excerpt_hash=digest(title, fingerprint(part.text), _given(part), part.given.get("kind", "")),
         body_hash=digest(fingerprint(part.body)),
     )
@@ -207,5 +209,5 @@ def _module(part: Part, reading: _Reading, files: tuple[str, ...], needs: list[i
         body_hash=reading.body_hash,
         slug=part.given.get("slug", ""),
         kind=part.given.get("kind", ""),
-        priority=marks_of(part.sections[0].heading if part.sections else "").priority or stated_priority(part.text),
+        priority=reading.priority,
     )
