@@ -68,7 +68,8 @@ def decide(folder: Folder, source: Requirements, name: str) -> list[Decision]:
             decisions.append(Decision(action, plan, relations, reasons, warning, slugs.index(slug)))
     for last in (plan for slug, plan in folder.plans.items() if slug not in modules):
         if last.lineage.is_active:
-            decisions.append(Decision("obsolete-plan", _obsoleted(last), Relations(), ("removed",)))
+            reason = "ticked" if any(one.key == last.lineage.heading for one in source.done) else "removed"
+            decisions.append(Decision("obsolete-plan", _obsoleted(last, reason), Relations(), (reason,)))
         else:
             decisions.append(_reviewed(last, Relations()))
     return decisions
@@ -168,12 +169,12 @@ def _reviewed(last: ModulePlan, relations: Relations) -> Decision:
     return Decision("revise-plan", _next(last, last.lineage, last.sections), relations, ("review",))
 
 
-def _obsoleted(last: ModulePlan) -> ModulePlan:
+def _obsoleted(last: ModulePlan, reason: str) -> ModulePlan:
     lineage = replace(
         last.lineage, status="obsolete", depends_on=(), blocks=(), parallelizable_with=(), shared_change_owner=""
     )
     return _next(
-        replace(last, draft=replace(last.draft, after=())), lineage, {"obsolete": say("left", lineage.language)}
+        replace(last, draft=replace(last.draft, after=())), lineage, {"obsolete": say(reason, lineage.language)}
     )
 
 

@@ -30,21 +30,21 @@ _TO_CHECK = re.compile(r"(?i)acceptance|criteria|of done|non.?functional|nfr|受
 
 def render_checklist(plans: Sequence[tuple[int, ModulePlan]], folder: str) -> str:
     """`plans` come with their layers, and `folder` leads to them."""
-    language = max(plans, key=lambda one: one[1].lineage.rev)[1].lineage.language
+    language = max(plans, key=lambda one: one[1].lineage.rev)[1].lineage.language if plans else "en"
     lines = [_FIRST_LINE, "", f"# {say('checklist', language)}"]
 
     def add(items: Sequence[tuple[int, str]]) -> None:
-        lines.extend(["", *(f"{'  ' * depth}- [ ] {item}" for depth, item in items)])
+        boxed = ((depth, item if _BOX.match(item) else f"[ ] {item}") for depth, item in items)
+        lines.extend(["", *(f"{'  ' * depth}- {item}" for depth, item in boxed)])
 
     for layer, own in groupby(plans, lambda one: one[0]):
         lines += ["", f"## {say('layer', language, layer)}"]
         for _, plan in own:
             title = re.sub(r"[\[\]<]", r"\\\g<0>", plan.draft.title)
             lines += ["", f"### [{title}]({folder.replace(' ', '%20')}{Path(plan.draft.name).name})"]
-            decisions = _decisions(plan.sections.get("review", ""))
             work = [*_items(plan.requirements)] or [(0, title)]
-            add([*work, *((0, say("review item", language) + one) for one in decisions)])
-    if common := [*_items(plans[0][1].sections.get("constraints", ""), only_under=_TO_CHECK)]:
+            add([*work, *((0, say("review item", language) + one) for one in plan.decisions)])
+    if plans and (common := [*_items(plans[0][1].sections.get("constraints", ""), only_under=_TO_CHECK)]):
         lines += ["", f"## {say('constraints', language)}"]
         add(common)
     return "\n".join(lines) + "\n"
@@ -79,7 +79,7 @@ def with_edits(fresh: str, earlier: str, written: Collection[str]) -> str:
             above = above if any(above) else []
     result = added["top"]
     for _, key, line in lines:
-        result += [line.replace("[ ]", "[x]", 1) if key in ticked else line, *added[key]]
+        result += [re.sub(r"\[[ xX]\]", "[x]", line, count=1) if key in ticked else line, *added[key]]
     return "\n".join([*result, *added["end"]]) + "\n"
 
 
@@ -99,17 +99,12 @@ def _items(text: str, only_under: re.Pattern[str] | None = None) -> Iterator[tup
             if item:
                 depth = min(max(leaf.list_depth - 1, 0), deepest)
                 deepest = depth + 1
-                yield depth, _BOX.sub("", item)
+                yield depth, item
 
 
 def _is_need(line: str) -> bool:
     label, *rest = re.split(r"[:：]", line, maxsplit=1)
     return bool(rest) and not re.search(r"[.。(（]", label) and any(one.firm for one in stated_needs(f"{label}:"))
-
-
-def _decisions(review: str) -> list[str]:
-    items = (" ".join(item.split()) for item in re.split(r"(?m)^[-*+] ", review))
-    return [item for item in items if item and item not in spellings("overrules")]
 
 
 def _keyed(text: str) -> Iterator[tuple[str, str, str]]:

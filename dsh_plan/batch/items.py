@@ -10,13 +10,14 @@ from dsh_plan.batch.sections import Section, check_count, joined, trimmed
 from dsh_plan.batch.templates import marks_of, wish_in
 from dsh_plan.text.markdown import leaves
 
-_MARKER = re.compile(r"\s*(?:[-*+]|(\d{1,9})[.)])\s+(?:\[[ xX]\]\s+)?")
+_MARKER = re.compile(r"\s*(?:[-*+]|(\d{1,9})[.)])\s+(?:\[(?P<mark>[ xX])\]\s+)?")
 # Kiro stars an optional task, and has a dash or a tilde in the box of one that is under way.
 _TASK = re.compile(
     r"\s*[-*+]\s+\[(?P<box>[ xX~-])\]\\?\*?\s+(?P<bold>\*\*)?"
     r"(?:(?P<number>\d{1,3}(?=\.\s)|\d{1,3}(?:\.\d{1,3})+)\.?|(?P<id>T\d{2,4}[a-z]?)(?P<end>\*\*)?[.:]?)\s+"
     r"(?:\[(?:P|US\d+)\]\s*)*"
 )
+_BOX = re.compile(r"\[(?P<mark>[ xX~-])\](?P<optional>\\?\*)?\s")
 _LEAD = re.compile(
     r"\*\*(?P<bold>[^*]{1,80})\*\*[\s:：.–—-]*|(?P<label>[^:：`.。(（]{1,60}?)(?::\s|:$|：|\s[–—-]\s)\s*"
 )
@@ -35,10 +36,19 @@ def task_numbers(text: str) -> list[str]:
     return [task["number"] or task["id"] for line in text.split("\n") if (task := _TASK.match(line))]
 
 
-def is_ticked(text: str) -> bool:
-    """Whether it has a checklist, and all of that is done."""
-    boxes = set(re.findall(r"(?m)^[ \t]*[-*+] \[([ xX~-])\](?!\()", text))
-    return bool(boxes) and boxes <= {"x", "X"}
+def is_done(section: Section) -> bool:
+    """Whether its boxes are all ticked, and they stand for all its work."""
+    text = section.text()
+    if not section.is_ticked and "[x]" not in text.lower():
+        return False
+    items = [(leaf, _BOX.match(text, leaf.start)) for leaf in leaves(text) if leaf.opens_item and not leaf.quoted]
+    boxes = [box for _, box in items if box]
+    if any(box["mark"] not in "xX" and not box["optional"] for box in boxes):
+        return False
+    if section.is_ticked is not None:
+        return section.is_ticked
+    is_all = all(box or leaf.list_depth > 1 for leaf, box in items) and all(map(is_done, section.children))
+    return any(box["mark"] in "xX" for box in boxes) and (is_all or has_tasks(text))
 
 
 def cut_items(section: Section, name: str, earlier: int = 0) -> list[Section]:
@@ -50,6 +60,7 @@ def cut_items(section: Section, name: str, earlier: int = 0) -> list[Section]:
         # Kiro does not always indent task 2.1 under task 2.
         if items and item.number.startswith(f"{items[-1].number}."):
             items[-1].own, items[-1].body = f"{items[-1].own}\n{item.own}", f"{items[-1].body}\n{item.own}"
+            items[-1].is_ticked = items[-1].is_ticked and item.is_ticked
         else:
             items.append(item)
     rest = trimmed(joined([piece for piece, is_item in pieces if not is_item]))
@@ -113,16 +124,18 @@ def _item(text: str) -> Section:
     own = f"- {first}\n{textwrap.indent(rest, '  ')}".rstrip()
     body = f"{first[lead.end() :]}\n{rest}" if lead else rest if plain(first).rstrip(".。") == title else own
     heading = (not lead and wish_in(first)) or title
-    return Section(title or "Untitled", (marker and marker[1]) or "", own=own, body=body, heading=heading)
+    number, is_ticked = (marker and marker[1]) or "", bool(marker and marker["mark"] in ("x", "X"))
+    return Section(title or "Untitled", number, own=own, body=body, heading=heading, is_ticked=is_ticked)
 
 
 def _task(task: re.Match[str], text: str) -> Section:
     """Its number is left out of its text, so that renumbering revises no plan."""
     first, _, rest = ("**" * bool(task["bold"] and not task["end"]) + text).partition("\n")
     title, rest = shortened(plain(_SENTENCE_END.split(first)[0]).rstrip(":：. ")), textwrap.dedent(rest)
-    own = f"- {'[x] ' * (task['box'] in 'xX')}{first}\n{textwrap.indent(rest, '  ')}".rstrip()
+    number, is_ticked = task["number"] or task["id"], task["box"] in "xX"
+    own = f"- {'[x] ' * is_ticked}{first}\n{textwrap.indent(rest, '  ')}".rstrip()
     heading = f"{task['id'] or 'Task ' + task['number']}: {title}"
-    return Section(title or "Untitled", task["number"] or task["id"], own=own, body=rest, heading=heading)
+    return Section(title or "Untitled", number, own=own, body=rest, heading=heading, is_ticked=is_ticked)
 
 
 def sentence_of(text: str) -> str:

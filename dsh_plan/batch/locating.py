@@ -42,7 +42,9 @@ def source_of(folder: Folder, name: str, text: str, split: Split | None = None) 
     planned = {plan.lineage.heading for plan in active}
     blocks = {plan.lineage.source_excerpt_hash: read_block(plan.draft.body).block for plan in active}
     held = {excerpt: block.files for excerpt, block in blocks.items() if block}
-    return read_source(text, _spoken(name) if name == STDIN else str(folder.beside(name)), planned, split, held)
+    reviewed = {plan.lineage.heading for plan in active if plan.pending or plan.decisions}
+    place = _spoken(name) if name == STDIN else str(folder.beside(name))
+    return read_source(text, place, planned, split, held, reviewed)
 
 
 def locate(given: str, stdin: BinaryIO | None) -> tuple[Folder, str, str | None]:

@@ -38,6 +38,11 @@ class ModulePlan:
     def requirements(self) -> str:
         return self.sections.get("requirements", "")
 
+    @property
+    def decisions(self) -> list[str]:
+        items = (" ".join(item.split()) for item in re.split(r"(?m)^[-*+] ", self.sections.get("review", "")))
+        return [item for item in items if item and item not in spellings("overrules")]
+
     def carried(self) -> dict[str, str]:
         """The sections that the next revision takes over: the Notes, and the decisions with the new notes added."""
         language = self.lineage.language

@@ -60,6 +60,8 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
         raise BatchError(f"--modules needs the requirements, and {folder.path} has none beside it.", "Name them.")
     source = None if text is None else source_of(folder, name, text, split)
     decisions = decide(folder, source, name) if source else decide_without_source(folder)
+    if not decisions:
+        raise BatchError("Every module is ticked as done, so there is nothing to plan.", "Untick what is still to do.")
     warnings = [*folder.warnings, *(source.warnings if source else ())]
     warnings += [one.warning for one in decisions if one.warning]
     new = {Path(one.plan.draft.name): render_draft(one.plan.draft) for one in decisions if one.action != "no-op"}
@@ -71,7 +73,7 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
     # The split goes first: after a kill, plans without it would be taken for modules that have left the source.
     texts = ({folder.own(folder.path / SPLIT): source.split.to_text()} if source and source.split else {}) | new
     active = [(one.relations.layer, one.plan) for one in decisions if one.relations.layer is not None]
-    checklist = folder.own(folder.checklist(name)) if active and (source or name == STDIN) else None
+    checklist = folder.own(folder.checklist(name)) if source or name == STDIN else None
     written = folder.state.get("checklist_lines", [])
     if checklist:
         if os.path.lexists(checklist) and not is_checklist(checklist):
@@ -99,7 +101,7 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
 def _planned_lines(folder: Folder, way: str) -> list[str]:
     """What the plans so far put into the checklist, for when the state is lost or behind."""
     plans = [(0, plan) for plan in folder.plans.values() if plan.lineage.is_active]
-    return line_keys(render_checklist(plans, way)) if plans else []
+    return line_keys(render_checklist(plans, way))
 
 
 def _check_new(path: Path, text: str) -> None:

@@ -40,7 +40,7 @@ class Section:
     """`own` is its text above its first subsection. A list item that stands for a module has level 0.
 
     `heading` is as it was typed, with its number. `is_index` marks a table of contents or a revision history,
-    which is in no plan.
+    which is in no plan. `is_ticked` is None unless it is a list item.
     """
 
     title: str
@@ -51,6 +51,7 @@ class Section:
     body: str | None = None
     is_index: bool = False
     heading: str = ""
+    is_ticked: bool | None = None
 
     def walk(self) -> Iterator[Section]:
         yield self

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dsh_plan.batch.headings import slug_of
-from dsh_plan.batch.items import is_ticked
+from dsh_plan.batch.items import is_done
 from dsh_plan.batch.modules import part_of, read_modules
 from dsh_plan.batch.outline import read_outline
 from dsh_plan.batch.records import BatchError, Module, digest
@@ -18,11 +17,12 @@ from dsh_plan.text.wording import listed, quoted
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Requirements:
-    """`constraints` is their text, and `split` is the one to keep for later runs."""
+    """`constraints` is their text, and `split` is the one to keep for later runs. `done` are left out."""
 
     hash: str
     language: str
     modules: list[Module]
+    done: list[Module]
     constraints: str
     constraint_titles: list[str]
     context: list[str]
@@ -37,8 +37,12 @@ def read_source(
     planned: Collection[str] = (),
     split: Split | None = None,
     held: Mapping[str, Collection[str]] | None = None,
+    reviewed: Collection[str] = (),
 ) -> Requirements:
-    """Raises `BatchError` if there is no module or too much text, or a dependency is unknown."""
+    """Raises `BatchError` if there is no module or too much text, or a dependency is unknown.
+
+    `reviewed` are the keys of the modules that have review notes, which overrule a tick as they do the text.
+    """
     warnings: list[str] = []
     outline = read_outline(text, name, planned, warnings)
     parts, constraints = [part_of(section, (), planned) for section in outline.modules], outline.constraints
@@ -50,14 +54,18 @@ def read_source(
         found = f": {listed([quoted(title) for title in titles], most=5)} can only constrain modules" if titles else ""
         remedy = "Give each piece of work a heading or a top-level list item, or name them with --modules."
         raise BatchError(f"There is no module in {name}{found}.", remedy)
-    if done := [quoted(one.title) for one in parts if is_ticked(one.text) and slug_of(one.title) not in planned]:
-        remedy = "If that work is done, take it out of the source."
-        warnings.append(f"Every box is ticked in {listed(done, most=3)}, which is planned all the same. {remedy}")
+    modules = read_modules(parts, constraints, held or {}, warnings)
+    ticked = [at for at, part in enumerate(parts) if part.sections and all(map(is_done, part.sections))]
+    done = [at for at in ticked if modules[at].key not in reviewed]
+    for some, fate in ((done, "so left out"), (sorted({*ticked} - {*done}), "but kept for the review notes")):
+        if some:
+            warnings.append(f"Ticked as done, {fate}: {listed([quoted(modules[at].title) for at in some], most=5)}.")
     texts = [one.headed() for one in sorted(constraints, key=lambda one: bool(one.title))]
     return Requirements(
         hash=digest(fingerprint(outline.text)),
         language=language_of(outline.text),
-        modules=read_modules(parts, constraints, held or {}, warnings),
+        modules=_without(modules, set(done)),
+        done=[modules[at] for at in done],
         constraints=joined(texts),
         constraint_titles=titles,
         context=[*(one for one in outline.context if one not in every), *titles],
@@ -65,3 +73,17 @@ def read_source(
         split=split,
         warnings=warnings,
     )
+
+
+def _without(modules: list[Module], done: set[int]) -> list[Module]:
+    """What waited for a finished module waits for whatever that one did."""
+    places = {at: place for place, at in enumerate(at for at in range(len(modules)) if at not in done)}
+
+    def needs(at: int) -> tuple[int, ...]:
+        found, queue = set[int](), [at]
+        while queue:
+            found |= (new := set(modules[queue.pop()].needs) - found)
+            queue += new & done
+        return tuple(sorted(places[other] for other in found - done))
+
+    return [replace(modules[at], needs=needs(at)) for at in places]

@@ -156,7 +156,7 @@ DOCUMENTS = {
         "# Tasks\n- [ ] T001 Add bikes\n- [ ] T002 [P] Add docks\n- [ ] T003 Add trips (depends on T001-T002)\n",
         {"add-bikes": [], "add-docks": [], "add-trips": ["add-bikes", "add-docks"]},
     ),
-    "Kiro's tasks": (KIRO_TASKS, {"model-a-bike": [], "hire-a-bike": ["model-a-bike"], "rollout": ["hire-a-bike"]}),
+    "Kiro's tasks": (KIRO_TASKS, {"hire-a-bike": [], "rollout": ["hire-a-bike"]}),
     "Kiro's tasks between sections": (
         "# Plan\n## Overview\n- Small steps\n## Tasks\n- [ ] 1. A\n- [ ] 2. B\n## Notes\n- Stars are optional\n",
         {"a": [], "b": ["a"]},
@@ -276,11 +276,6 @@ def test_the_output_names_the_context_and_every_plan_has_it(author):
     assert context == [top, "Edge Cases", "Requirements (mandatory)", "Legal advice"]
     assert "; ".join(context) in " ".join(author.user.run("batch", "plan", "needs.md").out.split())
     assert "A dock knows its bikes" in author.read("plans/unlock-a-bike.md")
-
-
-def test_finished_tasks_are_pointed_out():
-    (warning,) = read_source(KIRO_TASKS, "tasks.md").warnings
-    assert warning.startswith('Every box is ticked in "Model a bike",')
 
 
 def test_the_linter_takes_the_areas_that_batch_made_and_no_others(author):
