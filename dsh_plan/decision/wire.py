@@ -15,14 +15,14 @@ Questions = Mapping[str, Mapping[str, Any]]
 
 _QUESTION_KEYS = ("type", "instructions", "criteria")
 _MOST_TOKENS = 10**9
-# Credentials that their form gives away, as they stand in JSON.
+# Credentials that their form gives away. In pasted JSON, a line break is spelled out.
 _CREDENTIAL = re.compile(
     r"(?:\b|(?<=\\[nrt]))"
     r"(?:gh[oprsu]_|github_pat_|glpat-|npm_|pypi-Ag|hf_|[rs]k[-_]|xox[a-z]-|AIza|A[KS]IA|eyJ|Bearer )"
     r"(?=[\w.~+/=-]{0,40}[0-9])[\w.~+/=-]{16,}"
-    r'|(?<=://)[^\s"\\/:@]+:[^\s"\\/@]+(?=@)'
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/= ]|\\[nrt])*",
-    re.ASCII,
+    r'|(?<=://)[^\s"\\/:@]*:[^\s"\\/@]+(?=@)'
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----).)*(?=-----END)|[\w\s+/=\\>]*)",
+    re.ASCII | re.DOTALL,
 )
 
 
@@ -37,8 +37,19 @@ class ModelReply:
 
 def request_body(model: str, state: Json, questions: Questions) -> Json:
     asked = {name: {key: own[key] for key in _QUESTION_KEYS if key in own} for name, own in questions.items()}
-    masked = json.loads(_CREDENTIAL.sub("[secret]", json.dumps(state, ensure_ascii=False)))
-    return {"model": model, "state": masked, "questions": asked}
+    return {"model": model, "state": _masked(state), "questions": asked}
+
+
+def without_secrets(text: str) -> str:
+    return _CREDENTIAL.sub("[secret]", text)
+
+
+def _masked(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _masked(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_masked, value))
+    return without_secrets(value) if isinstance(value, str) else value
 
 
 def encode(body: Json) -> bytes:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from dsh_plan.decision.wire import without_secrets
 from dsh_plan.gitrepo.git import run_git
 from dsh_plan.model import Json
 from dsh_plan.text.markdown import inline_spans, leaves
@@ -39,7 +40,8 @@ _GREP = ("grep", "--no-color", "--no-recurse-submodules", "--no-textconv", "-I",
 
 def identifiers(title: str, body: str) -> list[str]:
     """Names in backticks, then words shaped like code; and only failing those, such words in code blocks."""
-    text = f"# {' '.join(title.split())}\n\n{without_hidden(body)}"
+    # A piece of a key looks like a name, and by itself would no longer be recognised as a secret.
+    text = without_secrets(f"# {' '.join(title.split())}\n\n{without_hidden(body)}")
     marked: list[str] = []
     prose: list[str] = []
     pasted: list[str] = []

@@ -104,3 +104,23 @@ def test_a_password_in_an_address_and_a_private_key_are_not_sent_but_like_words_
     words = "task-runner-for-python-3 npm_config_registry_url https://a.example:80/@b"
     state = {"body": f"db://me:pw@host {words} -----BEGIN PRIVATE KEY-----\nAb+/\nCd==\n-"}
     assert request_body("m", state, {})["state"] == {"body": f"db://[secret]@host {words} [secret]-"}
+
+
+@pytest.mark.parametrize("text", ["The card is\npm_1MqLiJLkdIwHu7ixUEgbFdYF", "a\rk-means-clustering-2-is-slow"])
+def test_a_line_break_is_no_part_of_a_credential(text):
+    assert request_body("m", {"body": text}, {})["state"] == {"body": text}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r'{"key": "-----BEGIN PRIVATE KEY-----\nAb+/\nHIDE==\n-----END PRIVATE KEY-----\n"}',
+        r'{"key": "-----BEGIN PRIVATE KEY-----\nAb+/\nHIDE',
+        "> -----BEGIN PRIVATE KEY-----\n> Ab+/\n> HIDE",
+        "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nHIDE\n-----END RSA PRIVATE KEY-----",
+        "-----BEGIN PGP PRIVATE KEY BLOCK-----\n\nHIDE\n-----END PGP PRIVATE KEY BLOCK-----",
+        "redis://:HIDE@host",
+    ],
+)
+def test_a_secret_is_not_sent_however_it_was_pasted(text):
+    assert "HIDE" not in request_body("m", {"body": text}, {})["state"]["body"]

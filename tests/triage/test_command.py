@@ -41,6 +41,13 @@ def test_a_model_is_sent_the_whole_issue_and_counts_but_no_code(user, github, mo
     assert "tmp" not in user.git("status", "--porcelain", "--untracked-files=all")
 
 
+def test_no_piece_of_a_secret_is_sent_as_an_identifier(user, github, model):
+    key = "-----BEGIN PRIVATE KEY-----\nMIIEowHideKCAQ\n-----END PRIVATE KEY-----"
+    github.open(2, f"```\n{key}\ndb://me:myHideWord@host\neyJhbGciOiJIUzI1NiJ9.e30.aaHideBb\nopenPool()\n```")
+    user.run("triage", 2)
+    assert model.calls[-1].state["grep"]["identifiers"] == ["openPool"]
+
+
 def test_a_body_too_long_for_a_model_is_cut_and_says_so(user, github):
     github.open(2, "長" * 60_000)
     state = user.run("triage", 2, "--questions").json["state"]
