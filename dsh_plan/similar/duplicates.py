@@ -110,7 +110,8 @@ class _Pairs:
             if first := found.get(pair.original):
                 root = replace(first, issue=number, sure=pair.sure and first.sure)
                 found[number] = replace(root, score=pair.score, strength=min(pair.strength, first.strength))
-                if self._doubt(*self._tied(number, root.original)) is None:
+                two = number, root.original
+                if self._doubt(*self._tied(*two)) is None or self._are_parts_of_one(*two):
                     del found[number]
         return sorted(found.values(), key=lambda pair: (not pair.sure, -pair.strength, pair.issue))
 

@@ -101,6 +101,14 @@ def test_the_tasks_of_one_epic_are_two(github, found):
     assert found() == []
 
 
+def test_they_stay_two_though_a_third_is_like_both(github, found):
+    github.open(1, TEXT, title=FIRST)
+    github.open(10, AGAIN, title=SECOND)
+    github.open(20, AGAIN + " Please help.", title=SECOND)
+    github.open(30, "- [ ] #1\n- [ ] #20", title="Spring")
+    assert pairs(found()) == [(10, 1)]
+
+
 @pytest.mark.parametrize("words", [("3.11", "3.12"), ("Windows", "Linux"), ("cart/tax.py", "cart/total.py")])
 def test_a_copy_with_another_number_platform_or_file_is_no_duplicate(github, found, words):
     for number, word in zip((1, 10), words, strict=True):
