@@ -64,7 +64,8 @@ def groom(workspace: Workspace, *, offline: bool = False, refresh: bool = False)
     leads = [one for one in leads_of_plan(context, plan) if one.issue not in spared_by_kind.get(one.kind, ())]
     if context.may_index:
         note_closable(context, searched, spared)
-    leads += (*searched, *unblocked(backlog, plan, trust))
+    # Another process may have synced since the plan was made, and the search for duplicates sees its issues.
+    leads += (*(one for one in searched if one.issue in issues), *unblocked(backlog, plan, trust))
     findings, dismissed = _ruled(leads, issues, plan, context)
     warnings = (*stale, *(one for one in plan.warnings if one.kind == "partial-sync"))
     return Grooming(repo=context.repo, findings=findings, dismissed=dismissed, notes=tuple(notes), warnings=warnings)

@@ -24,6 +24,17 @@ def test_a_fresh_duplicate_keeps_its_original_from_being_stale(gardener, github)
     assert gardener.found() == {4: "duplicate", 1: "stale", 3: "stale"}
 
 
+def test_a_duplicate_that_another_sync_brings_meanwhile_waits_for_the_next_run(gardener, github, user, monkeypatch):
+    def sync_meanwhile(*_):
+        github.open(4, title="Sell gift cards")
+        user.run_apart("sync")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("dsh_plan.groom.grooming.find_trunk", sync_meanwhile)
+        assert gardener.found() == {1: "stale", 3: "stale"}
+    assert gardener.found()[4] == "duplicate"
+
+
 def test_rulings_outlive_the_store_and_lapse_with_the_evidence(gardener, github, user, home):
     user.run("groom", "--accept", 1, "#2", "--dismiss", 3)
     for path in (home / "dsh-plan").rglob("*.db*"):
