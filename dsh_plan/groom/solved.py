@@ -50,6 +50,8 @@ _WORD = re.compile(r"[^\W_]+")
 _MAY_NAME = re.compile(r"(?:#|[sS]/|[eE] |[hH]-)([1-9][0-9]{0,8})")
 _LEAST_WORDS, _SAME_WORDS = 3, 0.75
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})", re.MULTILINE)
+_PULL_NUMBER = re.compile(r" \(#\d+\)")
+_NUMBERED_PART = re.compile(r"#(\d{1,9})[ ,(:-]{1,3}(?:part|step|phase) \d", re.IGNORECASE)
 # These bring in another repo's log, with that repo's numbers.
 _FOREIGN = re.compile(r"\ASquashed '|^git-subtree-dir:|^updated-dependencies:|^Signed-off-by: dependabot", re.MULTILINE)
 _CLAIMS = (
@@ -125,13 +127,14 @@ def _commits(changes: Iterable[TrunkCommit], closed: Sequence[Closed], names: Re
     reverted: set[str] = set()
     for change in changes:
         subject, _, body = change.message[:_MOST_CHARACTERS].partition("\n")
-        if change.short in reverted or f'Revert "{subject}"' in reverted:
-            continue
-        if (ids := _REVERTS.findall(body)) or subject.startswith('Revert "'):
-            reverted.update([subject, *ids])
-        elif not _FOREIGN.search(change.message) and not (
-            undone and undone.intersection(named_numbers(subject, names))
-        ):
+        title = _PULL_NUMBER.sub("", subject)
+        if not reverted.isdisjoint((change.short, change.merge[:7], f'Revert "{title}"')):
+            reverted.add(change.short)
+        elif (ids := _REVERTS.findall(body)) or subject.startswith('Revert "'):
+            reverted.update([title, *ids])
+        elif undone and undone.intersection(named_numbers(subject, names)):
+            reverted.add(change.short)
+        elif not _FOREIGN.search(change.message):
             told = f"Commit {change.short} of {change.at[:10]}, {{}}, is on the default branch and"
             yield _Work(change.name[:12], told, change.at, subject, body)
 
@@ -148,7 +151,7 @@ def _claims(
     is_a_list = len(meant.mentions) > _MOST_NAMED
     for number in issues.keys() & {*meant.closes, *(() if is_a_list else meant.mentions), *twins}:
         title = issues[number].title
-        if number in (*said.hedged, *meant.hedged):
+        if number in (*said.hedged, *meant.hedged, *map(int, _NUMBERED_PART.findall(text))):
             yield number, len(_CLAIMS)
         elif number in meant.closes:
             yield number, int(number not in said.closes)

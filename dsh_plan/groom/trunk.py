@@ -19,19 +19,16 @@ _RARER_NAMES = ("trunk", "develop", "development", "devel", "dev")
 
 
 class TrunkCommit(NamedTuple):
-    """A commit, by its full id. `at` is when it was committed."""
+    """A commit, by its full id. `at` is when it was committed, and `merge` is what brought it from another branch."""
 
     name: str
     at: str
     message: str = ""
+    merge: str = ""
 
     @property
     def short(self) -> str:
         return self.name[:7]
-
-    @property
-    def subject(self) -> str:
-        return self.message.partition("\n")[0]
 
 
 class Trunk(CloneReader):
@@ -43,7 +40,10 @@ class Trunk(CloneReader):
 
     def changes(self, since: str) -> list[TrunkCommit]:
         """Newest first."""
-        return list(map(_change, self._entries(*_LOG, _after(since), "--format=%H %ct %B", self.tip.commit, "--")))
+        entries = self._entries(*_LOG, _after(since), "--format=%P%x00%H %ct %B", self.tip.commit, "--")
+        changes = list(map(_change, entries[1::2]))
+        merges = _merges({one.name: own.split() for one, own in zip(changes, entries[::2], strict=True)}, self.tip)
+        return [one._replace(merge=merges.get(one.name, "")) for one in changes]
 
     def paths(self) -> set[str]:
         return set(self._entries("ls-tree", "-z", "-r", "--name-only", "--full-tree", self.tip.commit))
@@ -94,6 +94,20 @@ def find_trunk(repo: Repo, folder: Path) -> Trunk | None:
     rarer = (f"{place}/{name}" for place in places for name in _RARER_NAMES)
     ref = first_existing(root, [*trunk_names(remotes), *rarer])
     return Trunk(root, ref) if ref else None
+
+
+def _merges(parents: dict[str, list[str]], tip: Head) -> dict[str, str]:
+    """For each commit off the line of first parents, the oldest merge on that line which holds it."""
+    line, name, merges = [], tip.commit, {}
+    while own := parents.pop(name, None):
+        line.append((name, own[1:]))
+        name = own[0]
+    for merge, waiting in reversed(line):
+        while waiting:
+            if (name := waiting.pop()) in parents:
+                merges[name] = merge
+                waiting += parents.pop(name)
+    return merges
 
 
 def _after(time: str) -> str:

@@ -40,6 +40,7 @@ def test_a_commit_that_solves_an_issue_is_found(gardener, message):
         "Write rows\n\nFixes other/repo#1",
         "Write rows\n\n```\nFixes #1\n```",
         "Squashed 'lib/' changes\n\nFixes #1",
+        "Fix for #1 (part 1 of 3)",
         f"{TITLE}, part 1 (#1)",
         f"test: {TITLE} (#1)",
         "Export the order history as PDF",
@@ -76,6 +77,32 @@ def test_a_revert_undoes_it_until_it_is_reverted(gardener, user):
     for expected in ({}, DONE):
         gardener.commit(f"Take it back\n\nThis reverts commit {user.git('rev-parse', 'HEAD')}.")
         assert gardener.found() == expected
+
+
+def test_a_revert_that_was_squashed_undoes_it_by_its_title(gardener):
+    gardener.commit("Write rows (#5)\n\nFix for #1")
+    gardener.commit('Revert "Write rows" (#6)')
+    assert gardener.found() == {}
+
+
+@pytest.mark.parametrize("by_pull_request", [False, True])
+def test_the_revert_of_a_merge_undoes_the_commits_of_its_branch_alone(gardener, github, user, by_pull_request):
+    github.open(2)
+    gardener.commit("Fix for #2")
+    user.git("checkout", "-b", "rows")
+    gardener.commit("Fix for #1")
+    gardener.commit()
+    user.git("checkout", "-")
+    user.git("merge", "--no-ff", "--no-commit", "rows")
+    gardener.commit("Merge pull request #3 from octo/rows")
+    assert set(gardener.found()) == {1, 2}
+    if by_pull_request:
+        for number, title in ((3, "Write rows"), (4, 'Revert "Write rows"')):
+            github.open(number, title=title, is_pull=True)
+            github.end(number, merged=True)
+    else:
+        gardener.commit(f"Take it back\n\nThis reverts commit {user.git('rev-parse', 'HEAD')}, reversing")
+    assert set(gardener.found()) == {2}
 
 
 def test_a_commit_from_before_the_issue_means_another_number(gardener, github):
