@@ -25,7 +25,8 @@ SIGNALS = (
 )
 NOTHING = re.compile(
     r"\W*(?:(?:none(?: found| known| identified)?|nothing|n/?a|no side[ -]effects?"
-    r"|(?:特に|該当)?(?:なし|無し)|ありません)(?:\W{0,3}\(.*\))?\W*)?",
+    r"|(?:特に|該当)?(?:なし|無し)|ありません)"
+    r"(?:\W{0,3}\(.*\)|(?:[,;:.]| [-–—]) (?!except|but|other|apart).*)?\W*)?",
     re.IGNORECASE,
 )
 

@@ -65,6 +65,8 @@ def test_a_misspelt_or_repeated_signal_is_pointed_out():
         ("These change:\n- a\n```\n- in code\n```\n<!-- - hidden -->\n---\n## Risks\n- b\n", 1),
         ("- None of the callers may break\n", 1),
         ("- None.\n", 0),
+        ("- None — it only reads\n- N/A: no write\n- none, all is read-only\n", 0),
+        ("- None, except `save`\n- nothing.js\n", 2),
         ("- なし（表示のみ）\n", 0),
         ("- (none)\n-\n- [ ]\n", 0),
         ("N/A\n", 0),
