@@ -29,8 +29,9 @@ _FEW, _TITLES, _SHORT_TITLES = 3, 0.25, 0.55
 # The least that the terms of two bodies with so many terms must add to the similarity.
 _BODIES, _FULL_BODY = 0.05, 30
 _LIKELY, _SURE = 0.315, 0.5
-# What a pair loses if the author knew the older issue: they name it, or filed it themselves within a few numbers.
-_NAMED, _IN_ONE_SITTING, _SITTING = 0.2, 0.15, 5
+# What a pair loses if the author knew the older issue: they name it; or they filed it themselves, and either did so
+# within a few numbers or saw it completed.
+_NAMED, _OWN, _SITTING = 0.2, 0.15, 5
 _NEIGHBOURS = 4
 
 # These bound the work for one issue: the titles looked at, the texts compared, and the holders read for its neighbours.
@@ -199,8 +200,9 @@ class _Pairs:
             or has_edge(self._store, newer.number, older.number)
         ):
             return None
-        in_one_sitting = newer.author.login == older.author.login and newer.number - older.number <= _SITTING
-        return 0 if "same" in ways else _NAMED * bool(ways) + _IN_ONE_SITTING * in_one_sitting
+        is_memorable = newer.number - older.number <= _SITTING or older.ending == "completed"
+        is_own = is_memorable and newer.author.login == older.author.login
+        return 0 if "same" in ways else _NAMED * bool(ways) + _OWN * is_own
 
     def _are_parts_of_one(self, one: int, other: int) -> bool:
         return not self._listers.get(one, set()).isdisjoint(self._listers.get(other, ()))

@@ -16,6 +16,7 @@ from tests.support.user import PROJECT
 
 FIRST = "Checkout rejects valid coupon codes after login"
 SECOND = "Valid coupon codes rejected at checkout once a customer has done the login"
+LOOSE = "Gift vouchers: checkout rejects their codes as it did a coupon"
 TEXT = "A customer signs in, enters a valid coupon, and the checkout page says that the code has expired."
 AGAIN = "The checkout page claims my valid coupon code has expired when I enter it as a customer who signs in."
 
@@ -63,6 +64,17 @@ def test_a_closed_original_is_given_with_its_ending(github, found, reason, expec
     github.close(1)
     github[1].extra["state_reason"] = reason
     assert [(one.ending, one.sure) for one in found()] == expected
+
+
+@pytest.mark.parametrize(("author", "is_duplicate"), [("ann", False), ("bob", True)])
+def test_a_loose_match_of_its_authors_own_completed_issue_is_new_work(github, found, author, is_duplicate):
+    github.open(1, TEXT, title=FIRST, login="ann")
+    github.open(10, "Gift vouchers need the same care at checkout.", title=LOOSE, login=author)
+    assert pairs(found()) == [(10, 1)]
+    github.wait()
+    github.close(1)
+    github[1].extra["state_reason"] = "completed"
+    assert bool(found()) == is_duplicate
 
 
 @pytest.mark.parametrize(
