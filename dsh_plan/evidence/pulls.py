@@ -19,7 +19,11 @@ _HEDGED = re.compile(
     r"(?: (?:yet|fully|completely|entirely|quite|to|also))* (?:close|fix|resolve)\w*:? *\Z",
     re.IGNORECASE,
 )
-_IN_PART = re.compile(r"[ ,(]*(?:only )?(?:partially|partly|partial\)|in part\b)", re.IGNORECASE)
+_HEDGED_AFTER = re.compile(
+    r"[ ,(:-]*(?:(?:only )?(?:partially|partly|partial\)|in part\b)|(?:part|step|phase) \d"
+    r"|later(?![\w-]| \w)|(?:did|does) ?n['’o]t (?:work|help))",
+    re.IGNORECASE,
+)
 _WORDS_BEFORE = 60
 
 
@@ -38,7 +42,7 @@ def read_pull(title: str, prose: str, names: RepoNames, number: int) -> Reading:
         if ref and not ref.repo:
             if _REVERTS.search(text, start, reference.start()):
                 reverts.append(ref.number)
-            if _HEDGED.search(text, start, reference.start()) or _IN_PART.match(text, reference.end()):
+            if _HEDGED.search(text, start, reference.start()) or _HEDGED_AFTER.match(text, reference.end()):
                 hedged.append(ref.number)
     return Reading(
         closes=tuple(closes),

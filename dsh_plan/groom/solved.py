@@ -51,7 +51,6 @@ _MAY_NAME = re.compile(r"(?:#|[sS]/|[eE] |[hH]-)([1-9][0-9]{0,8})")
 _LEAST_WORDS, _SAME_WORDS = 3, 0.75
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})", re.MULTILINE)
 _PULL_NUMBER = re.compile(r" \(#\d+\)")
-_NUMBERED_PART = re.compile(r"#(\d{1,9})[ ,(:-]{1,3}(?:part|step|phase) \d", re.IGNORECASE)
 # These bring in another repo's log, with that repo's numbers.
 _FOREIGN = re.compile(r"\ASquashed '|^git-subtree-dir:|^updated-dependencies:|^Signed-off-by: dependabot", re.MULTILINE)
 _CLAIMS = (
@@ -151,7 +150,7 @@ def _claims(
     is_a_list = len(meant.mentions) > _MOST_NAMED
     for number in issues.keys() & {*meant.closes, *(() if is_a_list else meant.mentions), *twins}:
         title = issues[number].title
-        if number in (*said.hedged, *meant.hedged, *map(int, _NUMBERED_PART.findall(text))):
+        if number in (*said.hedged, *meant.hedged):
             yield number, len(_CLAIMS)
         elif number in meant.closes:
             yield number, int(number not in said.closes)

@@ -41,6 +41,8 @@ def test_a_commit_that_solves_an_issue_is_found(gardener, message):
         "Write rows\n\n```\nFixes #1\n```",
         "Squashed 'lib/' changes\n\nFixes #1",
         "Fix for #1 (part 1 of 3)",
+        "Will fix #1 later",
+        "Fix for #1 didn't work",
         f"{TITLE}, part 1 (#1)",
         f"test: {TITLE} (#1)",
         "Export the order history as PDF",

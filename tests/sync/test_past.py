@@ -134,6 +134,7 @@ def test_why_names_what_it_ignores(github, mirror):
         ("Revert the cache", "Fixes #1", True),
         ("Tidy up (#1)", "A step towards #1", False),
         ("Tidy up", "Partially fixes #1", False),
+        ("Tidy up", "Fixes #1 (part 1 of 3)", False),
         ("Tidy up", "This doesn't fully fix #1.", False),
         ("Tidy up", "<!-- Fixes #1 -->\n\n> Fixes #1\n\n`Fixes #1`", False),
         ("Tidy up", "Fixes other/lib#1, and fixes [#1](https://github.com/other/lib/issues/1)", False),
