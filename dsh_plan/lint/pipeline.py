@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # A heading that opens a draft, and is its title beyond doubt. A longer draft may be past GitHub's limit.
 _PLAIN_TITLE = re.compile(r"# ([^\s#<][^\n<]{0,200})\n")
+_ANY_TITLE = re.compile(r"(?im)^(?:title *:|#+)(.*)")
 _SHORT_DRAFT = 60_000
 
 
@@ -106,7 +107,8 @@ def _refusals(drafts: dict[WorkTree, list[Report]], is_staged: bool) -> dict[str
     found: defaultdict[str, list[Finding]] = defaultdict(list)
     for tree, reports in drafts.items():
         titles = [_plain_title(report.text) for report in reports]
-        uses = Counter(titles)
+        rest = (report.text for report, title in zip(reports, titles, strict=True) if not title)
+        uses = Counter([*titles, *(line.strip().strip("\"'") for text in rest for line in _ANY_TITLE.findall(text))])
         if others := [report for report, title in zip(reports, titles, strict=True) if not title or uses[title] > 1]:
             from dsh_plan.lint.filing import filing_findings
 

@@ -131,3 +131,12 @@ def test_plans_and_their_revisions_raise_no_alarm(user):
 )
 def test_a_key_in_the_wrong_place_points_to_the_right_one(user, text, words):
     assert words in user.run("lint", "--strict", user.write("issues/a.md", text), status=1).out
+
+
+@pytest.mark.parametrize(
+    "top", ["---\ntitle: Same\n---\n", "---\nTitle: 'Same'\n---\n", "---\ntype: Bug\n---\n# Same\n"]
+)
+def test_a_copy_is_found_though_only_one_has_front_matter(user, top):
+    user.write("issues/a.md", f"# Same\nText.\n{GOOD_BLOCK}")
+    user.write("issues/b.md", f"{top}Text.\n{GOOD_BLOCK}")
+    assert "[duplicate-draft]" in user.run("lint").out
