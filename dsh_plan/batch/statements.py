@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
 from dsh_plan.batch.headings import LONGEST_LINE, evenly_spaced, folded, plain, split_number
 from dsh_plan.batch.records import BatchError
@@ -193,6 +192,7 @@ def _criteria(text: str) -> Iterator[str]:
             for at, line in enumerate(lines):
                 label, *rest = _COLON.split(line, maxsplit=1)
                 if _ACCEPTANCE.fullmatch(plain(label)):
-                    own = " ".join([*rest, *takewhile(lambda one: not re.match(_FIELD, one), lines[at + 1 :])])
+                    end = next((to for to in range(at + 1, len(lines)) if re.match(_FIELD, lines[to])), None)
+                    own = " ".join([*rest, *lines[at + 1 : end]])
                     list_below = None if own.strip() else leaf.list_depth
                     yield own
