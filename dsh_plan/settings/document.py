@@ -23,8 +23,9 @@ _PIECE = re.compile(
     rf"""|{_STARTS_VALUE}[“‘](?P<curly>[^“”‘’"]*)[”’]"""
     r"|(?P<plain>.)"
 )
-_TIGHT_KEY = re.compile(r"^(\s*[^\s:：#\"'\[{-][^\s:：]*)(?: *： *|:(?=[^\s:：][^:：]*$))")
+_TIGHT_KEY = re.compile(r"^(\s*[^\s:：#\"'\[{-][^\s:：]*)(?: *： *|:(?!//)(?=[^\s:：][^:：]*$))")
 _REAL_COLON = re.compile(r":(?:\s|$)")
+_BEGINS_VALUE = re.compile(r": +[^\s&!]")
 
 _MAX_DEPTH = 10
 _NULLS = ("", "~", "null")
@@ -139,7 +140,7 @@ def _scalar(text: str, rules: Json) -> Any:
 
 def tidied(text: str, *, has_keys: bool = True) -> str:
     """Comments and quoted text stay as they are, and each line keeps its number."""
-    lines, depth = [], 0
+    lines, depth, key_indent = [], 0, math.inf
     for line in unix_lines(text).split("\n"):
         # In a list, or before a real colon, `status:later` and `優先度：高` are labels.
         may_lack_space, kept, comment = has_keys and not depth, "", ""
@@ -152,7 +153,11 @@ def tidied(text: str, *, has_keys: bool = True) -> str:
                 comment = piece[0]
             else:
                 kept += piece["quoted"] or f'"{piece["curly"]}"'
-        lines.append((_TIGHT_KEY.sub(r"\1: ", kept) if may_lack_space else kept) + comment)
+        # A line that is deeper than a key with a value goes on with that value, and so has no key.
+        if kept.strip() and (indent := len(kept) - len(kept.lstrip())) <= key_indent:
+            kept = _TIGHT_KEY.sub(r"\1: ", kept) if may_lack_space else kept
+            key_indent = indent if _BEGINS_VALUE.search(kept) else math.inf
+        lines.append(kept + comment)
     return "\n".join(lines)
 
 

@@ -224,3 +224,13 @@ def test_of_a_custom_command_only_the_program_is_printed(user, command, shown):
     assert user.run("config", "get", key).out == f"{shown}\n"
     assert read_settings(None).get(key) == command
     assert "hunter2" not in user.run("config", "set", key, "[push, hunter2]", status=1).err
+
+
+@pytest.mark.parametrize("layout", [">-\n    {}", '"{}"', "{}"])
+def test_a_value_of_several_lines_is_read_and_kept_as_it_was_typed(user, own_file, layout):
+    command = layout.format("curl -H\n    Priority:high\n    https://push.example/shop")
+    typed = f"decision:\n  url:\n    https://models.example\nnotify:\n  customCommand: {command}\n"
+    own_file.write_text(f"{typed}  sound:false\n")
+    user.run("config", "set", "notify.sound", "true")
+    assert own_file.read_text() == f"{typed}  sound: true\n"
+    assert read_settings(None).get("notify.customCommand") == "curl -H Priority:high https://push.example/shop"
