@@ -12,15 +12,13 @@ from dsh_plan.disk import write_atomically
 from dsh_plan.errors import ArgumentError, SettingsError
 from dsh_plan.model import Json
 from dsh_plan.schemas import defaults, property_rules, schema
-from dsh_plan.settings.check import check, masked, unknown_key
+from dsh_plan.settings.check import check, check_interval, masked, unknown_key
 from dsh_plan.settings.document import read_document
 from dsh_plan.settings.edit import as_yaml, set_value
 from dsh_plan.settings.layers import Layer, Settings, read_text
 
 # It runs a program, so no page may set it.
 _FILE_ONLY = "customCommand"
-# Tighter than the schema, since a file that has more must still open.
-_MOST = {"minIntervalMs": 24 * 3600 * 1000}
 _saving = threading.Lock()
 
 
@@ -56,17 +54,15 @@ def save(path: Path, given: Json) -> Json:
 def _check(given: Json, now: Json) -> None:
     if given.get(_FILE_ONLY, now.get(_FILE_ONLY)) != now.get(_FILE_ONLY):
         raise ArgumentError(f"notify.{_FILE_ONLY} runs a program, so the board cannot set it.", "Set it in the file.")
+    changed = {key: value for key, value in _flat(given) if value != now.get(key)}
     try:
         check({"notify": _without_nulls(given, _rules(), "notify")}, "Nothing was saved")
+        check_interval(changed, "Nothing was saved")
     except SettingsError as error:
         raise ArgumentError(str(error)) from None
-    for key, value in _flat(given):
-        if value is None or value == now.get(key):
-            continue
+    for key, value in changed.items():
         if isinstance(value, str) and not value.strip():
             raise ArgumentError(f"Nothing was saved: notify.{key} cannot be empty.", "Type a name.")
-        if key in _MOST and value > _MOST[key]:
-            raise ArgumentError(f"Nothing was saved: notify.{key} is over a day.", f"Use {_MOST[key]:,} or less.")
 
 
 def _without_nulls(values: Json, rules: Json, parent: str) -> Json:

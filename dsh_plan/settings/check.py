@@ -13,6 +13,7 @@ from dsh_plan.model import Json
 from dsh_plan.schemas import types_of, validator
 from dsh_plan.text.globs import MAX_ALTERNATIVES, alternatives
 from dsh_plan.text.wording import listed, nearest, quoted
+from dsh_plan.times import DAY
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -28,6 +29,7 @@ _ADDRESS = re.compile(
 _PROGRAM = re.compile(r"""(?:(["'])(?:\w:)?(?:(?! -)[\w ./\\~()+-])+\1|(?:\w:)?[\w./\\~+-]+)(?!\S)""")
 
 _PROBLEMS_SHOWN = 20
+_LONGEST_INTERVAL_MS = DAY * 1000
 _LISTS_OF_GLOBS, _MOST_GLOBS = ("drafts", "ignoreFiles"), 1000
 _TYPES = {
     "array": "a list, such as [a, b]",
@@ -65,6 +67,12 @@ def check_globs(values: Json, source: str) -> None:
             if (total := total + len(spelled)) > _MOST_GLOBS:
                 cause = f"{source}: {key} has over {_MOST_GLOBS:,} entries, with its braces spelled out."
                 raise SettingsError(cause, "Use * or folders.")
+
+
+def check_interval(notify: Json, source: str) -> None:
+    """Only for a value that is being set, since a file that has a longer interval must still open."""
+    if (notify.get("minIntervalMs") or 0) > _LONGEST_INTERVAL_MS:
+        raise SettingsError(f"{source}: notify.minIntervalMs is over a day.", f"Use {_LONGEST_INTERVAL_MS} or less.")
 
 
 def unknown_key(key: str, rules: Json) -> str:

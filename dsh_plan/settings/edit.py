@@ -14,7 +14,7 @@ import yaml
 from dsh_plan.disk import write_atomically
 from dsh_plan.errors import SettingsError
 from dsh_plan.model import Json
-from dsh_plan.settings.check import check
+from dsh_plan.settings.check import check, check_interval
 from dsh_plan.settings.document import comments_in, compose, read_document, read_value, tidied
 from dsh_plan.settings.layers import MAX_FILE_BYTES, read_text, split_key
 
@@ -36,8 +36,12 @@ def set_value(path: Path, key: str, typed: str) -> Any:
     parts, rules = split_key(key)
     _check_size(typed, path)
     value = read_value(typed, rules, f"the value of {key}")
+    if comments_in(typed) and "\n" not in typed:
+        remedy = """Put quotes round it, inside the shell's: '"a #b"'."""
+        raise SettingsError(f"Nothing was changed: the value of {key} has a #, which starts a comment in YAML.", remedy)
     if value is not None:
-        check(_with({}, parts, value), "Nothing was changed")
+        check(given := _with({}, parts, value), "Nothing was changed")
+        check_interval(given.get("notify", {}), "Nothing was changed")
     original = read_text(path) if os.path.lexists(path) else ""
     text = tidied(original)
     wanted = _with(read_document(text, str(path)), parts, value)

@@ -234,3 +234,18 @@ def test_a_value_of_several_lines_is_read_and_kept_as_it_was_typed(user, own_fil
     user.run("config", "set", "notify.sound", "true")
     assert own_file.read_text() == f"{typed}  sound: true\n"
     assert read_settings(None).get("notify.customCommand") == "curl -H Priority:high https://push.example/shop"
+
+
+@pytest.mark.parametrize(("key", "value"), [("notify.customCommand", "post --to #dev {title}"), ("holdLabels", "#1")])
+def test_set_does_not_drop_a_part_of_the_value_as_a_comment(user, own_file, key, value):
+    own_file.write_text(COMMENTED, "utf-8")
+    assert "quotes" in user.run("config", "set", key, value, status=1).err
+    assert own_file.read_text("utf-8") == COMMENTED
+
+
+@pytest.mark.parametrize("words", [("notify.minIntervalMs", "1e30"), ("notify", "{minIntervalMs: 86400001}")])
+def test_an_interval_of_over_a_day_is_refused_but_a_file_that_has_one_still_works(user, own_file, in_force, words):
+    own_file.write_text("notify:\n  minIntervalMs: 999999999999\n")
+    assert "over a day" in user.run("config", "set", *words, status=1).err
+    user.run("config", "set", "notify.sound", "false")
+    assert in_force()["notify"]["minIntervalMs"] == 999999999999
