@@ -52,7 +52,8 @@ def one_line(text: str, most: int) -> str:
 
 def _argument(text: str, most: int) -> str:
     text = _clipped(_plain(text), most)
-    return f" {text}" if text.startswith("-") else text
+    # Programs take a dash for an option, and curl takes the others for the name of a file to send.
+    return f" {text}" if text.startswith(("-", "@", "<")) else text
 
 
 def _plain(text: str) -> str:

@@ -12,5 +12,4 @@ def inbox(home):
 @pytest.fixture
 def no_terminal(monkeypatch):
     """Whoever runs the tests may have one."""
-    for module in (channels, channels):
-        monkeypatch.setattr(module, "has_terminal", lambda: False)
+    monkeypatch.setattr(channels, "has_terminal", lambda: False)

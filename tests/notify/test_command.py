@@ -1,6 +1,8 @@
 import json
 import random
 import sys
+import threading
+from http.server import HTTPServer
 
 import pytest
 
@@ -8,6 +10,8 @@ from dsh_plan.errors import DshPlanError
 from dsh_plan.notify.hook_input import HookInput, read_hook_input
 from dsh_plan.notify.log import log_path
 from dsh_plan.settings.places import user_file
+from tests.support.programs import needs
+from tests.support.serving import QuietHandler
 
 ASKS = {"tool_name": "AskUserQuestion", "tool_input": {"questions": [{"question": "Which port?"}]}}
 
@@ -125,3 +129,21 @@ def test_a_hook_loads_neither_requests_nor_gitpython(user, inbox):
     loaded = user.shell(sys.executable, "-X", "importtime", "-m", "dsh_plan", "notify", "ready").err
     assert {"click"} == {"click", "requests", "git"} & {line.rpartition("|")[2].strip() for line in loaded.split("\n")}
     inbox.take()
+
+
+@needs("curl")
+@pytest.mark.parametrize(("option", "body"), [("-d ", "@notes"), ("-F message=", "<notes")])
+def test_curl_does_not_take_a_body_for_a_file_to_send(user, home, inbox, option, body):
+    (home / "notes").write_text("private words")
+    received = []
+
+    class Receiver(QuietHandler):
+        def do_POST(self):
+            received.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        inbox.configure(customCommand=f"curl {option}{{body}} http://127.0.0.1:{server.server_port}")
+        user.run("notify", "turnComplete", json.dumps({"last_assistant_message": body}), "--check")
+    assert [(body in one, "private" in one) for one in received] == [(True, False)]
