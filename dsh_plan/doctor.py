@@ -15,7 +15,7 @@ from dsh_plan.errors import DshPlanError
 from dsh_plan.github.api import Api
 from dsh_plan.github.client import Client
 from dsh_plan.github.hosts import api_url, find_token, how_to_log_in
-from dsh_plan.github.locate import find_repo
+from dsh_plan.github.locate import find_repo, may_be_clone_of, named_repo
 from dsh_plan.gitrepo.git import find_root, git_output
 from dsh_plan.install.hooks import HookFolder, find_hook_folder, own_scripts, were_displaced
 from dsh_plan.install.launcher import HOOKS, authorship, python_of
@@ -46,12 +46,14 @@ class CheckResult(NamedTuple):
 
 def check_all(name: str | None, folder: Path, *, offline: bool = False) -> dict[str, CheckResult]:
     found = dict.fromkeys(_CHECKS, CheckResult("note", "Not checked."))
-    found["settings"], settings = check_settings(folder)
+    found["settings"], settings = check_settings(find_root(folder))
     found |= {"git": check_git(folder), "hooks": check_hooks(folder)}
     try:
         repo = find_repo(name, folder)
     except DshPlanError as error:
         return found | {"remote": _failed(error)}
+    if named_repo(name) and not may_be_clone_of(folder, repo):
+        found["settings"], settings = check_settings(None)
     found |= {"remote": CheckResult("ok", f"The repo is {repo}."), "store": check_store(repo)}
     if not offline:
         found |= check_github(repo)
@@ -73,9 +75,9 @@ def check_git(folder: Path) -> CheckResult:
     return CheckResult("ok", f"Version {version[0]}.")
 
 
-def check_settings(folder: Path) -> tuple[CheckResult, Json | None]:
+def check_settings(root: Path | None) -> tuple[CheckResult, Json | None]:
     try:
-        settings = read_settings(find_root(folder)).checked()
+        settings = read_settings(root).checked()
     except DshPlanError as error:
         return _failed(error), None
     if settings.warnings:

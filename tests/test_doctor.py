@@ -179,3 +179,9 @@ def test_a_legal_block_and_single_sign_on_are_named_here_and_by_a_sync(user, git
     github.fail(lambda seen: True, answer)
     assert words in doctor(status=1)["token"]
     assert words in user.run("sync", status=status).err
+
+
+def test_the_repo_s_settings_are_not_checked_when_another_repo_is_named(user, doctor):
+    user.write(".dsh-plan.yaml", "maxPackageSize: many")
+    assert doctor("--offline", "-R", "octo/shop", status=1)["settings"].startswith("error")
+    assert doctor("--offline", "-R", "octo/lib")["settings"] == "ok: The defaults apply. "
