@@ -136,3 +136,17 @@ def test_details_have_the_thread_the_pull_requests_and_the_likely_files_as_text(
     assert (page.locator("b").count(), "unseen" in dialog.inner_text()) == (0, False)
     page.keyboard.press("r")
     expect(page.get_by_label("The brief")).to_contain_text("It is the rounding.")
+
+
+def test_enter_in_the_search_goes_to_the_first_match_however_soon_it_comes(demo, page):
+    search = page.get_by_role("searchbox")
+    search.focus()
+    search.evaluate(
+        """box => {
+            box.value = "#22";
+            box.dispatchEvent(new Event("input"));
+            box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+        }"""
+    )
+    expect(page.locator(".card")).to_have_count(1)
+    expect(card(page, 22).locator(".open")).to_be_focused()

@@ -1,7 +1,7 @@
 // The keyboard: shortcuts, and arrows among tabs, cards and nodes.
 import { $, h } from "./dom.js";
 import { go } from "./place.js";
-import { openDrawer } from "./shell.js";
+import { board, openDrawer } from "./shell.js";
 
 const HELP = [
   ["1 2 3 4", "Plan, graph, groom, settings"],
@@ -50,8 +50,14 @@ function nearest(from, [across, down]) {
   return ranked.sort((one, other) => one[0] - other[0])[0]?.[1];
 }
 
+// The cards may still be those of an earlier search.
+async function toFirstMatch() {
+  await board.refresh({ cached: true });
+  if (document.activeElement === $("search")) stops()[0]?.focus();
+}
+
 function actionFor({ key, target, repeat }) {
-  if (target === $("search") && (key === "ArrowDown" || key === "Enter")) return () => stops()[0]?.focus();
+  if (target === $("search") && (key === "ArrowDown" || key === "Enter")) return toFirstMatch;
   if (target.matches("input:not([type=checkbox]), select")) return null;
   const card = $("drawer").open ? $("detail") : target.closest("[data-card]");
   const shortcut = `[aria-keyshortcuts="${CSS.escape(key)}"]`;
