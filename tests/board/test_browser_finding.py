@@ -150,3 +150,11 @@ def test_enter_in_the_search_goes_to_the_first_match_however_soon_it_comes(demo,
     )
     expect(page.locator(".card")).to_have_count(1)
     expect(card(page, 22).locator(".open")).to_be_focused()
+
+
+def test_every_tab_says_that_the_address_is_that_of_an_earlier_run(serve, page):
+    address = serve("demo", "--board").address
+    for name in ("groom", "graph"):
+        page.goto(f"{address}{name}&tab={name}")
+        expect(page.locator("#banner")).to_contain_text("Open the address that the board printed")
+        expect(tab(page, name)).to_have_attribute("aria-selected", "true")

@@ -2,7 +2,7 @@
 import { withButtons } from "./actions.js";
 import { call, get, latestOnly } from "./api.js";
 import { drawDetail } from "./detail.js";
-import { $, count, draw, figure, h, narrow, prose, state } from "./dom.js";
+import { $, count, draw, figure, h, narrow, prose } from "./dom.js";
 import { holdFocus } from "./focus.js";
 import { drawGraph } from "./graph.js";
 import { drawGroom, drawScript } from "./groom.js";
@@ -100,8 +100,9 @@ function showStatus(status) {
 function showFailure(error) {
   $("sync").setAttribute("aria-disabled", false);
   const retry = h("button", { onclick: () => refresh(), "data-key": "retry" }, "Try again");
-  if (board.view) warn("This page may be out of date.", error.message, retry);
-  else draw($("lead"), state("The plan cannot be shown", h("p", { role: "alert" }, prose(error.message)), retry));
+  // The banner shows on every tab.
+  warn(board.view ? "This page may be out of date." : "The plan cannot be shown.", error.message, retry);
+  if (!board.view) draw($("lead"));
 }
 
 // A screen reader reads the banner out each time that it is drawn.
