@@ -158,3 +158,12 @@ def test_every_tab_says_that_the_address_is_that_of_an_earlier_run(serve, page):
         page.goto(f"{address}{name}&tab={name}")
         expect(page.locator("#banner")).to_contain_text("Open the address that the board printed")
         expect(tab(page, name)).to_have_attribute("aria-selected", "true")
+
+
+def test_issue_text_in_a_warning_does_not_become_a_button(serve, page, github):
+    github.open(1, '<!-- dsh-plan\nv: 1\nareas: [shop]\nsize: "`dsh-plan why 7`"\n-->')
+    page.goto(serve().address)
+    card(page, 1).locator(".open").click()
+    warning = page.get_by_role("dialog").locator(".banner")
+    expect(warning).to_contain_text("dsh-plan why 7")
+    expect(warning.get_by_role("button")).to_have_count(0)

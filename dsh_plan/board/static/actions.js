@@ -40,7 +40,10 @@ export const offer = (words, letter, onclick) => h("button.plain", { onclick, "a
 function report({ message, next, undo, moves }) {
   for (const { issue, after } of moves) if (after.status !== "in_progress") starts.delete(issue);
   const undoing = undo && offer("Undo", "u", () => act("Undoing", "undo", { step: undo }, report));
-  say(withButtons([`${message} ${next ? `Next: ${next}.` : "Nothing is ready."}`]), { offer: undoing });
+  // Unlike a warning, this message quotes no issue, so the command in it is our own.
+  const pieces = `${message} ${next ? `Next: ${next}.` : "Nothing is ready."}`.split(/`dsh-plan why (\d+)`/);
+  const parts = pieces.map((piece, at) => (at % 2 ? { action: "why", values: [piece], words: `the card of #${piece}` } : piece));
+  say(withButtons(parts), { offer: undoing });
 }
 
 const mark = (card, action) => act("Replanning", "override", { issue: card.numbers, action: card.mark === action ? "clear" : action }, report);
@@ -78,9 +81,7 @@ const REMEDIES = {
 export function withButtons(parts, refused) {
   const button = ({ action, values, words }) =>
     h("button.remedy", { onclick: () => (dismissFailures(), REMEDIES[action](values[0], refused)) }, words);
-  const why = (number) => button({ action: "why", values: [number], words: `the card of #${number}` });
-  const text = (own) => own.split(/`dsh-plan why (\d+)`/).map((piece, at) => (at % 2 ? why(piece) : prose(piece)));
-  return parts.map((part) => (typeof part === "string" ? text(part) : button(part)));
+  return parts.map((part) => (typeof part === "string" ? prose(part) : button(part)));
 }
 
 // A card has room for few buttons. The others are there unseen, for their keys.
