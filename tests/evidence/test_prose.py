@@ -62,6 +62,12 @@ def test_a_list_goes_on_past_the_issues_own_number(listed):
     assert edges(f"Blocked by {listed}.") >= {("waits", "#7"), ("waits", "#8")}
 
 
+@pytest.mark.parametrize("lead", ["", "## "])
+def test_code_in_a_quote_is_shown_as_left_out(lead):
+    [statement] = read_statements(f"{lead}Blocked by #7, which adds `cart.total`", RepoNames())
+    assert statement.quote == "Blocked by #7, which adds …"
+
+
 def test_a_long_line_is_quoted_in_part():
     (statement,) = statements("Blocked by #7. " + "More words. " * 50)
     assert statement.quote.startswith("Blocked by #7.")
