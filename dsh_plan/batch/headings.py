@@ -27,6 +27,7 @@ _NUMBER = re.compile(
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _MARKUP = re.compile(r"\*+|`+|(?<!\w)_+|_+(?!\w)|</?(?:a|b|i|em|strong|span|code)\b[^<>]*>|\{#[\w-]+\}|\s#+$")
+_CODE_OR_MARKUP = re.compile(rf"(?<!`)`([^`]+)`(?!`)|{_MARKUP.pattern}")
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ufeff\ufffe\uffff]")
 _ASIDE = re.compile(r"\([^()]*\)")
 _AND = re.compile(r"\band\b|[&/,、・]|および|及び|以及|[と与和及]")
@@ -60,7 +61,13 @@ def evenly_spaced(text: str) -> str:
 
 def plain(text: str) -> str:
     """One line without its Markdown."""
-    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", evenly_spaced(text)[:LONGEST_LINE])).split())
+    return " ".join(_CODE_OR_MARKUP.sub(_unmarked, _LINK.sub(r"\1", evenly_spaced(text)[:LONGEST_LINE])).split())
+
+
+def _unmarked(found: re.Match[str]) -> str:
+    """Code such as `__init__` keeps its backticks, without which it would pass for emphasis."""
+    code = found[1] or ""
+    return found[0] if _MARKUP.search(code) else code
 
 
 def split_number(heading: str) -> tuple[str, str]:

@@ -18,6 +18,7 @@ _TASK = re.compile(
     r"(?:\[(?:P|US\d+)\]\s*)*"
 )
 _BOX = re.compile(r"\[(?P<mark>[ xX~-])\](?P<optional>\\?\*)?\s")
+_STRUCK = re.compile(r"~~[^~]+~~(?: \(.*\))?")
 _LEAD = re.compile(
     r"\*\*(?P<bold>[^*]{1,80})\*\*[\s:：.–—-]*|(?P<label>[^:：`.。(（]{1,60}?)(?::\s|:$|：|\s[–—-]\s)\s*"
 )
@@ -37,7 +38,9 @@ def task_numbers(text: str) -> list[str]:
 
 
 def is_done(section: Section) -> bool:
-    """Whether its boxes are all ticked, and they stand for all its work."""
+    """Whether its title is struck out; or its boxes are all ticked, and they stand for all its work."""
+    if _STRUCK.fullmatch(section.title):
+        return True
     text = section.text()
     if not section.is_ticked and "[x]" not in text.lower():
         return False

@@ -61,7 +61,9 @@ def plan_batch(given: str, stdin: BinaryIO | None = None, modules_file: Path | N
     source = None if text is None else source_of(folder, name, text, split)
     decisions = decide(folder, source, name) if source else decide_without_source(folder)
     if not decisions:
-        raise BatchError("Every module is ticked as done, so there is nothing to plan.", "Untick what is still to do.")
+        raise BatchError(
+            "Every module is ticked or struck out, so there is nothing to plan.", "Unmark what is still to do."
+        )
     warnings = [*folder.warnings, *(source.warnings if source else ())]
     warnings += [one.warning for one in decisions if one.warning]
     new = {Path(one.plan.draft.name): render_draft(one.plan.draft) for one in decisions if one.action != "no-op"}

@@ -59,7 +59,9 @@ def read_source(
     done = [at for at in ticked if modules[at].key not in reviewed]
     for some, fate in ((done, "so left out"), (sorted({*ticked} - {*done}), "but kept for the review notes")):
         if some:
-            warnings.append(f"Ticked as done, {fate}: {listed([quoted(modules[at].title) for at in some], most=5)}.")
+            warnings.append(
+                f"Ticked or struck out, {fate}: {listed([quoted(modules[at].title) for at in some], most=5)}."
+            )
     texts = [one.headed() for one in sorted(constraints, key=lambda one: bool(one.title))]
     return Requirements(
         hash=digest(fingerprint(outline.text)),

@@ -24,9 +24,9 @@ _WORDS = {
     "review item": ("Review (overrules the source): ", "レビュー（要件より優先）: ", "评审（优先于需求）："),
     "beside": ("(on: {})", "（対象: {}）", "（针对：{}）"),
     "ticked": (
-        "This module is ticked as done in the requirements. Do not build it again.",
-        "このモジュールは要件で完了済みです。再実装しないでください。",
-        "此模块在需求中已标记为完成，请勿重复实现。",
+        "This module is ticked or struck out in the requirements. Do not build it.",
+        "このモジュールは要件で完了または取り消しとされています。実装しないでください。",
+        "此模块在需求中已标记为完成或已划掉，请勿实现。",
     ),
     "removed": (
         "This module is obsolete: it is no longer in the requirements. Do not build it.",

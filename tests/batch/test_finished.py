@@ -16,6 +16,9 @@ TASKS = "# Plan\n- [ ] 1. A\n- [ ] 2. B\n- [ ] 3. C\n"
         ("- [x] 1. A\n  - [x] 1.1 Do\n  - [ ]* 1.2 Test, if you like\n- [ ] 2. B", True),
         ("## Phase 1: A\nGroundwork.\n- [x] T001 Do\n### Notes\n- None\n## Phase 2: B\n- [ ] T002 Do", True),
         ("## A\nLet people in.\n- [x] Form\n  - With a title\n- [x] Session\n## B", True),
+        ("- ~~A~~\n- B", True),
+        ("- ~~A~~ (dropped)\n- B", True),
+        ("## ~~A~~\nLet people in.\n## B", True),
         ("- [x] 1. A\n  - [ ] 1.1 Do\n- [ ] 2. B", False),
         ("- [x] 1. A\n- [-] 1.1 Do\n- [ ] 2. B", False),
         ("- [ ] 1. A\n  - [x] 1.1 Do\n- [ ] 2. B", False),
@@ -28,7 +31,11 @@ TASKS = "# Plan\n- [ ] 1. A\n- [ ] 2. B\n- [ ] 3. C\n"
 )
 def test_a_module_is_left_out_only_if_all_of_it_is_ticked(text, is_done):
     assert list(graph(text)) == (["b"] if is_done else ["a", "b"])
-    assert ['"A"' in one for one in read_source(text, "a.md").warnings] == [True] * is_done
+    assert ["A" in one for one in read_source(text, "a.md").warnings] == [True] * is_done
+
+
+def test_a_title_that_is_struck_out_in_part_is_work():
+    assert list(graph("- ~~Red~~ blue theme\n- ~~A~~ or ~~B~~")) == ["red-blue-theme", "a-or-b"]
 
 
 def test_the_order_holds_across_a_finished_task():

@@ -202,3 +202,9 @@ def test_a_second_label_on_a_line_counts_too():
 )
 def test_the_acceptance_line_has_the_criteria_and_no_more(lines, acceptance):
     assert read_source(f"## A\n{lines}\n## B\n", "a.md").modules[0].block.acceptance == acceptance
+
+
+@pytest.mark.parametrize("form", ["- {}\n- B", "## {}\nText.\n## B", "- [ ] 1. {}\n- [ ] 2. B"])
+def test_a_title_keeps_code_that_looks_like_emphasis(form):
+    first = read_source(form.format("Move `__init__` and `*.py` from `app` to **lib**"), "a.md").modules[0]
+    assert first.title == "Move `__init__` and `*.py` from app to lib"

@@ -36,7 +36,7 @@ _REASONS = {
     "constraints": "constraints changed",
     "edited": "its edited after is reset",
     "review": "review notes",
-    "ticked": "ticked as done",
+    "ticked": "ticked or struck out",
     "removed": "left the source",
 }
 _STYLES = {"merged": "green", "failed": "red", "conflict": "red", "stopped": "yellow", "blocked": "yellow"}
