@@ -46,7 +46,10 @@ class _Nonsense(Exception):
 
 def loads(text: str) -> Any:
     """For what `dumps` wrote. `json.loads` takes longer to look for spaces around a short row than to read it."""
-    return _decode(text)[0]
+    value, end = _decode(text)
+    if end < len(text):
+        raise json.JSONDecodeError("Extra data", text, end)
+    return value
 
 
 @contextmanager
@@ -187,7 +190,7 @@ class Database:
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self.column("SELECT value FROM meta WHERE key = ?", key)
-        return loads(found[0]) if found else default
+        return json.loads(found[0]) if found else default
 
     def set(self, key: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, dumps(value))

@@ -222,6 +222,7 @@ def test_damage_anywhere_is_moved_aside_and_the_plan_comes_back_with_its_pin(syn
         "UPDATE meta SET value = '7' WHERE key = 'sync'",
         "UPDATE plan_issues SET data = '{}'",
         "UPDATE plan_packages SET rank = '['",
+        "UPDATE plan_packages SET rank = rank || ',7]'",
         "DELETE FROM meta WHERE key = 'plan_rest'",
     ],
 )
