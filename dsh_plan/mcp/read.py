@@ -14,7 +14,7 @@ from dsh_plan.mcp.arguments import about
 from dsh_plan.mcp.rows import NOTICE, Rows, as_text, one_line, short_id
 from dsh_plan.mcp.tool import ISSUE, Target, Tool, turn_to_plan
 from dsh_plan.model import Json
-from dsh_plan.plan.diff import Place, places
+from dsh_plan.plan.diff import Place, bare_places
 from dsh_plan.plan.next import Narrowing, narrowed, standing
 from dsh_plan.plan.records import Plan, PullRequest
 from dsh_plan.plan.wording import nothing_ready
@@ -86,7 +86,7 @@ def _read(target: Target, arguments: Json) -> Json:
 
 def _search(workspace: Workspace, text: str, plan: Plan, is_narrowed: bool) -> Json:
     _, found = search_issues(workspace, text, _MATCHES_TO_FILTER if is_narrowed else _MOST_MATCHES)
-    place_of = places(plan)
+    place_of = bare_places(plan)
     matches = [match for match in found if match.issue in place_of][:_MOST_MATCHES]
     rows = [_match(match) | _place(place_of[match.issue]) for match in matches]
     return {"matches": rows, "lowRelevance": not matches or matches[0].score < RELATED}

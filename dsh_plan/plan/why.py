@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from dsh_plan.backlog import Judgment
 from dsh_plan.model import Json, Ref
-from dsh_plan.plan.diff import Place, list_places, places
+from dsh_plan.plan.diff import Place, bare_places, list_places
 from dsh_plan.plan.next import Standing, standing
 from dsh_plan.plan.records import Blocker, Cycle, NeedsHuman, Package, Plan, PlannedIssue, PlanWarning
 
@@ -77,7 +77,7 @@ class Why:
 
 def explain(plan: Plan, number: int, lifted: tuple[Ref, ...] = ()) -> Why:
     """`number` must be one of the plan's issues."""
-    place_of = places(plan)
+    place_of = bare_places(plan)
     position, ready = place_of[number].position, plan.ready
     package = plan.packages[position - 1] if position else None
     is_next = bool(ready) and package is ready[0]

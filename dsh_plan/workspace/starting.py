@@ -14,7 +14,7 @@ from dsh_plan.github.locate import find_clone, remotes_of
 from dsh_plan.gitrepo import branches
 from dsh_plan.gitrepo.git import find_root
 from dsh_plan.model import Json
-from dsh_plan.plan.diff import places
+from dsh_plan.plan.diff import bare_places
 from dsh_plan.plan.records import Package, Plan, PlanWarning, package_id
 from dsh_plan.planner.trust import Trust
 from dsh_plan.planner.unread import at_best, bearing_on, still_unread
@@ -219,7 +219,7 @@ def _choose(context: Context, plan: Plan, wish: Wish, guesses: Guesses) -> tuple
             raise NothingReadyError(cause, ("Mark its blocker with ", Action("done"), ", or start ready work."))
         stacking = _to_stack(waiting) if (waiting := next(stackable(context, plan), None)) else ()
         raise NothingReadyError("Nothing is ready to start.", (Action("next"), " says why.", *stacking))
-    place_of = places(plan)
+    place_of = bare_places(plan)
     issues = find_package(context, name, place_of)
     if position := place_of[issues[0]].position:
         _refuse_unless_free(context, plan, plan.packages[position - 1], wish)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from dsh_plan.backlog import Judgment, Override, Overrides
 from dsh_plan.errors import Action, ArgumentError, RefusalError
 from dsh_plan.model import Ref
-from dsh_plan.plan.diff import NEEDS_HUMAN, Place, places
+from dsh_plan.plan.diff import NEEDS_HUMAN, Place, bare_places
 from dsh_plan.plan.records import Plan
 from dsh_plan.store.items import Items
 from dsh_plan.text.names import package_numbers
@@ -200,7 +200,8 @@ def _refuse_cycle(plan: Plan, number: int, other: int) -> None:
 
 
 def _refuse_split(plan: Plan, numbers: Sequence[int]) -> None:
-    place_of, deferred = places(plan), {own.issue: own.until or "" for own in plan.overrides if own.action == "defer"}
+    place_of = bare_places(plan)
+    deferred = {own.issue: own.until or "" for own in plan.overrides if own.action == "defer"}
     if len({place_of[number].package or number for number in numbers}) == 1:
         return
     cannot = f"{hashes(numbers)} cannot be one package"

@@ -15,7 +15,7 @@ from dsh_plan.cli.views.rows import (
     show_notes,
     show_packages,
 )
-from dsh_plan.plan.diff import list_places, places
+from dsh_plan.plan.diff import bare_places, list_places
 from dsh_plan.plan.next import Narrowing, standing
 from dsh_plan.plan.records import Changes, Plan
 from dsh_plan.plan.wording import STATUS_WORDS
@@ -75,7 +75,7 @@ def _show_drafts(console: Console, plan: Plan, drafts: Mapping[int, str]) -> Non
         console.heading("No drafts to place", ": the drafts setting covers none that is not filed yet.")
         return
     console.heading("Drafts", Span(" (the numbers are provisional, and nothing is stored)", "dim"))
-    place_of, rows = places(plan), []
+    place_of, rows = bare_places(plan), []
     in_list = list_places(place_of)
     for issue, path in drafts.items():
         place = place_of[issue]
