@@ -18,7 +18,7 @@ from dsh_plan.store.codec import (
     load_ref,
     load_refs,
 )
-from dsh_plan.store.comments import CONFIRMED
+from dsh_plan.store.comments import HAS_GAP
 from dsh_plan.store.database import Database, decoding, dumps, loads
 from dsh_plan.store.elsewhere import Elsewhere
 from dsh_plan.store.items import AMONG, Relation
@@ -29,8 +29,7 @@ from dsh_plan.times import to_iso
 _ITEMS = f"""SELECT number, is_pull_request, created_at, updated_at, fields, reading, json_array(parent,
              parent_elsewhere, blockers, children_elsewhere, {Relation.BLOCKERS.lacking}, {Relation.CHILDREN.lacking})
              FROM items AS own"""
-_UNREAD = f"""SELECT number, comments_expected != {CONFIRMED} AS thread,
-              {Relation.BLOCKERS.due} OR {Relation.CHILDREN.due} AS relations
+_UNREAD = f"""SELECT number, {HAS_GAP} AS thread, {Relation.BLOCKERS.due} OR {Relation.CHILDREN.due} AS relations
               FROM items AS own WHERE thread OR relations"""
 # Of one person's comments that read alike and state no dependency, only the last counts.
 _COMMENTS = f"""SELECT number, max(id), max(created_at), author, reading FROM comments WHERE reading != ?

@@ -13,8 +13,9 @@ from dsh_plan.store.items import AMONG
 if TYPE_CHECKING:
     from dsh_plan.github.parse import IssueComment
 
-# In SQL, how many comments of the item `own` are known to stand.
-CONFIRMED = "(SELECT count(*) FROM comments WHERE comments.number = own.number AND confirmed)"
+_CONFIRMED = "(SELECT count(*) FROM comments WHERE comments.number = own.number AND confirmed)"
+# In SQL, whether the item `own` has comments still to be fetched.
+HAS_GAP = f"comments_expected != {_CONFIRMED}"
 
 
 class Gap(NamedTuple):
@@ -45,8 +46,7 @@ class Comments:
         return [Comment(body, id=own, author=load_author(author), created_at=at) for body, own, author, at in rows]
 
     def gaps(self, numbers: Iterable[int] | None = None) -> dict[int, Gap]:
-        sql = f"SELECT number, comments_expected, {CONFIRMED} AS stored, created_at FROM items AS own"
-        sql += " WHERE comments_expected != stored"
+        sql = f"SELECT number, comments_expected, {_CONFIRMED}, created_at FROM items AS own WHERE {HAS_GAP}"
         rows = self._db.run(sql) if numbers is None else self._db.run(f"{sql} AND number {AMONG}", dumps(list(numbers)))
         return {number: Gap(*rest) for number, *rest in rows}
 
@@ -74,4 +74,4 @@ class Comments:
         """Take the confirmed comments to be all there are. GitHub's count includes some that it hides."""
         among = dumps(list(numbers))
         self._db.run(f"DELETE FROM comments WHERE NOT confirmed AND number {AMONG}", among)
-        self._db.run(f"UPDATE items AS own SET comments_expected = {CONFIRMED} WHERE number {AMONG}", among)
+        self._db.run(f"UPDATE items AS own SET comments_expected = {_CONFIRMED} WHERE number {AMONG}", among)

@@ -123,7 +123,7 @@ def read_issues(database: Database, numbers: Iterable[int]) -> dict[int, Planned
     return {number: PlannedIssue.from_json(number, loads(data)) for number, data in rows}
 
 
-def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> Iterable[tuple[Any, ...]]:
+def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -> set[tuple[Any, ...]]:
     """Only those that differ are written, and their keys returned. The columns of a table's key come first."""
     keys = database.column("SELECT name FROM pragma_table_info(?) WHERE pk", table)
     new, old = set(rows), []
@@ -132,7 +132,7 @@ def _replace_rows(database: Database, table: str, rows: list[tuple[Any, ...]]) -
             new.remove(row)
         else:
             old.append(row[: len(keys)])
-    written = {row[: len(keys)]: row for row in new}
+    written = {row[: len(keys)] for row in new}
     gone = (key for key in old if key not in written)
     database.run_many(f"DELETE FROM {table} WHERE {' AND '.join(f'{name} = ?' for name in keys)}", gone)
     if new:
