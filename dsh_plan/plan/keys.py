@@ -121,8 +121,8 @@ def _importance(candidate: Candidate) -> Score:
     if leading.issue.number not in candidate.issues:
         return value, [Reason("inherits-priority", facts | {"label": leading.priority_label})]
     if stated := leading.stated.get("priority"):
-        if stated.source == "label":
-            return value, [Reason("priority", facts | {"label": stated.quote})]
+        if label := leading.priority_label:
+            return value, [Reason("priority", facts | {"label": label})]
         return value, [Reason("stated-priority", facts | {"source": stated.source, "quote": stated.quote})]
     judgment = leading.judged.get("importance")
     return value, [Reason("decision-importance", facts | judgment.evidence())] if judgment else ()
@@ -133,6 +133,7 @@ def _unblocks(candidate: Candidate) -> Score:
     return -candidate.unblocks - candidate.waiting_inside, reasons
 
 
+# These run for every package, mostly of one issue, for which a loop is quicker than `min` or a comprehension.
 def _size(candidate: Candidate) -> Score:
     least = candidate.members[0]
     for own in candidate.members:

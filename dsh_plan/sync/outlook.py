@@ -30,17 +30,19 @@ class Outlook:
     def __init__(self) -> None:
         self.pages = self._saved = 0
         self._credit = _CREDIT
-        # The highest issue number on the last page that was read, and on each.
-        self._reached = 0
+        # The highest issue number on each page that was read.
         self._way: list[int] = []
         self._pages_left: int | None = None
+
+    @property
+    def _reached(self) -> int:
+        return self._way[-1] if self._way else 0
 
     def note(self, page: Page[IssueComment], number: int, saved: int) -> None:
         """Page `number` of the list has filled threads that would have taken `saved` requests."""
         self.pages, self._saved = self.pages + 1, self._saved + saved
         self._credit = min(_CREDIT, self._credit + saved - 1)
-        self._reached = max((row.number for row in page.rows), default=self._reached)
-        self._way.append(self._reached)
+        self._way.append(max((row.number for row in page.rows), default=self._reached))
         self._pages_left = None if page.last is None else max(1, page.last - number)
 
     def pays(self, gaps: Mapping[int, Gap]) -> bool:

@@ -101,7 +101,7 @@ class _ProseReader:
             self._heading = _Section(direction_of(words), leaf.level, about_other=opens_with_list(parts))
         self._label = self._notes_below = None
         for kind, ref in read_line(parts, Setting()):
-            yield Statement(kind, ref, line[:_MAX_QUOTE].replace(CODE, "…"))
+            yield Statement(kind, ref, _quote(line))
 
     def _read_line(self, line: str, depth: int, is_item: bool) -> Iterator[Statement]:
         if self._skips(line):
@@ -124,7 +124,7 @@ class _ProseReader:
         )
         if not checkbox or checkbox[1] == " ":
             for kind, ref in read_line(parts, setting):
-                yield Statement(kind, ref, line[:_MAX_QUOTE].replace(CODE, "…"))
+                yield Statement(kind, ref, _quote(line))
 
         last = parts[-1].text
         if is_item and depth and not is_note and (starts_with_list or checkbox) and not direction_of(last):
@@ -149,6 +149,10 @@ class _ProseReader:
         self._mentions += 1
         claims = read_line(sentences(" ".join(words.split()), RepoNames(), None), Setting())
         return next((kind for kind, _ in claims if kind in ("waits", "blocks")), None)
+
+
+def _quote(line: str) -> str:
+    return line[:_MAX_QUOTE].replace(CODE, "…")
 
 
 def _logical_lines(lines: list[str]) -> Iterator[tuple[str, bool]]:
