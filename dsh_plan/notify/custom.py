@@ -49,6 +49,12 @@ def custom_call(words: list[str], message: Message) -> Call:
             "notify.customCommand has {title} or {body} where it could be run as code.",
             "Pass it to a script in a file, or read DSH_PLAN_TITLE and DSH_PLAN_BODY from the environment.",
         )
+    # The board can set the name, and a page must not be able to run a program.
+    if any("{app}" in word for word in _code(words)) and not re.fullmatch(r"\w[\w .-]*", message.app):
+        raise SettingsError(
+            "notify.customCommand has {app} where the punctuation in notify.appName could be run as code.",
+            "Choose a plain name, or read DSH_PLAN_APP from the environment.",
+        )
     values = {"title": message.title, "body": message.body, "app": message.app}
     return Call(
         [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words],

@@ -214,3 +214,13 @@ def test_a_name_that_turns_out_to_be_a_batch_file_gets_no_title(programs, monkey
     monkeypatch.setattr(channels, "_find", lambda name: str(found))
     configure(channel="custom", customCommand="toast {title}")
     assert "run as code" in send([Event("ready")]).detail
+
+
+def test_only_a_plain_name_goes_into_a_script_since_the_board_can_set_it(home):
+    command = "sh -c 'echo {app} > out'"
+    configure(channel="custom", customCommand=command, appName="Shop; echo more")
+    assert "run as code" in send([Event("ready")], trial=True).detail
+    assert not (home / "out").exists()
+    configure(channel="custom", customCommand=command, appName="My shop-2.0")
+    assert send([Event("ready")], trial=True).outcome == "sent"
+    assert (home / "out").read_text("utf-8") == "My shop-2.0\n"
