@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -13,6 +13,8 @@ from dsh_plan.batch.folder import Folder
 from dsh_plan.batch.locating import open_plans, source_of, source_text
 from dsh_plan.batch.plan_file import ModulePlan
 from dsh_plan.batch.records import STDIN, BatchError, Relations
+from dsh_plan.drafts.finding import STATE
+from dsh_plan.drafts.records import Draft
 from dsh_plan.errors import DshPlanError
 from dsh_plan.model import Json
 from dsh_plan.text.wording import count, listed
@@ -113,6 +115,18 @@ def read_status(given: str) -> Status:
         progress = ModuleStatus(plan, relations.get(slug, Relations()), state)
         modules.append(progress.placed(clone) if clone else progress)
     return Status(clone, gates, modules, warnings)
+
+
+def stale_sources(drafts: Iterable[Draft]) -> Iterator[str]:
+    """A warning for each folder of plans among `drafts` that is behind its source."""
+    paths = {Path(draft.name).parent for draft in drafts if draft.lineage}
+    # A plan may have been copied to a folder that is no batch's.
+    for path in sorted(path for path in paths if (path / STATE).exists()):
+        try:
+            for change in _changes(*open_plans(str(path)), []):
+                yield f"{change} Run `dsh-plan batch plan {path}` before you file its plans."
+        except DshPlanError as error:
+            yield f"{path} cannot be compared with its source: {error}"
 
 
 def _changes(folder: Folder, name: str, warnings: list[str]) -> Iterator[str]:

@@ -52,3 +52,25 @@ def test_modules_are_filed_in_the_order_of_the_source_as_it_is_now(author, filer
     filer.print("plans")
     filer.run()
     assert filer.titles() == ["Zoo", "Loans", "Art", "Members"]
+
+
+def test_plans_that_are_behind_their_source_get_a_warning(author, filer):
+    author.edit("needs.md", "Register", "Enrol")
+    warning = " ".join(filer.print("plans").err.split())
+    assert "needs.md has changed since planning, in members. Run `dsh-plan batch plan plans`" in warning
+    author.plan()
+    assert filer.print("plans").err == ""
+
+
+def test_a_plan_that_was_copied_among_other_drafts_is_filed(author, filer):
+    author.user.write("drafts/members.md", author.read("plans/members.md"))
+    assert filer.print("drafts").err == ""
+    filer.run()
+    assert filer.titles() == ["Members"]
+
+
+def test_one_plan_is_filed_though_its_folder_is_in_doubt(author, filer):
+    author.user.write("plans/loans.md", "# Loans\n")
+    assert "plans cannot be compared with its source" in filer.print("plans/members.md").err
+    filer.run()
+    assert filer.titles() == ["Members"]

@@ -20,6 +20,7 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
     with sh. Drafts that are already filed are skipped.
     """
+    from dsh_plan.batch.status import stale_sources
     from dsh_plan.drafts.publish import prepare_publication
 
     if "" in paths:
@@ -31,5 +32,6 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
         show_document(publication.script)
         if stdout().is_terminal:
             show_outlook(stderr(), publication)
-    for warning in publication.warnings:
+    unfiled = (step.draft for step in publication.steps if step.draft.name not in publication.published)
+    for warning in (*publication.warnings, *stale_sources(unfiled)):
         complain("warning", warning)
