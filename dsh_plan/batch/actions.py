@@ -13,7 +13,7 @@ from dsh_plan.batch.plan_file import ModulePlan, order_section, written
 from dsh_plan.batch.records import BatchError, Module, Relations, digest
 from dsh_plan.batch.sections import fingerprint
 from dsh_plan.batch.source import Requirements
-from dsh_plan.batch.templates import with_priority
+from dsh_plan.batch.templates import stated_priority, with_priority
 from dsh_plan.batch.words import say
 from dsh_plan.block import read_block, render_block
 from dsh_plan.drafts.records import Draft, Lineage, plan_name
@@ -148,7 +148,9 @@ def _from_source(
     # Labels, a milestone and assignees are the user's. Only a change in the source brings its priority back.
     draft = replace(last.draft if last else Draft(), title=module.title, after=relations.depends_on)
     if not last or last.lineage.source_excerpt_hash != module.excerpt_hash:
-        draft = replace(draft, labels=with_priority(draft.labels, module.priority))
+        earlier = stated_priority(last.requirements) if last else ""
+        kept = tuple(label for label in draft.labels if label != earlier)
+        draft = replace(draft, labels=with_priority(kept, module.priority))
     path = str(folder.path / plan_name(slug, lineage.rev))
     return written(path, draft, lineage, sections | (last.carried() if last else {}), render_block(module.block))
 

@@ -102,6 +102,7 @@ class _Names:
                 [part.title],
                 [one.title for one in below],
                 [one.number for one in below],
+                [marks_of(part.heading).numbers.get("phase", "")],
             ]
             for rank, names in enumerate(ranked):
                 for name in filter(None, names):

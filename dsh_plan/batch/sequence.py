@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from dsh_plan.batch.headings import plain, slug_of
 from dsh_plan.batch.items import task_numbers
 from dsh_plan.batch.sections import Section
-from dsh_plan.batch.templates import COUNTED_STEP, STEP, kind_of, marks_of, plain_number
+from dsh_plan.batch.templates import COUNTED_STEP, STEP, kind_of, marks_of
 from dsh_plan.text.visible import spoken
 
 _WORDS = {
@@ -19,7 +19,7 @@ _WORDS = {
     "requirement": r"requirements? |(?:FR|REQ)-?",
     "task": r"tasks? |T(?=\d\d)",
 }
-_NUMBER = r"\d{1,4}(?:\.\d{1,3})*"
+_NUMBER = r"\d{1,4}(?:\.\d{1,3})*(?:[A-Za-z](?![A-Za-z\d]))?"
 _SPAN = rf"({_NUMBER})(?:(\+(?! ?\w))| ?(?:[–-]|to|through) ?(?:T|US)?({_NUMBER}))?"
 _REFERENCES = {
     word: re.compile(rf"(?i)(?<![a-z])(?:{pattern})(?P<spans>{_SPAN}(?:(?:, |,? and | & |/){_SPAN})*)")
@@ -84,7 +84,7 @@ class References:
                 own = {at for key, at in self._numbered[word] if low <= key and key[: len(high)] <= high}
                 # In "User stories (Phase 3+)", the polish after them is not meant.
                 found |= (own & found or own) if is_open else own
-                found |= set() if own else {at for key, at in self._numbered[word] if key == low[:1]}
+                found |= set() if own else {at for key, at in self._numbered[word] if key in (low[:1], low[:-1])}
         return found
 
     def titled(self, clause: str) -> set[int]:
@@ -218,7 +218,8 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _key(number: str) -> tuple[int, ...]:
-    return tuple(map(int, plain_number(number).split(".")))
+    """A letter is one more level, so 2a is a part of 2. It is never taken for a number such as 2.1."""
+    return tuple(int(part) if part.isdigit() else 1000 + ord(part) for part in re.findall(r"\d+|[a-z]", number.lower()))
 
 
 def _stems(text: str) -> str:

@@ -46,10 +46,10 @@ STEP, COUNTED_STEP = "phase|stage|milestone|sprint|step|iteration|フェーズ|�
 _DIGITS = r"\d{1,4}(?:\.\d{1,3})*"
 # What may stand before a title, by the word with which the rest of the text refers to it.
 _LEADS = {
-    "phase": rf"(?:{STEP}) ?({_DIGITS})[a-z]?(?![a-z\d])|第(\d{{1,3}})(?:{COUNTED_STEP})",
+    "phase": rf"(?:{STEP}) ?({_DIGITS}[a-z]?)(?![a-z\d])|第(\d{{1,3}})(?:{COUNTED_STEP})",
     "story": rf"(?:(?:user )?story |US[- ]?)({_DIGITS})\b",
     "requirement": rf"(?:requirement |(?:FR|REQ)[- ]?|要件 ?|需求 ?)({_DIGITS})\b",
-    "task": rf"(?:task |T(?=\d\d))({_DIGITS})[a-z]?\b",
+    "task": rf"(?:task |T(?=\d\d))({_DIGITS}[a-z]?)\b",
     "": r"(?:feature|capability|epic)(?: \d+)?:()|\[(?:P|US\d+)\]()",
 }
 _LEAD = {word: re.compile(rf"(?:{pattern})[ .:：–—-]*", re.IGNORECASE) for word, pattern in _LEADS.items()}
@@ -97,14 +97,10 @@ def marks_of(heading: str) -> Marks:
         text = split_number(text)[1]
     while found := next(((word, one) for word, lead in _LEAD.items() if (one := lead.match(text))), None):
         word, lead = found
-        numbers.setdefault(word, plain_number(lead[lead.lastindex or 0]))
+        numbers.setdefault(word, lead[lead.lastindex or 0])
         text = text[lead.end() :]
     numbers.pop("", None)
     return Marks(text, numbers, _label(aside[aside.lastindex or 0]) if aside else "")
-
-
-def plain_number(number: str) -> str:
-    return ".".join(str(int(part)) for part in number.split(".") if part)
 
 
 def stated_priority(text: str) -> str:

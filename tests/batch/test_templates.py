@@ -309,3 +309,23 @@ def test_a_look_ahead_does_not_turn_the_phases_round(line, needs):
 
 def test_a_priority_in_an_example_is_no_label():
     assert read_source("## A\n```yaml\npriority: high\n```\n## B\n", "a.md").modules[0].priority == ""
+
+
+@pytest.mark.parametrize(
+    ("named", "needs"),
+    [("Phase 2a", ["b"]), ("phase 2B", ["c"]), ("Phases 2a and 2c", ["b", "d"]), ("Phase 2", ["b", "c", "d"])],
+)
+def test_a_letter_tells_the_parts_of_a_phase_apart(named, needs):
+    beside = "## Phase 2b: C\nDepends on: Phase 2a\n## Phase 2c: D\nDepends on: Phase 2a\n"
+    found = graph(f"## Phase 1: A\n## Phase 2a: B\n{beside}## Phase 3: E\nDepends on: {named}\n")
+    assert found == {"a": [], "b": ["a"], "c": ["b"], "d": ["b"], "e": needs}
+
+
+def test_a_letter_that_no_heading_has_means_the_whole_phase():
+    assert graph("## Phase 1.1: A\n## Phase 1.2: B\n## Phase 2: C\nDepends on: Phase 1.1a\n")["c"] == ["a"]
+
+
+def test_a_priority_line_that_is_deleted_takes_only_its_own_label_away(author):
+    author.plan("## A\nPriority: high\n## B\nOld.\n")
+    author.edit("plans/b.md", "title: B\n", "title: B\nlabels: [P1]\n")
+    assert [one["labels"] for one in author.plan("## A\n## B\nNew.\n").values()] == [[], ["P1"]]
