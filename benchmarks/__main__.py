@@ -101,7 +101,7 @@ def growth(folder: Path) -> None:
     row(["`pin`, with its replan", *costs, ratio(*costs[::-1])])
     costs = in_turns([clone.command(OURS, "next", "--offline") for clone in (small, large)], ROUNDS)
     row(["`next`", *costs, ratio(*costs[::-1])])
-    costs = in_turns([clone.command(OURS, "groom", "--offline") for clone in (small, large)], 1, warm_up=False)
+    costs = in_turns([clone.command(OURS, "groom", "--offline") for clone in (small, large)], 3, warm_up=False)
     row(["`groom`", *costs, ratio(*costs[::-1])])
 
 
