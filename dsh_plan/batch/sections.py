@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from dsh_plan.batch.headings import MAX_SECTIONS, role_of, split_number
+from dsh_plan.batch.headings import MAX_SECTIONS, plain, role_of, split_number
 from dsh_plan.batch.records import BatchError
 from dsh_plan.batch.templates import is_sign, kind_of
 from dsh_plan.block.placing import followed_by
@@ -15,6 +15,7 @@ from dsh_plan.drafts.comments import first_unclosed, split_comments
 from dsh_plan.text.forms import composed
 from dsh_plan.text.markdown import Leaf, leaves, unix_lines
 
+_QUANTITY = re.compile(r"\d{1,2} [a-z]")
 _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n(?=[\w-]+ *:|\ndescription:)(?:(?:[\w-]+ *:|[ \t#-]).*\n|\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
@@ -154,8 +155,12 @@ def trimmed(text: str) -> str:
 def tree_of(text: str, name: str) -> Section:
     path, position, headings = [Section("")], 0, list(top_headings(text))
     check_count(len(headings), MAX_SECTIONS, "headings", name)
-    for leaf, start, end in headings:
-        number, title = split_number(content(text, leaf))
+    splits = [split_number(content(text, leaf)) for leaf, _, _ in headings]
+    is_numbered = sum(bool(number) for number, _ in splits) > 1
+    for (leaf, start, end), split in zip(headings, splits, strict=True):
+        # Among headings with no numbers, the 3 of "3 retries" counts something.
+        whole = plain(content(text, leaf)).rstrip(":： ")
+        number, title = ("", whole) if not is_numbered and _QUANTITY.match(whole) else split
         path[-1].own, position = trimmed(text[position:start]), end
         while path[-1].level >= leaf.level:
             path.pop()

@@ -329,3 +329,10 @@ def test_a_priority_line_that_is_deleted_takes_only_its_own_label_away(author):
     author.plan("## A\nPriority: high\n## B\nOld.\n")
     author.edit("plans/b.md", "title: B\n", "title: B\nlabels: [P1]\n")
     assert [one["labels"] for one in author.plan("## A\n## B\nNew.\n").values()] == [[], ["P1"]]
+
+
+def test_a_lone_number_that_counts_something_stays_in_the_title():
+    found = graph("## 3 retries at most\n## Backoff\nDepends on: 3 retries at most\n")
+    assert found == {"3-retries-at-most": [], "backoff": ["3-retries-at-most"]}
+    assert list(graph("## 1 api\n## 2 web\n")) == ["api", "web"]
+    assert list(graph("## 2 Search\n## Export\n")) == ["search", "export"]
