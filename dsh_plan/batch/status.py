@@ -117,16 +117,21 @@ def read_status(given: str) -> Status:
     return Status(clone, gates, modules, warnings)
 
 
-def stale_sources(drafts: Iterable[Draft]) -> Iterator[str]:
-    """A warning for each folder of plans among `drafts` that is behind its source."""
-    paths = {Path(draft.name).parent for draft in drafts if draft.lineage}
+def check_sources(plans: Iterable[Draft]) -> list[str]:
+    """Raises `BatchError` if an edit of their source has outdated a module. Returns warnings, where none can tell."""
+    paths, warnings = {Path(plan.name).parent for plan in plans}, []
     # A plan may have been copied to a folder that is no batch's.
     for path in sorted(path for path in paths if (path / STATE).exists()):
         try:
-            for change in _changes(*open_plans(str(path)), []):
-                yield f"{change} Run `dsh-plan batch plan {path}` before you file its plans."
+            folder, name = open_plans(str(path))
+            text = source_text(folder, name)
+            slugs, is_edited = ([], False) if text is None else _compare(folder, name, text)
         except DshPlanError as error:
-            yield f"{path} cannot be compared with its source: {error}"
+            warnings.append(f"{path} cannot be compared with its source: {error}")
+            continue
+        if slugs and is_edited:
+            raise BatchError(_has_changed(folder.beside(name), slugs), f"Run `dsh-plan batch plan {path}` first.")
+    return warnings
 
 
 def _changes(folder: Folder, name: str, warnings: list[str]) -> Iterator[str]:
@@ -136,11 +141,21 @@ def _changes(folder: Folder, name: str, warnings: list[str]) -> Iterator[str]:
         if (text := source_text(folder, name)) is None:
             warnings += [f"{path} is gone, so the plans cannot be compared with it."] * (name != STDIN)
             return
-        source = source_of(folder, name, text)
-        decisions = decide(folder, source, name)
+        slugs, is_edited = _compare(folder, name, text)
     except DshPlanError as error:
         yield f"The source {path} has changed since planning, and cannot be planned: {' '.join(str(error).split())}"
         return
+    if slugs or is_edited:
+        yield _has_changed(path, slugs)
+
+
+def _compare(folder: Folder, name: str, text: str) -> tuple[list[str], bool]:
+    """The modules that planning `text` would change, and whether it differs from the source of the last run."""
+    source = source_of(folder, name, text)
+    decisions = decide(folder, source, name)
     slugs = [one.plan.slug for one in decisions if one.action == "new-plan" or set(one.reasons) - set(OWN_REASONS)]
-    if slugs or folder.state.get("requirement_hash") not in (None, source.hash):
-        yield f"The source {path} has changed since planning{f', in {listed(slugs, most=5)}' if slugs else ''}."
+    return slugs, folder.state.get("requirement_hash") not in (None, source.hash)
+
+
+def _has_changed(source: Path, slugs: list[str]) -> str:
+    return f"The source {source} has changed since planning{f', in {listed(slugs, most=5)}' if slugs else ''}."

@@ -54,10 +54,13 @@ def test_modules_are_filed_in_the_order_of_the_source_as_it_is_now(author, filer
     assert filer.titles() == ["Zoo", "Loans", "Art", "Members"]
 
 
-def test_plans_that_are_behind_their_source_get_a_warning(author, filer):
+def test_plans_that_are_behind_their_source_get_no_script(author, filer):
     author.edit("needs.md", "Register", "Enrol")
-    warning = " ".join(filer.print("plans").err.split())
-    assert "needs.md has changed since planning, in members. Run `dsh-plan batch plan plans`" in warning
+    refusal = author.user.run("publish", "plans", status=1)
+    assert refusal.out == ""
+    assert "needs.md has changed since planning, in members. Run `dsh-plan batch plan plans`" in " ".join(
+        refusal.err.split()
+    )
     author.plan()
     assert filer.print("plans").err == ""
 

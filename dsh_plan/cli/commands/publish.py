@@ -20,18 +20,21 @@ def command(paths: tuple[str, ...], repo: str | None, as_json: bool, offline: bo
     A PATH is a draft, a folder of drafts, or the plans of `batch plan`. Nothing is sent: read the script, then run it
     with sh. Drafts that are already filed are skipped.
     """
-    from dsh_plan.batch.status import stale_sources
     from dsh_plan.drafts.publish import prepare_publication
 
     if "" in paths:
         raise click.UsageError("A PATH is empty. Name a draft, or a folder of drafts.")
     publication = prepare_publication(paths, repo, Path.cwd(), offline=offline)
+    warnings, drafts = list(publication.warnings), (step.draft for step in publication.steps)
+    if plans := [draft for draft in drafts if draft.lineage and draft.name not in publication.published]:
+        from dsh_plan.batch.status import check_sources
+
+        warnings += check_sources(plans)
     if as_json:
         stdout().json(publication.to_json())
     else:
         show_document(publication.script)
         if stdout().is_terminal:
             show_outlook(stderr(), publication)
-    unfiled = (step.draft for step in publication.steps if step.draft.name not in publication.published)
-    for warning in (*publication.warnings, *stale_sources(unfiled)):
+    for warning in warnings:
         complain("warning", warning)
